@@ -1,0 +1,36 @@
+// swift-tools-version: 6.0
+import PackageDescription
+
+let package = Package(
+    name: "Ambit",
+    platforms: [.iOS(.v17), .macOS(.v14)],
+    products: [
+        .library(name: "Ambit", targets: ["Ambit"]),
+        .executable(name: "ambit", targets: ["AmbitCLI"]),
+    ],
+    targets: [
+        .target(name: "AmbitGeometry"),
+        .target(name: "AmbitIndex", dependencies: ["AmbitGeometry"]),
+        .target(name: "AmbitStore", dependencies: ["AmbitIndex", "AmbitGeometry", "CSQLite"]),
+        .target(name: "AmbitFormats", dependencies: ["AmbitStore", "AmbitIndex", "CLibXML2"]),
+        .target(name: "Ambit", dependencies: ["AmbitStore", "AmbitFormats"]),
+        .target(name: "AmbitExplorer", dependencies: ["AmbitStore"]),
+        .target(
+            name: "AmbitServer", dependencies: ["AmbitExplorer", "AmbitFormats", "AmbitStore", "CMicrohttpd"],
+            plugins: ["EmbedPage"]),
+        .executableTarget(name: "AmbitCLI", dependencies: ["AmbitServer", "AmbitFormats", "AmbitStore"]),
+
+        .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
+        .systemLibrary(name: "CLibXML2", pkgConfig: "libxml-2.0", providers: [.apt(["libxml2-dev"])]),
+        .systemLibrary(
+            name: "CMicrohttpd", pkgConfig: "libmicrohttpd",
+            providers: [.apt(["libmicrohttpd-dev"]), .brew(["libmicrohttpd"])]),
+
+        .plugin(name: "EmbedPage", capability: .buildTool(), dependencies: ["EmbedFiles"]),
+        .executableTarget(name: "EmbedFiles", path: "Plugins/EmbedFiles"),
+        .executableTarget(name: "ambit-bench", dependencies: ["Ambit"], path: "Benchmarks/AmbitBench"),
+
+        .testTarget(name: "AmbitGeometryTests", dependencies: ["AmbitGeometry"]),
+        .testTarget(name: "AmbitTests", dependencies: ["Ambit", "AmbitExplorer", "AmbitServer", "CSQLite"]),
+    ]
+)

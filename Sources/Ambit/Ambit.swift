@@ -1,0 +1,3 @@
+// The one import that an app needs.
+@_exported import AmbitFormats
+@_exported import AmbitStore

@@ -1,0 +1,43 @@
+import AmbitFormats
+import AmbitStore
+
+extension Command {
+    static let check = Command(
+        name: "check", summary: "Check a store's file, rows and index", operands: "STORE", operandCount: 1...1,
+        options: [Option("repair", help: "Rebuild the index and its triggers from the rows first"), .json],
+        examples: ["ambit check trees.ambit", "ambit check trees.ambit --repair"]
+    ) { arguments in
+        let store = try arguments.existingStore()
+        if arguments.has("repair") { try store.repair() }
+        let problems = try store.check()
+        if arguments.has("json") {
+            Output.result(json: CheckReport(problems: problems))
+        } else if problems.isEmpty {
+            Output.result(
+                "\(arguments.has("repair") ? "Rebuilt the index. " : "")The file, its rows and its index are sound.")
+        } else {
+            for problem in problems {
+                Output.result((problem.layer.map { "Layer \($0.quoted): " } ?? "") + problem.message)
+            }
+            if problems.contains(where: \.isRepairable) {
+                Output.result("ambit check --repair rebuilds the index from the rows.")
+            }
+        }
+        return problems.isEmpty ? 0 : 1
+    }
+}
+
+private struct CheckReport: JSONValue {
+    let problems: [Problem]
+
+    func write(to json: inout JSONWriter) {
+        json.object { json in
+            json.member("ok", problems.isEmpty)
+            json.objects("problems", problems) { json, problem in
+                json.member("layer", problem.layer)
+                json.member("message", problem.message)
+                json.member("repairable", problem.isRepairable)
+            }
+        }
+    }
+}

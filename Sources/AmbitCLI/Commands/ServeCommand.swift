@@ -1,0 +1,73 @@
+import AmbitServer
+import AmbitStore
+import Foundation
+
+extension Command {
+    static let servingOptions = [
+        Option("port", "N", help: "The port; 0 picks a free one (default: \(Serving.usualPort), or a free one)"),
+        Option("host", "ADDRESS", help: "The address to listen on (default: 127.0.0.1)"),
+        Option("token", "SECRET", help: "A secret that every request must carry; needed beyond loopback"),
+        Option("basemap", "URL|none", help: "A tile URL with {z}/{x}/{y} (default: OpenStreetMap), or none"),
+    ]
+
+    static let serve = Command(
+        name: "serve", summary: "Serve a store's web map and HTTP API", operands: "STORE", operandCount: 1...1,
+        options: servingOptions,
+        examples: ["ambit serve trees.ambit", "ambit serve trees.ambit --port 0 --basemap none"]
+    ) { arguments in
+        try Serving(arguments).run(arguments.existingStore())
+        return 0
+    }
+}
+
+/// A socket and settings that are ready to serve, so that a mistake in them shows before a long import.
+struct Serving {
+    static let usualPort = 8745
+
+    private let listener: Listener
+    private let host: String
+    private let token: String?
+    private let baseMap: BaseMap?
+
+    init(_ arguments: Arguments) throws {
+        let (host, token) = (arguments["host"] ?? "127.0.0.1", arguments["token"])
+        (self.host, self.token) = (host, token)
+        baseMap = try BaseMap(setting: arguments["basemap"])
+        guard token != "" else { throw AmbitError.wrongCall("--token is empty; expected a secret.") }
+        guard let port = UInt16(arguments["port"] ?? String(Self.usualPort)) else {
+            throw AmbitError.wrongCall(
+                "--port is \((arguments["port"] ?? "").quoted); expected a number from 0 to 65535.")
+        }
+        func listen(on port: Int) throws -> Listener {
+            try Listener(host: host, port: port) { isLoopback in
+                guard isLoopback || token != nil else {
+                    throw AmbitError.wrongCall(
+                        "Listening on \(host) would show the store to other machines. Add --token SECRET.")
+                }
+            }
+        }
+        do {
+            listener = try listen(on: Int(port))
+        } catch let error as AmbitError where error.kind == .busy && !arguments.has("port") {
+            listener = try listen(on: 0)
+        }
+    }
+
+    /// Serves until Ctrl-C. `didStart` gets the page's address, token included.
+    func run(_ store: Store, didStart: (String) -> Void = { _ in }) throws {
+        let interruption = Interruption.shared
+        signal(SIGPIPE) { _ in }
+        let router = Router(store: store, token: token, baseMap: baseMap)
+        let server = try HTTPServer(on: listener, handler: router.respond)
+        let name = host == "0.0.0.0" ? "127.0.0.1" : host == "::" ? "[::1]" : host.contains(":") ? "[\(host)]" : host
+        let url = "http://\(name):\(listener.port)/"
+        Output.result(url)
+        Output.remark(
+            "Serving \(store.url.relativePath.printable)\(token == nil ? "" : "; add ?token= and the secret to the address"). Press Ctrl-C to stop."
+        )
+        didStart(
+            url + (token?.addingPercentEncoding(withAllowedCharacters: .alphanumerics).map { "?token=\($0)" } ?? ""))
+        interruption.wait()
+        server.stop()
+    }
+}

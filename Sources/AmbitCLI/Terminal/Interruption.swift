@@ -1,0 +1,36 @@
+import Foundation
+
+/// Turns Ctrl-C and SIGTERM from a sudden death into a request to stop, from the moment that it is first used.
+///
+/// The handler writes to a pipe, which is one of the few things that a handler may do. A dispatch source would miss
+/// a signal that came while it was still being set up.
+struct Interruption: Sendable {
+    static let shared = Interruption()
+
+    /// Written once, before a handler can read it.
+    nonisolated(unsafe) private static var writingEnd: Int32 = -1
+
+    private let readingEnd: Int32
+
+    private init() {
+        var ends: [Int32] = [-1, -1]
+        _ = pipe(&ends)
+        for end in ends { _ = (fcntl(end, F_SETFD, FD_CLOEXEC), fcntl(end, F_SETFL, O_NONBLOCK)) }
+        (readingEnd, Self.writingEnd) = (ends[0], ends[1])
+        for number in [SIGINT, SIGTERM] {
+            signal(number) { number in
+                var number = number
+                _ = write(Interruption.writingEnd, &number, 1)
+            }
+        }
+    }
+
+    var hasHappened: Bool { happens(within: 0) }
+
+    func wait() { while !happens(within: -1) {} }
+
+    private func happens(within milliseconds: Int32) -> Bool {
+        var request = pollfd(fd: readingEnd, events: Int16(POLLIN), revents: 0)
+        return poll(&request, 1, milliseconds) > 0
+    }
+}

@@ -1,0 +1,75 @@
+import AmbitStore
+
+/// Splits delimited text into rows of cells, as RFC 4180 has it, with any kind of line end.
+struct CSVRows {
+    private var scanner: ByteScanner
+    private let separator: UInt8
+    private let file: SourceFile
+    /// Whether the last row ended with a line end, not with the end of the file.
+    private(set) var endedCleanly = true
+
+    private static let quote = UInt8(ascii: "\"")
+
+    init(_ scanner: ByteScanner, separator: UInt8, file: SourceFile) {
+        (self.scanner, self.separator, self.file) = (scanner, separator, file)
+    }
+
+    /// Reads the next row into `row`, or returns false at the end. Cells lose the spaces around them, unless quoted.
+    mutating func read(into row: inout SourceRecord) throws -> Bool {
+        guard try scanner.peek() != nil else { return false }
+        row.reset()
+        row.line = scanner.line
+        let separator = separator
+        while true {
+            while try scanner.skip(UInt8(ascii: " ")) {}
+            let start = row.bytes.count
+            if try scanner.skip(Self.quote) { try readQuoted(into: &row.bytes) }
+            let quotedEnd = row.bytes.count
+            let stop = try scanner.copy(into: &row.bytes) { $0 == separator || $0 == 10 || $0 == 13 }
+            guard row.bytes.count <= ByteScanner.longestValue, row.cells.count < 20_000 else {
+                throw file.error(
+                    at: "line \(row.line)", "the row is longer than 64 MB or 20,000 cells, which is the limit.")
+            }
+            var end = row.bytes.count
+            while end > quotedEnd, row.bytes[end - 1] <= 32 { end -= 1 }
+            row.cells.append(SourceRecord.Cell(field: row.cells.count, kind: .untyped, range: start..<end))
+            endedCleanly = stop != nil
+            guard let stop else { return true }
+            scanner.advance()
+            guard stop == separator else {
+                try passLineEnd(stop)
+                return true
+            }
+        }
+    }
+
+    private mutating func readQuoted(into bytes: inout [UInt8]) throws {
+        let line = scanner.line
+        while let stop = try scanner.copy(into: &bytes, until: { $0 == Self.quote || $0 == 10 || $0 == 13 }) {
+            scanner.advance()
+            if stop != Self.quote {
+                try passLineEnd(stop)
+                bytes.append(10)
+            } else if try scanner.skip(Self.quote) {
+                bytes.append(Self.quote)
+            } else {
+                // Text straight after a quote that closes on a later line means that the opening one was a stray.
+                if scanner.line == line { return }
+                if try scanner.peek().map({ $0 == separator || $0.isSpace }) ?? true { return }
+                break
+            }
+        }
+        throw file.error(
+            at: "line \(line)",
+            "a quoted value starts here and is never closed; expected a closing \". Is the file cut off?")
+    }
+
+    private mutating func passLineEnd(_ byte: UInt8) throws {
+        if byte == 13 { _ = try scanner.skip(10) }
+        scanner.line += 1
+    }
+}
+
+extension SourceRecord {
+    var isBlank: Bool { cells.allSatisfy(\.range.isEmpty) }
+}

@@ -1,0 +1,172 @@
+import AmbitIndex
+import AmbitStore
+
+/// What all the values of one field have in common. The type can be chosen only once every value has been seen.
+struct FieldSurvey {
+    let name: String
+    let words: NameWords
+    private let isNamedTime: Bool
+
+    /// Whether any record names the field, if only to leave it empty.
+    var isPresent = false
+    private(set) var filled = 0
+    private var markers = 0
+    private var booleans = 0
+    /// How many values read as numbers with a decimal point, and with a decimal comma.
+    private var numbers = (point: 0, comma: 0)
+    private var hasComma = false
+    /// Whether some value is other than a JSON string, which is text even if it spells a number.
+    private var mayBeTyped = false
+    private var largest = 0.0
+    private var smallest = Double.infinity
+    /// How many values read as times with the day first, and with the month first.
+    private var times = (dayFirst: 0, monthFirst: 0)
+    private var clocks = 0
+    /// Once many values have failed as numbers or times, trying more would only cost time.
+    private var failures = (number: 0, time: 0)
+    /// The first date that reads either way, and the first value that is no number.
+    private(set) var ambiguousDate: (text: String, place: String)?
+    private var firstNonNumber: (text: String, place: String)?
+    /// For a field named like an id, a hash of each value.
+    private var hashes: [UInt64]?
+
+    init(name: String) {
+        self.name = name
+        words = NameWords(name)
+        isNamedTime = words.timeRank != nil
+        if words.idRank != nil { hashes = [] }
+    }
+
+    private var meaningful: Int { filled - markers }
+
+    mutating func add(_ cell: SourceRecord.Cell, of record: SourceRecord) {
+        isPresent = true
+        let text = record[cell].trimmed
+        guard !text.isEmpty else { return }
+        filled += 1
+        mayBeTyped = mayBeTyped || cell.kind != .string
+        if hashes != nil { noteIdentity(text) }
+        if failures.number < 100 || failures.number < filled / 10, addNumber(text) { return }
+        if failures.time == 0 || isNamedTime && failures.time < max(1000, filled / 2), addTime(text, of: record) {
+            failures.number += 1
+            return
+        }
+        // Once a field is plainly text, markers and booleans are only more text.
+        let isUndecided = failures.number - booleans < 100 || isNamedTime
+        if isUndecided, isMissingMarker(text) {
+            markers += 1
+            return
+        }
+        if isUndecided, truthValue(text) != nil { booleans += 1 }
+        failures = (failures.number + 1, failures.time + 1)
+        if firstNonNumber == nil { firstNonNumber = (String(guessingEncodingOf: text), record.place) }
+    }
+
+    /// The spelling that the field's numbers prove their file to use.
+    var provenSpelling: NumberSpelling? {
+        let (point, comma) = (numbers.point == meaningful, numbers.comma == meaningful)
+        return point == comma ? nil : point ? .decimalPoint : .decimalComma
+    }
+
+    /// Whether its numbers hold commas that could be decimal marks or thousands separators.
+    var hasDoubtfulCommas: Bool { hasComma && numbers == (meaningful, meaningful) }
+
+    /// Whether it holds times of day without dates.
+    var holdsClocks: Bool { clocks > 0 && clocks * 2 > meaningful }
+
+    /// Whether its dates read equally well with the day or the month first, and differently.
+    var hasAmbiguousDates: Bool { ambiguousDate != nil && times.dayFirst == times.monthFirst && holdsDates }
+
+    /// Whether it could be the records' time.
+    var holdsTimes: Bool { holdsDates || holdsEpochs || holdsSerialDays }
+
+    /// Whether it holds dates as a spreadsheet counts them, in days, from about 1927 to 2119.
+    var holdsSerialDays: Bool {
+        words.words.contains("date") && meaningful > 0 && numbers.point == meaningful && smallest >= 10_000
+            && largest < 80_000
+    }
+
+    /// Why a field that is nearly all numbers is text.
+    var strayText: (text: String, place: String)? {
+        let count = max(numbers.point, numbers.comma)
+        return mayBeTyped && count < meaningful && count * 2 > meaningful
+            && firstNonNumber?.text.first?.isNumber == false ? firstNonNumber : nil
+    }
+
+    /// Whether each of `recordCount` records has its own value.
+    mutating func isDistinct(among recordCount: Int) -> Bool {
+        guard var sorted = hashes.take(), filled == recordCount, markers == 0 else { return false }
+        sorted.sort()
+        return !zip(sorted, sorted.dropFirst()).contains(where: ==)
+    }
+
+    /// How to read the field, or nil if it has no values.
+    func reading(asTime: Bool, spelling: NumberSpelling, dateOrder: DateOrder?) -> FieldReading? {
+        guard filled > 0 else { return nil }
+        if asTime, holdsSerialDays { return .serialDays }
+        if asTime, holdsEpochs { return .epoch(largest: largest) }
+        if holdsDates, asTime || failures.time == 0, dateOrder != nil || !hasAmbiguousDates {
+            return .time(
+                times.dayFirst == times.monthFirst
+                    ? dateOrder ?? .dayFirst : times.dayFirst > times.monthFirst ? .dayFirst : .monthFirst)
+        }
+        guard mayBeTyped, meaningful > 0 else { return .text }
+        if max(numbers.point, numbers.comma) == meaningful { return .number(provenSpelling ?? spelling) }
+        return booleans == meaningful ? .boolean : .text
+    }
+
+    private var holdsDates: Bool {
+        let count = max(times.dayFirst, times.monthFirst)
+        return count > 0 && (count == meaningful || isNamedTime && count * 2 >= meaningful)
+    }
+
+    /// Small numbers in a column called "time" are durations, and 20240309 is no count of seconds.
+    private var holdsEpochs: Bool {
+        isNamedTime && meaningful > 0 && numbers.point == meaningful && (1e8..<1e17).contains(largest)
+    }
+
+    private mutating func addNumber(_ text: ArraySlice<UInt8>) -> Bool {
+        let point = NumberSpelling.decimalPoint.number(text)
+        // A comma reading matters only while every value so far has had one.
+        let isPlain = !text.contains { $0 == UInt8(ascii: ".") || $0 == UInt8(ascii: ",") }
+        let comma =
+            isPlain
+            ? point : point == nil || numbers.comma == meaningful - 1 ? NumberSpelling.decimalComma.number(text) : nil
+        guard let number = point ?? comma else { return false }
+        numbers = (numbers.point + (point == nil ? 0 : 1), numbers.comma + (comma == nil ? 0 : 1))
+        hasComma = hasComma || !isPlain && text.contains(UInt8(ascii: ","))
+        (smallest, largest) = (min(smallest, number), max(largest, abs(number)))
+        failures.time += 1
+        return true
+    }
+
+    private mutating func addTime(_ text: ArraySlice<UInt8>, of record: SourceRecord) -> Bool {
+        if Timestamp(iso: text) != nil {
+            times = (times.dayFirst + 1, times.monthFirst + 1)
+            return true
+        }
+        if isNamedTime, Timestamp(seconds: 0).at(clock: text) != nil {
+            clocks += 1
+            return true
+        }
+        let (day, month) = (Timestamp(spelled: text, order: .dayFirst), Timestamp(spelled: text, order: .monthFirst))
+        // Nobody writes the month first with dots between.
+        let isDotted = day != nil && text.prefix(3).contains(UInt8(ascii: "."))
+        times = (times.dayFirst + (day == nil ? 0 : 1), times.monthFirst + (month == nil || isDotted ? 0 : 1))
+        if ambiguousDate == nil, day != nil, month != nil, day != month {
+            ambiguousDate = (String(guessingEncodingOf: text), record.place)
+        }
+        return day != nil || month != nil
+    }
+
+    private mutating func noteIdentity(_ text: ArraySlice<UInt8>) {
+        // Ids that count up stay in order this way, and then sorting them costs nothing.
+        if text.count < 16, let number = NumberSpelling.decimalPoint.number(text) {
+            hashes?.append(number.bitPattern)
+        } else {
+            var hash = StableHash()
+            hash.add(text)
+            hashes?.append(hash.value)
+        }
+    }
+}

@@ -1,0 +1,71 @@
+/// Steps through a stream of bytes for the CSV and JSON readers.
+struct ByteScanner {
+    /// The longest value that a reader accepts. A longer one is nearly always a quote that was never closed.
+    static let longestValue = 64 << 20
+
+    private let refill: () throws -> [UInt8]
+    private var chunk: [UInt8] = []
+    private var index = 0
+    /// The line of the next byte. Readers count line ends as they pass them.
+    var line = 1
+
+    init(_ stream: TextStream) { refill = stream.next }
+
+    init(sample: [UInt8]) { (chunk, refill) = (sample, { [] }) }
+
+    /// The next byte, or nil at the end.
+    @inline(__always)
+    mutating func peek() throws -> UInt8? { index < chunk.count ? chunk[index] : try loadAndPeek() }
+
+    /// Steps over the byte that ``peek()`` returned.
+    @inline(__always)
+    mutating func advance() { index += 1 }
+
+    @inline(__always)
+    mutating func skip(_ byte: UInt8) throws -> Bool {
+        guard try peek() == byte else { return false }
+        index += 1
+        return true
+    }
+
+    /// Appends bytes to `output` up to the first that `stops`, which it returns without passing it.
+    ///
+    /// It gives nil at the end, and also once `output` has passed ``longestValue``.
+    @inline(__always)
+    mutating func copy(into output: inout [UInt8], until stops: (UInt8) -> Bool) throws -> UInt8? {
+        while try peek() != nil, output.count <= Self.longestValue {
+            var end = index
+            while end < chunk.count, !stops(chunk[end]) { end += 1 }
+            // Appending a buffer is a plain copy, where appending a slice would retain and release the chunk.
+            chunk.withUnsafeBufferPointer { output.append(contentsOf: UnsafeBufferPointer(rebasing: $0[index..<end])) }
+            index = end
+            if end < chunk.count { return chunk[end] }
+        }
+        return nil
+    }
+
+    @inline(never)
+    private mutating func loadAndPeek() throws -> UInt8? {
+        (chunk, index) = (try refill(), 0)
+        return chunk.first
+    }
+}
+
+extension UInt8 {
+    /// Lets a `switch` over bytes read as characters.
+    @inline(__always)
+    static func ~= (character: Unicode.Scalar, byte: UInt8) -> Bool { character.value == UInt32(byte) }
+
+    var isDigit: Bool { self &- 48 < 10 }
+    var isSpace: Bool { self == 32 || self == 9 || self == 10 || self == 13 }
+}
+
+extension ArraySlice<UInt8> {
+    /// Without white space, or the NULs that pad fixed-width exports, at either end.
+    var trimmed: ArraySlice<UInt8> {
+        var (start, end) = (startIndex, endIndex)
+        while start < end, self[start].isSpace { start += 1 }
+        while start < end, self[end - 1].isSpace || self[end - 1] == 0 { end -= 1 }
+        return self[start..<end]
+    }
+}

@@ -1,0 +1,65 @@
+import AmbitStore
+
+/// One of a position's two numbers.
+enum Axis {
+    case latitude, longitude
+
+    /// Reads decimal degrees with a point or a comma, or degrees, minutes and seconds, with a sign or a hemisphere.
+    func degrees(_ text: ArraySlice<UInt8>) -> Double? {
+        let spelling: NumberSpelling = text.contains(UInt8(ascii: ",")) ? .decimalComma : .decimalPoint
+        // A space separates degrees from minutes here, not thousands.
+        if !text.contains(UInt8(ascii: " ")), let number = spelling.lenientNumber(text) { return number }
+        guard text.count < 48 else { return nil }
+        let (positive, negative): (Character, Character) = self == .latitude ? ("N", "S") : ("E", "W")
+        var rest = Substring(String(guessingEncodingOf: text).uppercased())
+        var sign = 1.0
+        if let letter = (rest.prefix(1) + rest.suffix(1)).first(where: [positive, negative].contains) {
+            sign = letter == negative ? -1 : 1
+            if rest.first == letter { rest.removeFirst() } else { rest.removeLast() }
+        }
+        rest = rest.drop(while: \.isWhitespace)
+        if let first = rest.first, "-−–".contains(first) { (sign, rest) = (-1, rest.dropFirst()) }
+        let parts = rest.split { $0.isWhitespace || "°º˚'′’\"″”:".contains($0) }
+        let numbers = parts.compactMap { spelling.lenientNumber(Array($0.utf8)[...]) }
+        guard (1...3).contains(parts.count), numbers.count == parts.count, numbers.allSatisfy({ $0 >= 0 }),
+            numbers.dropFirst().allSatisfy({ $0 <= 60 }), numbers.dropLast().allSatisfy({ $0 == $0.rounded() })
+        else { return nil }
+        return sign * zip(numbers, [1.0, 60, 3600]).reduce(0) { $0 + $1.0 / $1.1 }
+    }
+}
+
+extension SourceRecord.Position {
+    init(latitude: ArraySlice<UInt8>, longitude: ArraySlice<UInt8>) {
+        if let north = Axis.latitude.degrees(latitude), let east = Axis.longitude.degrees(longitude) {
+            self = .given(Coordinate(latitude: north, longitude: east))
+        } else if latitude.isEmpty, longitude.isEmpty {
+            self = .missing
+        } else {
+            self = .unreadable("\(String(guessingEncodingOf: latitude)), \(String(guessingEncodingOf: longitude))")
+        }
+    }
+
+    /// The position, if it is a possible one.
+    var coordinate: Coordinate? { if case .given(let coordinate) = self { coordinate.wrapped } else { nil } }
+
+    /// An impossible position as it was written, latitude first.
+    var badText: String? {
+        switch self {
+        case .missing: nil
+        case .given(let given): given.wrapped == nil ? "\(given.latitude.spelled), \(given.longitude.spelled)" : nil
+        case .unreadable(let text): text
+        }
+    }
+
+    /// Why the position cannot be used.
+    var fault: String {
+        switch self {
+        case .missing: return "it has no position"
+        case .unreadable(let text): return "\(text.quoted) is not a latitude and a longitude"
+        case .given(let given):
+            guard abs(given.latitude) > 90 else { return "longitude \(given.longitude.spelled) is outside -360...360" }
+            let hint = abs(given.longitude) <= 90 && abs(given.latitude) <= 180 ? " (are the axes swapped?)" : ""
+            return "latitude \(given.latitude.spelled) is outside -90...90\(hint)"
+        }
+    }
+}

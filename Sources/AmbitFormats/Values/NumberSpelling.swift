@@ -1,0 +1,89 @@
+import AmbitStore
+
+/// How a table writes its numbers.
+enum NumberSpelling: Int, CaseIterable {
+    /// 1,234.5
+    case decimalPoint
+    /// 1.234,5 or 1 234,5
+    case decimalComma
+
+    private static let powers = (0...22).map { Double("1e\($0)") ?? 0 }
+
+    /// Reads a number. Text that would not survive being one, such as 00501 or a 20-digit id, gives nil.
+    func number(_ text: ArraySlice<UInt8>) -> Double? {
+        guard let number = lenientNumber(text) else { return nil }
+        let digits = text.first?.isDigit == true ? text : text.dropFirst()
+        if digits.first == UInt8(ascii: "0"), digits.dropFirst().first?.isDigit == true { return nil }
+        // A long run of digits after a plus sign is a telephone number.
+        let isCode = abs(number) >= 0x1p53 || text.first == UInt8(ascii: "+") && text.count > 7
+        return isCode && digits.allSatisfy(\.isDigit) ? nil : number
+    }
+
+    /// Reads a number, leading zeros and all.
+    func lenientNumber(_ text: ArraySlice<UInt8>) -> Double? {
+        let mark = UInt8(ascii: self == .decimalPoint ? "." : ",")
+        var (whole, digits, decimals, sawMark) = (0, 0, 0, false)
+        let isNegative = text.first == UInt8(ascii: "-")
+        for index in text.startIndex + (isNegative ? 1 : 0)..<text.endIndex {
+            let byte = text[index]
+            if byte.isDigit, digits < 15 {
+                (whole, digits, decimals) = (whole &* 10 &+ Int(byte &- 48), digits + 1, decimals + (sawMark ? 1 : 0))
+            } else if byte == mark, !sawMark {
+                sawMark = true
+            } else {
+                return digits == 0 && (byte | 0x20) &- 97 < 26 ? nil : unusualNumber(text, mark: mark)
+            }
+        }
+        // Both numbers are exact, so their quotient is the nearest Double, as a full parser would give.
+        return digits == 0 ? nil : Double(isNegative ? -whole : whole) / Self.powers[decimals]
+    }
+
+    /// Handles exponents, long fractions, thousands separators, and the signs and digits of word processors.
+    private func unusualNumber(_ text: ArraySlice<UInt8>, mark: UInt8) -> Double? {
+        guard text.count < 64 else { return nil }
+        var plain: [UInt8] = []
+        var groups = [0]
+        var isWholePart = true
+        for scalar in String(guessingEncodingOf: text).unicodeScalars {
+            let byte: UInt8 =
+                switch scalar.value {
+                case 0x2212, 0x2013: UInt8(ascii: "-")
+                case 0xA0, 0x202F, 0x2009, 0x2019, 0x27: UInt8(ascii: " ")
+                case 0xFF01...0xFF5E: UInt8(scalar.value - 0xFEE0)
+                default: UInt8(clamping: scalar.value)
+                }
+            if byte.isDigit {
+                plain.append(byte)
+                if isWholePart { groups[groups.count - 1] += 1 }
+            } else if byte == mark || byte | 0x20 == UInt8(ascii: "e") {
+                plain.append(byte == mark ? UInt8(ascii: ".") : byte)
+                isWholePart = false
+            } else if "+-".utf8.contains(byte) {
+                plain.append(byte)
+            } else if isWholePart, " .,".utf8.contains(byte) {
+                groups.append(0)
+            } else {
+                return nil
+            }
+        }
+        guard groups.count == 1 || (1...3).contains(groups[0]) && groups.dropFirst().allSatisfy({ $0 == 3 }) else {
+            return nil
+        }
+        if groups.count > 1, plain.first(where: \.isDigit) == UInt8(ascii: "0") { return nil }
+        return Double(String(decoding: plain, as: UTF8.self)).flatMap { $0.isFinite ? $0 : nil }
+    }
+}
+
+private let missingMarkers: Set = [
+    "na", "n/a", "n.a.", "nan", "null", "none", "nil", "-", "--", "?", "\\n", "inf", "-inf", "infinity", "-infinity",
+    "#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?",
+]
+
+/// Whether the text is one of the words that tables use for a missing number. It is kept, and counts as no value.
+func isMissingMarker(_ text: ArraySlice<UInt8>) -> Bool {
+    text.count <= 9 && missingMarkers.contains(String(decoding: text, as: UTF8.self).lowercased())
+}
+
+func truthValue(_ text: ArraySlice<UInt8>) -> Bool? {
+    text.count == 4 || text.count == 5 ? Bool(String(decoding: text, as: UTF8.self).lowercased()) : nil
+}

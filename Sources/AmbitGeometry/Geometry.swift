@@ -1,0 +1,26 @@
+/// The lines and polygons that make up one shape.
+public struct Geometry: Hashable, Sendable {
+    /// Lines, each of two or more coordinates.
+    public var lines: [[Coordinate]]
+    /// Polygons, each an outer ring followed by its holes. A ring ends where it starts.
+    public var polygons: [[[Coordinate]]]
+
+    /// Creates a geometry from its parts.
+    public init(lines: [[Coordinate]] = [], polygons: [[[Coordinate]]] = []) {
+        self.lines = lines
+        self.polygons = polygons
+    }
+
+    /// Every line and ring.
+    package var paths: [[Coordinate]] { lines + polygons.joined() }
+
+    /// The plain minimum and maximum of the vertices, or nil if there are none.
+    package var plainBounds: Bounds? {
+        var (west, south, east, north) = (Double.infinity, Double.infinity, -Double.infinity, -Double.infinity)
+        for vertex in paths.joined() {
+            (west, east) = (min(west, vertex.longitude), max(east, vertex.longitude))
+            (south, north) = (min(south, vertex.latitude), max(north, vertex.latitude))
+        }
+        return west <= east ? Bounds(west: west, south: south, east: east, north: north) : nil
+    }
+}

@@ -1,0 +1,50 @@
+import Foundation
+
+/// A position in Web Mercator, where the world is the unit square and y grows southwards.
+package struct MapPoint: Hashable, Sendable {
+    package var x: Double
+    package var y: Double
+
+    @inlinable
+    package init(x: Double, y: Double) {
+        self.x = x
+        self.y = y
+    }
+
+    /// Latitudes beyond ±85.05° land on the edge of the square.
+    package init(_ coordinate: Coordinate) {
+        self.init(x: coordinate.longitude / 360 + 0.5, y: MapPoint.y(ofLatitude: coordinate.latitude))
+    }
+
+    package static func y(ofLatitude latitude: Double) -> Double {
+        max(0, min(1, 0.5 - atanh(sin(latitude.radians)) / (2 * .pi)))
+    }
+
+    package var coordinate: Coordinate {
+        Coordinate(latitude: atan(sinh((0.5 - y) * 2 * .pi)).degrees, longitude: (x - 0.5) * 360)
+    }
+
+    /// The coordinate to seven decimals, about a centimetre, which hides the projection's rounding.
+    package var roundedCoordinate: Coordinate {
+        let exact = coordinate
+        return Coordinate(
+            latitude: (exact.latitude * 1e7).rounded() / 1e7, longitude: (exact.longitude * 1e7).rounded() / 1e7)
+    }
+
+    package func squaredDistance(toSegment start: MapPoint, _ end: MapPoint) -> Double {
+        let (dx, dy) = (end.x - start.x, end.y - start.y)
+        let length = dx * dx + dy * dy
+        let along = length > 0 ? max(0, min(1, ((x - start.x) * dx + (y - start.y) * dy) / length)) : 0
+        let (offX, offY) = (x - start.x - along * dx, y - start.y - along * dy)
+        return offX * offX + offY * offY
+    }
+
+    /// Where the short way to `other` crosses 180°: the point on this side, and the same point on the other.
+    package func seamCrossing(to other: MapPoint) -> (near: MapPoint, far: MapPoint)? {
+        guard abs(other.x - x) > 0.5 else { return nil }
+        let edge: Double = x > other.x ? 1 : 0
+        let run = other.x + (2 * edge - 1) - x
+        let crossingY = run == 0 ? y : y + (other.y - y) * (edge - x) / run
+        return (MapPoint(x: edge, y: crossingY), MapPoint(x: 1 - edge, y: crossingY))
+    }
+}

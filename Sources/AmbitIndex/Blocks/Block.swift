@@ -1,0 +1,65 @@
+/// A run of neighbouring records in the index. Its contents never change: an edit makes a new block.
+///
+/// The summaries and bins are filled in as they are needed, by the one thread that plans a query.
+package final class Block {
+    /// Where a block's columns come from.
+    enum Origin {
+        case saved(id: Int64)
+        /// A saved block with edits laid over it. `picks` chooses its rows from `base` and `added`.
+        case patched(base: Block, picks: [Int32], added: [ColumnKey: Column])
+        case memory([ColumnKey: Column])
+    }
+
+    /// The parts of a block's summary that are not about a field.
+    struct Outline: BitwiseCopyable {
+        var extent: Extent
+        var firstKey: SortKey
+        var lastKey: SortKey
+        var firstPoint: GridPoint
+        var lastPoint: GridPoint
+    }
+
+    /// How many values fall in each bin of the layout with this fingerprint.
+    struct Bins {
+        let layout: UInt64
+        let counts: [UInt16]
+    }
+
+    /// The most records that a block holds, unless a test asks for fewer.
+    package static let standardCapacity = 2048
+
+    let shelf = BlockShelf()
+    let origin: Origin
+    let outline: Outline
+    var summaries: [ColumnKey: FieldSummary] = [:]
+    var bins: [ColumnKey: Bins] = [:]
+
+    init(origin: Origin, outline: Outline) {
+        self.origin = origin
+        self.outline = outline
+    }
+
+    /// Creates a block whose first and last records have these keys, from the columns that place its records.
+    convenience init(
+        origin: Origin, placing columns: [ColumnKey: Column], kind: IndexKind, first: SortKey, last: SortKey
+    ) {
+        let (xs, ys) = (columns[.x]?.grid ?? [], columns[.y]?.grid ?? [])
+        let outline = Outline(
+            extent: Extent(of: columns, kind: kind), firstKey: first, lastKey: last,
+            firstPoint: GridPoint(x: xs.first ?? 0, y: ys.first ?? 0),
+            lastPoint: GridPoint(x: xs.last ?? 0, y: ys.last ?? 0))
+        self.init(origin: origin, outline: outline)
+    }
+
+    var count: Int { outline.extent.count }
+    var group: UInt64 { outline.firstKey.group }
+
+    /// The block's id in the file, unless it differs from what is saved there.
+    package var savedID: Int64? { if case .saved(let id) = origin { id } else { nil } }
+
+    func binCounts(of column: [Double], in layout: BinLayout) -> Bins {
+        var tally = Tally(layout: layout)
+        tally.add(column, where: RowMask(all: count))
+        return Bins(layout: layout.fingerprint, counts: tally.bins.map(UInt16.init))
+    }
+}

@@ -1,0 +1,60 @@
+import AmbitGeometry
+
+/// What is known of a block or a subtree without reading it: how many records it holds, and where.
+package struct Extent: Sendable, BitwiseCopyable {
+    package var count = 0
+    /// How many of the records have a position.
+    package var placed = 0
+    /// How many fixes have no time.
+    var untimed = 0
+    var west = Double.infinity
+    var south = Double.infinity
+    var east = -Double.infinity
+    var north = -Double.infinity
+    var low = GridPoint(x: .max, y: .max)
+    var high = GridPoint(x: 0, y: 0)
+    var sumX: UInt64 = 0
+    var sumY: UInt64 = 0
+    /// The sums of the upper halves of x and y.
+    var coarseSumX: UInt64 = 0
+    var coarseSumY: UInt64 = 0
+    var firstID = Int64.max
+    var lastID = Int64.min
+
+    /// The plain minimum and maximum of the positions.
+    package var bounds: Bounds? { placed == 0 ? nil : Bounds(west: west, south: south, east: east, north: north) }
+
+    mutating func add(_ other: Extent) {
+        count += other.count
+        placed += other.placed
+        untimed += other.untimed
+        (west, south) = (min(west, other.west), min(south, other.south))
+        (east, north) = (max(east, other.east), max(north, other.north))
+        low = GridPoint(x: min(low.x, other.low.x), y: min(low.y, other.low.y))
+        high = GridPoint(x: max(high.x, other.high.x), y: max(high.y, other.high.y))
+        sumX &+= other.sumX
+        sumY &+= other.sumY
+        coarseSumX &+= other.coarseSumX
+        coarseSumY &+= other.coarseSumY
+        (firstID, lastID) = (min(firstID, other.firstID), max(lastID, other.lastID))
+    }
+}
+
+extension Extent {
+    /// Sums up one block from its columns.
+    init(of columns: [ColumnKey: Column], kind: IndexKind) {
+        func numbers(_ key: ColumnKey) -> [Double] { columns[key]?.numbers ?? [] }
+        let (ids, xs, ys) = (columns[.id]?.ids ?? [], columns[.x]?.grid ?? [], columns[.y]?.grid ?? [])
+        self.init(count: ids.count, firstID: ids.min() ?? .max, lastID: ids.max() ?? .min)
+        guard numbers(.latitude).first?.isNaN == false else { return }
+        placed = count
+        if kind == .fixes { untimed = numbers(.time).count(where: \.isNaN) }
+        (west, south) = (numbers(.longitude).min() ?? west, numbers(.latitude).min() ?? south)
+        east = numbers(kind == .shapes ? .east : .longitude).max() ?? east
+        north = numbers(kind == .shapes ? .north : .latitude).max() ?? north
+        low = GridPoint(x: xs.min() ?? 0, y: ys.min() ?? 0)
+        high = GridPoint(x: xs.max() ?? 0, y: ys.max() ?? 0)
+        (coarseSumX, coarseSumY) = (xs.reduce(0) { $0 &+ UInt64($1 >> 16) }, ys.reduce(0) { $0 &+ UInt64($1 >> 16) })
+        (sumX, sumY) = (xs.reduce(0) { $0 &+ UInt64($1) }, ys.reduce(0) { $0 &+ UInt64($1) })
+    }
+}

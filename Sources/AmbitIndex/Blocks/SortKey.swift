@@ -1,0 +1,54 @@
+import AmbitGeometry
+
+/// How a layer's records are laid out in its index.
+package enum IndexKind: Sendable {
+    /// Points along the Z-order curve.
+    case places
+    /// Fixes line by line, each line in the order that it is drawn.
+    case fixes
+    /// Shapes along the Z-order curve, by their south-west corner.
+    case shapes
+
+    /// The columns that the store reads from a row to place it.
+    package var placingKeys: [ColumnKey] {
+        switch self {
+        case .places: [.latitude, .longitude]
+        case .fixes: [.latitude, .longitude, .line, .time]
+        case .shapes: [.latitude, .longitude, .north, .east]
+        }
+    }
+}
+
+/// Where a record stands in its layer's index.
+struct SortKey: Comparable, BitwiseCopyable {
+    /// Records of different groups never share a block. Each line of a track is a group.
+    var group: UInt64
+    /// The place along the curve, or the time. It is 0 throughout a line that runs in the order of its ids.
+    var order: UInt64
+    var id: Int64
+
+    /// The group of records that have no position.
+    static let unplaced: UInt64 = 0
+
+    static func < (one: SortKey, other: SortKey) -> Bool {
+        (one.group, one.order, one.id) < (other.group, other.order, other.id)
+    }
+
+    /// Rises with the time and is never 0. No time at all gives 0.
+    static func order(ofTime time: Double) -> UInt64 {
+        guard !time.isNaN else { return 0 }
+        let bits = (time + 0).bitPattern
+        return bits >> 63 == 0 ? bits | 1 << 63 : ~bits
+    }
+
+    /// The key of every row of `table`, with each timed fix in the order of its time.
+    static func keys(of table: RowTable, kind: IndexKind) -> [SortKey] {
+        let (latitudes, longitudes, lines, times) = (table[.latitude], table[.longitude], table[.line], table[.time])
+        return table.ids.enumerated().map { row, id in
+            guard !latitudes[row].isNaN else { return SortKey(group: unplaced, order: 0, id: id) }
+            if kind == .fixes { return SortKey(group: UInt64(lines[row]), order: order(ofTime: times[row]), id: id) }
+            let point = GridPoint(Coordinate(latitude: latitudes[row], longitude: longitudes[row]))
+            return SortKey(group: 1, order: point.curveOrder, id: id)
+        }
+    }
+}

@@ -1,0 +1,49 @@
+/// A binary tree over a layer's blocks, in which each node sums up a run of them.
+///
+/// Nodes are in preorder: the root is 0, and a node's left child follows it.
+struct SummaryTree {
+    struct Node {
+        var extent: Extent
+        /// The first block under the node, which for a leaf is its only one.
+        let block: Int
+        /// The right child, or 0 for a leaf.
+        var right = 0
+
+        var isLeaf: Bool { right == 0 }
+    }
+
+    private(set) var nodes: [Node] = []
+    /// Each block's node.
+    private(set) var leaves: [Int] = []
+
+    init(blocks: [Block], kind: IndexKind) {
+        let outlines = blocks.map(\.outline)
+        nodes.reserveCapacity(2 * blocks.count)
+        if !blocks.isEmpty { grow(outlines.indices, of: outlines, followsCurve: kind != .fixes) }
+    }
+
+    private mutating func grow(_ run: Range<Int>, of outlines: [Block.Outline], followsCurve: Bool) {
+        let node = nodes.count
+        nodes.append(Node(extent: outlines[run.lowerBound].extent, block: run.lowerBound))
+        guard run.count > 1 else { return leaves.append(node) }
+        let middle = followsCurve ? curveSplit(of: run) { outlines[$0].firstKey } : run.lowerBound + run.count / 2
+        grow(run.lowerBound..<middle, of: outlines, followsCurve: followsCurve)
+        let right = nodes.count
+        grow(middle..<run.upperBound, of: outlines, followsCurve: followsCurve)
+        var extent = nodes[node + 1].extent
+        extent.add(nodes[right].extent)
+        nodes[node].extent = extent
+        nodes[node].right = right
+    }
+}
+
+/// Splits two or more sorted keys where the curve leaves one half of their smallest common cell for the other.
+///
+/// Cutting only there keeps blocks and nodes within the cells that markers are counted in.
+func curveSplit(of run: Range<Int>, key: (Int) -> SortKey) -> Int {
+    let (first, last) = (key(run.lowerBound), key(run.upperBound - 1))
+    if first.group != last.group { return run.partitionPoint { key($0).group == last.group } }
+    guard first.order != last.order else { return run.lowerBound + run.count / 2 }
+    let bit = UInt64(1) << (63 - (first.order ^ last.order).leadingZeroBitCount)
+    return run.partitionPoint { key($0).order & bit != 0 }
+}

@@ -1,0 +1,103 @@
+extension IndexSetup {
+    /// Builds the index from the rows, and keeps all of it in memory.
+    package func buildInMemory() throws -> LayerIndex {
+        var blocks: [Block] = []
+        try makeBlocks(from: plan(surveying: []).runs) { block, _ in blocks.append(block) }
+        return LayerIndex(setup: self, blocks: blocks)
+    }
+
+    /// Builds the index from the rows, and hands over each block without keeping it.
+    ///
+    /// - Parameters:
+    ///   - measures: The fields whose histograms are summed in advance.
+    ///   - save: Takes a block, and the share of the blocks that is done.
+    package func build(measures: [ColumnKey], save: (EncodedBlock, Double) throws -> Void) throws {
+        let (runs, layouts) = try plan(surveying: measures)
+        var done = 0.0
+        try makeBlocks(from: runs) { block, columns in
+            done += 1
+            try save(block.encoded(columns: columns, layouts: layouts), done / Double(runs.count))
+        }
+    }
+
+    /// Cuts sorted keys of one group into runs that each fit a block.
+    func cut(_ run: Range<Int>, key: (Int) -> SortKey) -> [Range<Int>] {
+        guard run.count > blockCapacity else { return run.isEmpty ? [] : [run] }
+        if kind == .fixes {
+            let pieces = (run.count + blockCapacity - 1) / blockCapacity
+            return (0..<pieces).map {
+                run.lowerBound + run.count * $0 / pieces..<run.lowerBound + run.count * ($0 + 1) / pieces
+            }
+        }
+        let middle = curveSplit(of: run, key: key)
+        return cut(run.lowerBound..<middle, key: key) + cut(middle..<run.upperBound, key: key)
+    }
+
+    private struct Run {
+        let ids: [Int64]
+        let first: SortKey
+        let last: SortKey
+    }
+
+    /// A sort key without its group, to save memory while a whole layer is sorted.
+    private struct Entry: Comparable {
+        var order: UInt64
+        let id: Int64
+
+        static func < (one: Entry, other: Entry) -> Bool { (one.order, one.id) < (other.order, other.id) }
+    }
+
+    /// Decides which records go into which block, and on the bins of `measures`.
+    private func plan(surveying measures: [ColumnKey]) throws -> (runs: [Run], layouts: [ColumnKey: BinLayout]) {
+        var groups: [UInt64: [Entry]] = [:]
+        var summaries: [ColumnKey: FieldSummary] = [:]
+        let keys = Array(Set(kind.placingKeys + measures))
+        var next: Int64? = .min
+        while let first = next {
+            let table = try storageLock.withLock { try storage.rows(keys, from: first, limit: 65_536) }
+            for key in SortKey.keys(of: table, kind: kind) {
+                groups[key.group, default: []].append(Entry(order: key.order, id: key.id))
+            }
+            for key in measures { summaries[key, default: FieldSummary()].add(FieldSummary(of: .numbers(table[key]))) }
+            next = table.ids.last.flatMap { $0 < .max ? $0 + 1 : nil }
+        }
+        var runs: [Run] = []
+        for group in groups.keys.sorted() {
+            var entries = groups.removeValue(forKey: group) ?? []
+            if kind == .fixes, entries.contains(where: { $0.order == 0 }) {
+                for index in entries.indices { entries[index].order = 0 }
+            }
+            entries.sort()
+            let key = { [entries] in SortKey(group: group, order: entries[$0].order, id: entries[$0].id) }
+            runs += cut(entries.indices, key: key).map {
+                Run(ids: entries[$0].map(\.id), first: key($0.lowerBound), last: key($0.upperBound - 1))
+            }
+        }
+        return (runs, summaries.compactMapValues { BinLayout(covering: $0.numbers, isWhole: $0.isWhole) })
+    }
+
+    private func makeBlocks(from runs: [Run], _ body: (Block, [ColumnKey: Column]) throws -> Void) throws {
+        try readRows(rowKeys, of: runs.map(\.ids)) { index, table, rows in
+            let columns = blockColumns(of: table, at: rows)
+            let run = runs[index]
+            try body(
+                Block(origin: .memory(columns), placing: columns, kind: kind, first: run.first, last: run.last), columns
+            )
+        }
+    }
+}
+
+extension LayerIndex {
+    /// Encodes the blocks that differ from what is saved.
+    package func encodeUnsavedBlocks(measures: [ColumnKey], save: (EncodedBlock) throws -> Void) throws {
+        var layouts: [ColumnKey: BinLayout] = [:]
+        for key in measures {
+            let summary = try summary(of: key)
+            layouts[key] = BinLayout(covering: summary.numbers, isWhole: summary.isWhole)
+        }
+        for block in blocks where block.savedID == nil {
+            let columns = try setup.blockKeys.map { try ($0, column($0, of: block)) }
+            try save(block.encoded(columns: Dictionary(uniqueKeysWithValues: columns), layouts: layouts))
+        }
+    }
+}

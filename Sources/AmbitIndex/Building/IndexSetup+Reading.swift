@@ -1,0 +1,53 @@
+extension IndexSetup {
+    /// The most values that are held in memory at once while rows are read in bulk.
+    private static let slabValues = 8_000_000
+
+    /// Reads the rows of several blocks, a slab of blocks at a time.
+    ///
+    /// `body` gets each block's position in `idLists`, and where its rows are in the table.
+    func readRows(
+        _ keys: [ColumnKey], of idLists: [[Int64]], _ body: (Int, RowTable, [Int]) throws -> Void
+    ) throws {
+        var start = 0
+        while start < idLists.count {
+            var ids: [Int64] = []
+            var end = start
+            while end < idLists.count, ids.count * (keys.count + 4) < Self.slabValues {
+                ids += idLists[end]
+                end += 1
+            }
+            let lookup = IDLookup(ids)
+            let table = try storageLock.withLock { try storage.rows(keys, ids: lookup.sorted) }
+            guard table.ids.count == ids.count else { throw DamagedIndex() }
+            for index in start..<end { try body(index, table, idLists[index].map(lookup.position)) }
+            start = end
+        }
+    }
+}
+
+/// Sorts distinct ids and finds each one's position. Ids are mostly dense, and then neither needs a comparison.
+private struct IDLookup {
+    let sorted: [Int64]
+    private var dense: [Int32] = []
+
+    init(_ ids: [Int64]) {
+        let (low, high) = (ids.min() ?? 0, ids.max() ?? 0)
+        guard Double(high) - Double(low) < Double(ids.count) * 16, high < 1 << 52, low > -(1 << 52) else {
+            sorted = ids.sorted()
+            return
+        }
+        dense = Array(repeating: -1, count: Int(high - low) + 1)
+        for id in ids { dense[Int(id - low)] = 0 }
+        var sorted: [Int64] = []
+        sorted.reserveCapacity(ids.count)
+        for offset in dense.indices where dense[offset] == 0 {
+            dense[offset] = Int32(sorted.count)
+            sorted.append(low + Int64(offset))
+        }
+        self.sorted = sorted
+    }
+
+    func position(of id: Int64) -> Int {
+        dense.isEmpty ? sorted.indices.partitionPoint { sorted[$0] >= id } : Int(dense[Int(id - sorted[0])])
+    }
+}

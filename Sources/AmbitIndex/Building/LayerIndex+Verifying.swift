@@ -1,0 +1,20 @@
+extension LayerIndex {
+    /// Compares the index with the rows, and describes the first difference.
+    package func firstFault(rowCount: Int) throws -> String? {
+        guard extent.count == rowCount else { return "it holds \(extent.count) records, and the table \(rowCount)" }
+        var fault: String?
+        var previous: SortKey?
+        try setup.readRows(setup.rowKeys, of: blocks.map { try column(.id, of: $0).ids }) { index, table, rows in
+            guard fault == nil else { return }
+            let (block, expected) = (blocks[index], setup.blockColumns(of: table, at: rows))
+            if let previous, block.outline.firstKey <= previous { fault = "its blocks are out of order" }
+            previous = block.outline.lastKey
+            // Grid positions are left out: another platform's logarithm may round them a step away.
+            for (key, values) in expected where ![.x, .y, .coarse].contains(key) {
+                if try column(key, of: block).encoded() != values.encoded() { fault = "it differs from the rows" }
+            }
+            for key in [ColumnKey.x, .y, .coarse] { _ = try column(key, of: block) }
+        }
+        return fault
+    }
+}

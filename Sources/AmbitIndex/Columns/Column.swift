@@ -1,0 +1,82 @@
+/// One block's values for one key, in the block's order.
+package enum Column: Sendable {
+    case ids([Int64])
+    case grid([UInt32])
+    /// NaN stands for no value.
+    case numbers([Double])
+    case text(TextColumn)
+
+    var ids: [Int64] { if case .ids(let values) = self { values } else { [] } }
+    var grid: [UInt32] { if case .grid(let values) = self { values } else { [] } }
+    var numbers: [Double] { if case .numbers(let values) = self { values } else { [] } }
+    var text: TextColumn { if case .text(let values) = self { values } else { TextColumn([]) } }
+
+    var count: Int {
+        switch self {
+        case .ids(let values): values.count
+        case .grid(let values): values.count
+        case .numbers(let values): values.count
+        case .text(let values): values.codes.count
+        }
+    }
+
+    var byteCount: Int {
+        switch self {
+        case .ids, .numbers: count * 8
+        case .grid: count * 4
+        case .text(let values):
+            values.words.reduce(count * 2) { $0 + 16 + ($1.utf8.count > 15 ? 40 + $1.utf8.count : 0) }
+        }
+    }
+
+    /// Picks rows by index from this column, or by the index's complement (`~index`) from `extra`.
+    func picking(_ picks: [Int32], extra: Column) -> Column {
+        func pick<Value>(_ main: [Value], _ extra: [Value]) -> [Value] {
+            picks.map { $0 >= 0 ? main[Int($0)] : extra[Int(~$0)] }
+        }
+        switch self {
+        case .ids(let values): return .ids(pick(values, extra.ids))
+        case .grid(let values): return .grid(pick(values, extra.grid))
+        case .numbers(let values): return .numbers(pick(values, extra.numbers))
+        case .text(let values): return .text(values.picking(picks, extra: extra.text))
+        }
+    }
+}
+
+extension Column {
+    package func encoded() -> [UInt8] {
+        var writer = ByteWriter()
+        switch self {
+        case .ids(let values):
+            writer.write(UInt8(0))
+            writer.write(array: values)
+        case .grid(let values):
+            writer.write(UInt8(1))
+            writer.write(array: values)
+        case .numbers(let values):
+            writer.write(UInt8(2))
+            writer.write(array: values)
+        case .text(let values):
+            writer.write(UInt8(3))
+            writer.write(array: values.codes)
+            writer.write(Int64(values.words.count))
+            for word in values.words { writer.write(text: word) }
+        }
+        return writer.finished()
+    }
+
+    package init(decoding bytes: UnsafeRawBufferPointer) throws {
+        var reader = try ByteReader(bytes)
+        switch try reader.read(UInt8.self) {
+        case 0: self = try .ids(reader.readArray())
+        case 1: self = try .grid(reader.readArray())
+        case 2: self = try .numbers(reader.readArray())
+        case 3:
+            let codes: [UInt16] = try reader.readArray()
+            let words = try (0..<reader.readCount()).map { _ in try reader.readText() }
+            guard codes.allSatisfy({ $0 <= words.count }) else { throw DamagedIndex() }
+            self = .text(TextColumn(words: words, codes: codes))
+        default: throw DamagedIndex()
+        }
+    }
+}

@@ -1,0 +1,86 @@
+import AmbitGeometry
+import Foundation
+
+/// What is in memory of one block. Each block has its own lock, so scanning threads never wait for each other.
+final class BlockShelf {
+    fileprivate let lock = NSLock()
+    fileprivate var columns: [(key: ColumnKey, column: Column)] = []
+    fileprivate var orders: [(key: ColumnKey, order: ValueOrder)] = []
+    /// Shapes by their row.
+    fileprivate var geometries: [Int: ProjectedGeometry] = [:]
+    fileprivate var lastUse = 0
+    /// Guarded by the cache's lock.
+    fileprivate var byteCount = 0
+}
+
+/// Keeps the columns and shapes of recently used blocks in memory, up to a size. Blocks never change, so nothing
+/// goes stale.
+package final class ColumnCache {
+    /// Guards `shelves` and `byteCount`. It is taken before a shelf's lock, never after.
+    private let lock = NSLock()
+    private let limit: Int
+    private var shelves: [BlockShelf] = []
+    private var byteCount = 0
+    private var clock = 0
+
+    package init(byteLimit: Int) { limit = byteLimit }
+
+    /// Makes all that has been used so far less recent. Call it between queries.
+    package func tick() { clock += 1 }
+
+    func column(_ key: ColumnKey, of block: Block) -> Column? {
+        use(block.shelf) { shelf in shelf.columns.firstIndex { $0.key == key }.map { shelf.columns[$0].column } }
+    }
+
+    func order(_ key: ColumnKey, of block: Block) -> ValueOrder? {
+        use(block.shelf) { shelf in shelf.orders.first { $0.key == key }?.order }
+    }
+
+    func geometry(at row: Int, of block: Block) -> ProjectedGeometry? { use(block.shelf) { $0.geometries[row] } }
+
+    func keep(_ column: Column, as key: ColumnKey, of block: Block) {
+        add(column.byteCount, to: block.shelf) { $0.columns.append((key, column)) }
+    }
+
+    func keep(_ order: ValueOrder, as key: ColumnKey, of block: Block) {
+        add(order.byteCount, to: block.shelf) { $0.orders.append((key, order)) }
+    }
+
+    func keep(_ geometry: ProjectedGeometry, at row: Int, of block: Block) {
+        add(geometry.vertexCount * 16 + 128, to: block.shelf) { $0.geometries[row] = geometry }
+    }
+
+    @inline(__always)
+    private func use<Output>(_ shelf: BlockShelf, _ body: (BlockShelf) -> Output) -> Output {
+        shelf.lock.withLock {
+            shelf.lastUse = clock
+            return body(shelf)
+        }
+    }
+
+    private func add(_ size: Int, to shelf: BlockShelf, _ store: (BlockShelf) -> Void) {
+        lock.withLock {
+            use(shelf, store)
+            if shelf.byteCount == 0 { shelves.append(shelf) }
+            shelf.byteCount += size + 128
+            byteCount += size + 128
+            if byteCount > limit { evict() }
+        }
+    }
+
+    /// Frees an eighth at a time, so that the sort is rare.
+    ///
+    /// Of what one query has used, the latest goes first. A query too large for the cache then keeps its first
+    /// blocks for the next time, instead of always losing each block just before it is needed.
+    private func evict() {
+        let aged = shelves.reversed().map { shelf in (shelf, shelf.lock.withLock { shelf.lastUse }) }
+        var evicted = Set<ObjectIdentifier>()
+        for (shelf, _) in aged.sorted(by: { $0.1 < $1.1 }) where byteCount > limit - limit / 8 {
+            shelf.lock.withLock { (shelf.columns, shelf.orders, shelf.geometries) = ([], [], [:]) }
+            byteCount -= shelf.byteCount
+            shelf.byteCount = 0
+            evicted.insert(ObjectIdentifier(shelf))
+        }
+        shelves.removeAll { evicted.contains(ObjectIdentifier($0)) }
+    }
+}

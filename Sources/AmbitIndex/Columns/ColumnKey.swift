@@ -1,0 +1,28 @@
+/// Names one column of a layer's index.
+package struct ColumnKey: Hashable, Sendable, Comparable {
+    package let rawValue: Int
+
+    package init(rawValue: Int) { self.rawValue = rawValue }
+
+    package static let id = ColumnKey(rawValue: 0)
+    /// Web Mercator on a grid of 2³² steps.
+    static let x = ColumnKey(rawValue: 1)
+    static let y = ColumnKey(rawValue: 2)
+    /// A position, or the south-west corner of a shape. NaN where there is none.
+    package static let latitude = ColumnKey(rawValue: 3)
+    package static let longitude = ColumnKey(rawValue: 4)
+    /// The north-east corner of a shape.
+    package static let north = ColumnKey(rawValue: 5)
+    package static let east = ColumnKey(rawValue: 6)
+    /// The upper halves of x and y together, which is all that a wide view needs, in half the bytes.
+    static let coarse = ColumnKey(rawValue: 7)
+    /// The line that a fix belongs to: a whole number above zero.
+    package static let line = ColumnKey(rawValue: 8)
+    /// Seconds since 1970.
+    package static let time = ColumnKey(rawValue: 9)
+
+    /// A field, by a number that stays the same while the field does.
+    package static func field(_ number: Int) -> ColumnKey { ColumnKey(rawValue: 16 + number) }
+
+    package static func < (one: ColumnKey, other: ColumnKey) -> Bool { one.rawValue < other.rawValue }
+}

@@ -1,0 +1,77 @@
+/// One block's numbers in sorted order, with each row's rank among them.
+///
+/// Scans are bound by memory, not arithmetic. With this, a range filter reads two bytes a row instead of eight, and
+/// summing up the range's own values reads hardly anything.
+final class ValueOrder {
+    private static let chunk = 32
+
+    private let sorted: [Double]
+    /// Each row's index in `sorted`, in 16-bit lanes whose top bit is set. A row without a value has all bits set.
+    ///
+    /// Sixteen words hold 64 rows, with row `16 * lane + word` in each lane, so that ``rows(in:)`` need not shuffle.
+    private let ranks: [UInt64]
+    /// The first value and the sum of each chunk of `sorted`.
+    private let chunks: [(first: Double, sum: PreciseSum)]
+    private let rowCount: Int
+
+    init(_ values: [Double]) {
+        let order = values.enumerated().filter { !$1.isNaN }.sorted { $0.element < $1.element }
+        var ranks = [UInt64](repeating: .max, count: (values.count + 63) / 64 * 16)
+        for (rank, (row, _)) in order.enumerated() {
+            ranks[row / 64 * 16 + row % 16] ^= UInt64(0x7FFF ^ rank) << (row % 64 / 16 * 16)
+        }
+        let sorted = order.map(\.element)
+        chunks = stride(from: 0, to: sorted.count, by: Self.chunk).map { start in
+            (sorted[start], sorted[start...].prefix(Self.chunk).reduce(into: PreciseSum()) { $0.add($1) })
+        }
+        (self.sorted, self.ranks, rowCount) = (sorted, ranks, values.count)
+    }
+
+    var byteCount: Int { sorted.count * 8 + ranks.count * 8 + chunks.count * 24 }
+
+    /// The ranks of the values that lie in `range`.
+    func span(of range: ClosedRange<Double>) -> Range<Int> {
+        let start = range.lowerBound == -.infinity ? 0 : firstRank { $0 >= range.lowerBound }
+        return start..<(range.upperBound == .infinity ? sorted.count : firstRank { $0 > range.upperBound })
+    }
+
+    /// Compares four ranks with one subtraction: a lane keeps its top bit unless the rank is below the bound.
+    ///
+    /// Unsafe so that the compiler can widen the loop to vectors. `ranks` has sixteen words for each of the mask's.
+    func rows(in span: Range<Int>) -> RowMask {
+        let lanes: UInt64 = 0x0001_0001_0001_0001
+        let (low, high) = (UInt64(span.lowerBound) * lanes, UInt64(span.upperBound) * lanes)
+        let words = ranks.withUnsafeBufferPointer { ranks in
+            (0..<ranks.count / 16).map { index in
+                var word: UInt64 = 0
+                for step in 0..<16 {
+                    let four = ranks[index &* 16 &+ step]
+                    word |= ((four &- low) & ~(four &- high) & (lanes << 15)) &>> UInt64(15 &- step)
+                }
+                return word
+            }
+        }
+        return RowMask(words: words, rowCount: rowCount)
+    }
+
+    func summary(of span: Range<Int>) -> NumberSummary {
+        var summary = NumberSummary()
+        guard !span.isEmpty else { return summary }
+        var rank = span.lowerBound
+        while rank < span.upperBound {
+            let takesChunk = rank % Self.chunk == 0 && min(rank + Self.chunk, sorted.count) <= span.upperBound
+            if takesChunk { summary.sum.add(chunks[rank / Self.chunk].sum) } else { summary.sum.add(sorted[rank]) }
+            rank += takesChunk ? Self.chunk : 1
+        }
+        (summary.count, summary.minimum, summary.maximum) = (
+            span.count, sorted[span.lowerBound], sorted[span.upperBound - 1]
+        )
+        return summary
+    }
+
+    /// Searches the chunks first, which lie in a few cache lines.
+    private func firstRank(where isPast: (Double) -> Bool) -> Int {
+        let end = chunks.indices.partitionPoint { isPast(chunks[$0].first) } * Self.chunk
+        return (max(0, end - Self.chunk)..<min(end, sorted.count)).partitionPoint { isPast(sorted[$0]) }
+    }
+}

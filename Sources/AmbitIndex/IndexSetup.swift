@@ -1,0 +1,59 @@
+import AmbitGeometry
+import Foundation
+
+/// The rows and saved blocks behind one layer's index, all from one committed state.
+///
+/// The index makes one call at a time, though not always from the same thread.
+package protocol LayerStorage: AnyObject {
+    func savedColumn(_ key: ColumnKey, ofBlock id: Int64) throws -> Column
+    /// The rows with these ids, which ascend. Ids that no longer exist are left out.
+    func rows(_ keys: [ColumnKey], ids: [Int64]) throws -> RowTable
+    /// Up to `limit` rows with ids from `first` on.
+    func rows(_ keys: [ColumnKey], from first: Int64, limit: Int) throws -> RowTable
+    func geometry(ofShape id: Int64) throws -> Geometry?
+}
+
+/// What all states of one layer's index have in common.
+package struct IndexSetup {
+    let kind: IndexKind
+    /// The fields that every block carries. Any other is read from the rows when it is first needed.
+    package let fields: [ColumnKey]
+    let storage: any LayerStorage
+    /// Shared by all the layers of one connection.
+    let storageLock: NSLock
+    let cache: ColumnCache
+    let blockCapacity: Int
+
+    package init(
+        kind: IndexKind, fields: [ColumnKey], storage: any LayerStorage, storageLock: NSLock, cache: ColumnCache,
+        blockCapacity: Int
+    ) {
+        (self.kind, self.fields, self.storage) = (kind, fields, storage)
+        (self.storageLock, self.cache, self.blockCapacity) = (storageLock, cache, blockCapacity)
+    }
+
+    /// What is read from a row to index it.
+    var rowKeys: [ColumnKey] { kind.placingKeys + fields.filter { !kind.placingKeys.contains($0) } }
+
+    /// The columns that place a block's records.
+    var placingColumns: [ColumnKey] { [.id, .x, .y, .coarse] + kind.placingKeys.filter { $0 != .line } }
+
+    /// Every column that a block carries.
+    var blockKeys: [ColumnKey] { [.id, .x, .y, .coarse] + rowKeys.filter { $0 != .line } }
+
+    func carries(_ key: ColumnKey) -> Bool { key < .line || fields.contains(key) }
+
+    /// The columns of the chosen rows, as a block carries them.
+    func blockColumns(of table: RowTable, at rows: [Int]) -> [ColumnKey: Column] {
+        var columns = table.columns(at: rows)
+        let points = zip(columns[.latitude]?.numbers ?? [], columns[.longitude]?.numbers ?? []).map {
+            $0.isNaN ? GridPoint(x: 0, y: 0) : GridPoint(Coordinate(latitude: $0, longitude: $1))
+        }
+        columns[.id] = .ids(rows.map { table.ids[$0] })
+        columns[.x] = .grid(points.map(\.x))
+        columns[.y] = .grid(points.map(\.y))
+        columns[.coarse] = .grid(points.map(\.coarse))
+        columns[.line] = nil
+        return columns
+    }
+}

@@ -1,0 +1,62 @@
+extension LayerIndex {
+    /// Sums up a field over the whole layer.
+    package func summary(of key: ColumnKey) throws -> FieldSummary { try summaries(of: key).first ?? FieldSummary() }
+
+    /// A field's summary for each node of the tree.
+    func summaries(of key: ColumnKey) throws -> [FieldSummary] {
+        if let known = fieldTrees[key] { return known }
+        let missing = blocks.filter { $0.summaries[key] == nil }
+        if setup.carries(key) {
+            let found = try readInParallel(key, of: missing) { _, column in FieldSummary(of: column) }
+            for (block, summary) in zip(missing, found) { block.summaries[key] = summary }
+        } else {
+            // One pass over the table is far quicker than looking up each block's scattered rows.
+            try setup.readRows([key], of: missing.map { try column(.id, of: $0).ids }) { index, table, rows in
+                guard let column = table.columns(at: rows)[key] else { return }
+                missing[index].summaries[key] = FieldSummary(of: column)
+                setup.cache.keep(column, as: key, of: missing[index])
+            }
+        }
+        var summaries = [FieldSummary](repeating: FieldSummary(), count: tree.nodes.count)
+        for (index, node) in tree.nodes.enumerated().reversed() {
+            var summary = node.isLeaf ? blocks[node.block].summaries[key] ?? FieldSummary() : summaries[index + 1]
+            if !node.isLeaf { summary.add(summaries[node.right]) }
+            summaries[index] = summary
+        }
+        fieldTrees[key] = summaries
+        return summaries
+    }
+
+    /// A field's count per bin for each node of the tree, one node after another.
+    func binCounts(of key: ColumnKey, in layout: BinLayout) throws -> [Int32] {
+        if let known = binTrees[key], known.layout == layout { return known.counts }
+        let (fingerprint, width) = (layout.fingerprint, layout.count)
+        let missing = blocks.filter { $0.bins[key]?.layout != fingerprint }
+        let found = try readInParallel(key, of: missing) { $0.binCounts(of: $1.numbers, in: layout) }
+        for (block, bins) in zip(missing, found) { block.bins[key] = bins }
+        var counts = [Int32](repeating: 0, count: tree.nodes.count * width)
+        for (index, node) in tree.nodes.enumerated().reversed() {
+            let start = index * width
+            if node.isLeaf {
+                for (bin, count) in zip(0..<width, blocks[node.block].bins[key]?.counts ?? []) {
+                    counts[start + bin] = Int32(count)
+                }
+            } else {
+                for bin in 0..<width {
+                    counts[start + bin] = counts[start + width + bin] &+ counts[node.right * width + bin]
+                }
+            }
+        }
+        binTrees[key] = (layout, counts)
+        return counts
+    }
+
+    private func readInParallel<Output>(
+        _ key: ColumnKey, of blocks: [Block], _ body: (Block, Column) -> Output
+    ) throws -> [Output] {
+        let slices = try inSlices(of: blocks.count, inParallel: blocks.count > 16) { slice in
+            try blocks[slice].map { try body($0, column(key, of: $0)) }
+        }
+        return Array(slices.joined())
+    }
+}

@@ -1,0 +1,71 @@
+import AmbitGeometry
+import Foundation
+
+/// One layer's index at one committed state: its blocks in order, under a tree of summaries.
+///
+/// One query at a time may use it. Within that query, any thread may ask for columns and geometries.
+package final class LayerIndex {
+    package let setup: IndexSetup
+    package let blocks: [Block]
+    let tree: SummaryTree
+    var fieldTrees: [ColumnKey: [FieldSummary]] = [:]
+    var binTrees: [ColumnKey: (layout: BinLayout, counts: [Int32])] = [:]
+
+    package convenience init(setup: IndexSetup, unordered blocks: [Block]) {
+        self.init(setup: setup, blocks: blocks.sorted { $0.outline.firstKey < $1.outline.firstKey })
+    }
+
+    init(setup: IndexSetup, blocks: [Block]) {
+        self.setup = setup
+        self.blocks = blocks
+        tree = SummaryTree(blocks: blocks, kind: setup.kind)
+    }
+
+    package var extent: Extent { tree.nodes.first?.extent ?? Extent() }
+
+    func column(_ key: ColumnKey, of block: Block, keeping: Bool = true) throws -> Column {
+        if case .memory(let columns) = block.origin, let column = columns[key] { return column }
+        if let column = setup.cache.column(key, of: block) { return column }
+        let column = try load(key, of: block)
+        // The scanning kernels rely on this.
+        guard column.count == block.count else { throw DamagedIndex() }
+        if keeping { setup.cache.keep(column, as: key, of: block) }
+        return column
+    }
+
+    func order(_ key: ColumnKey, of block: Block) throws -> ValueOrder {
+        if let order = setup.cache.order(key, of: block) { return order }
+        let order = try ValueOrder(column(key, of: block, keeping: false).numbers)
+        setup.cache.keep(order, as: key, of: block)
+        return order
+    }
+
+    func geometry(at row: Int, of block: Block) throws -> ProjectedGeometry {
+        if let geometry = setup.cache.geometry(at: row, of: block) { return geometry }
+        let id = try column(.id, of: block).ids[row]
+        guard let stored = try setup.storageLock.withLock({ try setup.storage.geometry(ofShape: id) }) else {
+            throw DamagedIndex()
+        }
+        let geometry = ProjectedGeometry(stored)
+        setup.cache.keep(geometry, at: row, of: block)
+        return geometry
+    }
+
+    private func load(_ key: ColumnKey, of block: Block) throws -> Column {
+        if setup.carries(key) {
+            switch block.origin {
+            case .saved(let id):
+                return try setup.storageLock.withLock { try setup.storage.savedColumn(key, ofBlock: id) }
+            case .patched(let base, let picks, let added):
+                let saved = try column(key, of: base, keeping: false)
+                return saved.picking(picks, extra: added[key] ?? saved)
+            case .memory: break
+            }
+        }
+        var loaded = Column.numbers([])
+        try setup.readRows([key], of: [column(.id, of: block).ids]) { _, table, rows in
+            loaded = table.columns(at: rows)[key] ?? loaded
+        }
+        return loaded
+    }
+}

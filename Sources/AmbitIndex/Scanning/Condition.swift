@@ -1,0 +1,44 @@
+/// A filter in the index's terms. It has no negation: a row that lacks a value fails every test but ``isMissing``.
+package indirect enum Condition {
+    /// Holds for every row if it is empty.
+    case all([Condition])
+    /// Holds for no row if it is empty.
+    case any([Condition])
+    /// The number lies in one of the ranges, which ascend and do not overlap.
+    case number(ColumnKey, in: [ClosedRange<Double>])
+    case text(ColumnKey, TextTest)
+    case isMissing(ColumnKey)
+    case isPresent(ColumnKey)
+    /// Two fields of one type stand in one of the given orders.
+    case fields(ColumnKey, ColumnKey, less: Bool, equal: Bool, greater: Bool)
+
+    package static var always: Condition { .all([]) }
+    package static var never: Condition { .any([]) }
+
+    /// The fields that it reads.
+    var keys: Set<ColumnKey> {
+        switch self {
+        case .all(let parts), .any(let parts): Set(parts.flatMap(\.keys))
+        case .number(let key, _), .text(let key, _), .isMissing(let key), .isPresent(let key): [key]
+        case .fields(let one, let other, _, _, _): [one, other]
+        }
+    }
+}
+
+/// A test of one text.
+package struct TextTest {
+    let passes: (String) -> Bool
+    /// Whether any text from the first to the last can pass. It lets a query skip whole blocks.
+    let mayPass: (ClosedRange<String>) -> Bool
+
+    package init(_ passes: @escaping (String) -> Bool, mayPass: @escaping (ClosedRange<String>) -> Bool = { _ in true })
+    {
+        self.passes = passes
+        self.mayPass = mayPass
+    }
+}
+
+/// How many of a block's or a subtree's records pass a test, as far as its summary tells.
+enum Verdict: Comparable {
+    case noneDo, someMay, allDo
+}

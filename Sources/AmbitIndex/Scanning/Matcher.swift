@@ -1,0 +1,99 @@
+/// A condition bound to one layer's summaries: it judges nodes without reading them, and finds a block's rows.
+struct Matcher {
+    private let index: LayerIndex
+    private let condition: Condition
+    /// For `all` and `any`, the parts.
+    private var parts: [Matcher] = []
+    /// For a test of one field, that field's summary per node.
+    private var summaries: [FieldSummary] = []
+
+    init(_ condition: Condition, on index: LayerIndex) throws {
+        self.index = index
+        self.condition = condition
+        switch condition {
+        case .all(let conditions), .any(let conditions): parts = try conditions.map { try Matcher($0, on: index) }
+        default: for key in condition.keys { summaries = try index.summaries(of: key) }
+        }
+    }
+
+    /// The ranges that the condition allows, if it is a test of this one field and nothing else.
+    func soleRanges(of key: ColumnKey) -> [ClosedRange<Double>]? {
+        if case .number(key, let ranges) = condition { ranges } else { nil }
+    }
+
+    func verdict(at node: Int) -> Verdict {
+        switch condition {
+        case .all: return parts.reduce(.allDo) { $0 == .noneDo ? $0 : min($0, $1.verdict(at: node)) }
+        case .any: return parts.reduce(.noneDo) { $0 == .allDo ? $0 : max($0, $1.verdict(at: node)) }
+        default: break
+        }
+        let numbers = summaries[node].numbers
+        let present: Verdict =
+            numbers.count == 0 ? .noneDo : numbers.count == index.tree.nodes[node].extent.count ? .allDo : .someMay
+        switch condition {
+        case .isMissing: return present == .allDo ? .noneDo : present == .noneDo ? .allDo : .someMay
+        case .isPresent: return present
+        case .number(_, let ranges):
+            let first = ranges.indices.partitionPoint { ranges[$0].upperBound >= numbers.minimum }
+            guard first < ranges.count, ranges[first].lowerBound <= numbers.maximum else { return .noneDo }
+            let covers = ranges[first].lowerBound <= numbers.minimum && ranges[first].upperBound >= numbers.maximum
+            return min(present, covers ? .allDo : .someMay)
+        case .text(_, let test):
+            guard let words = summaries[node].words else { return .noneDo }
+            if words.lowerBound == words.upperBound { return test.passes(words.lowerBound) ? present : .noneDo }
+            return test.mayPass(words) ? .someMay : .noneDo
+        default: return min(present, .someMay)
+        }
+    }
+
+    func rows(ofBlock position: Int) throws -> RowMask {
+        let block = index.blocks[position]
+        switch verdict(at: index.tree.leaves[position]) {
+        case .noneDo: return RowMask(none: block.count)
+        case .allDo: return RowMask(all: block.count)
+        case .someMay: break
+        }
+        switch condition {
+        case .all:
+            var mask = try parts[0].rows(ofBlock: position)
+            for part in parts.dropFirst() where !mask.isEmpty {
+                try mask.formIntersection(part.rows(ofBlock: position))
+            }
+            return mask
+        case .any:
+            var mask = RowMask(none: block.count)
+            for part in parts { try mask.formUnion(part.rows(ofBlock: position)) }
+            return mask
+        case .number(let key, let ranges):
+            let order = try index.order(key, of: block)
+            var mask = order.rows(in: order.span(of: ranges[0]))
+            for span in ranges.dropFirst().lazy.map(order.span) where !span.isEmpty {
+                mask.formUnion(order.rows(in: span))
+            }
+            return mask
+        case .text(let key, let test):
+            let text = try index.column(key, of: block).text
+            let (passes, codes) = ([false] + text.words.map(test.passes), text.codes)
+            return RowMask(rowCount: codes.count) { passes[Int(codes[$0])] }
+        case .isMissing(let key): return try Self.rows(of: index.column(key, of: block), present: false)
+        case .isPresent(let key): return try Self.rows(of: index.column(key, of: block), present: true)
+        case .fields(let one, let other, let less, let equal, let greater):
+            func holds<Value: Comparable>(_ left: Value?, _ right: Value?) -> Bool {
+                guard let left, let right else { return false }
+                return less && left < right || equal && left == right || greater && left > right
+            }
+            let (left, right) = try (index.column(one, of: block), index.column(other, of: block))
+            if case .text(let left) = left, case .text(let right) = right {
+                return RowMask(rowCount: block.count) { holds(left[$0], right[$0]) }
+            }
+            let (lefts, rights) = (left.numbers, right.numbers)
+            return RowMask(rowCount: block.count) { holds(lefts[$0], rights[$0]) }
+        }
+    }
+
+    private static func rows(of column: Column, present: Bool) -> RowMask {
+        if case .text(let text) = column { return RowMask(rowCount: column.count) { (text.codes[$0] != 0) == present } }
+        let values = column.numbers
+        return RowMask(rowCount: values.count) { values[$0].isNaN != present }
+    }
+}

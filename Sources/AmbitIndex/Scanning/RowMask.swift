@@ -1,0 +1,86 @@
+/// One bit for each row of a block. The bits past the last row are always clear.
+struct RowMask {
+    private(set) var words: [UInt64]
+    let rowCount: Int
+
+    init(none rowCount: Int) {
+        self.rowCount = rowCount
+        words = Array(repeating: 0, count: (rowCount + 63) / 64)
+    }
+
+    init(all rowCount: Int) {
+        self.rowCount = rowCount
+        words = Array(repeating: .max, count: (rowCount + 63) / 64)
+        if rowCount % 64 != 0 { words[words.count - 1] = 1 << UInt64(rowCount % 64) - 1 }
+    }
+
+    @inline(__always)
+    init(rowCount: Int, where test: (Int) throws -> Bool) rethrows {
+        self.init(none: rowCount)
+        for index in words.indices {
+            var word: UInt64 = 0
+            for row in index * 64..<min(rowCount, index * 64 + 64) {
+                word |= (try test(row) ? 1 : 0) &<< UInt64(row & 63)
+            }
+            words[index] = word
+        }
+    }
+
+    /// The rows whose value is from `low` to `high`. NaN, which stands for no value, never is.
+    ///
+    /// Unsafe because the compiler vectorises neither comparisons nor checked subscripts. Only whole words of 64
+    /// values are loaded as vectors, so no load passes the end.
+    init(_ values: [Double], from low: Double, to high: Double) {
+        self.init(none: values.count)
+        let whole = values.count / 64
+        values.withUnsafeBytes { bytes in
+            for index in 0..<whole {
+                // Two lanes is the width of SSE2 and NEON. Wider types compile to slower code.
+                var (bits, weights) = (SIMD2<Int64>.zero, SIMD2<Int64>(1, 2))
+                for step in 0..<32 {
+                    let lanes = bytes.loadUnaligned(fromByteOffset: index &* 512 &+ step &* 16, as: SIMD2<Double>.self)
+                    bits |= SIMD2.zero.replacing(with: weights, where: lanes .>= low).replacing(
+                        with: 0, where: .!(lanes .<= high))
+                    weights &+= weights
+                    weights &+= weights
+                }
+                words[index] = UInt64(bitPattern: bits[0] | bits[1])
+            }
+        }
+        guard whole < words.count else { return }
+        var word: UInt64 = 0
+        for row in whole * 64..<values.count {
+            let (above, below): (UInt64, UInt64) = (values[row] >= low ? 1 : 0, values[row] <= high ? 1 : 0)
+            word |= (above & below) &<< UInt64(row & 63)
+        }
+        words[whole] = word
+    }
+
+    init(words: [UInt64], rowCount: Int) { (self.words, self.rowCount) = (words, rowCount) }
+
+    var count: Int { words.reduce(0) { $0 &+ $1.nonzeroBitCount } }
+    var isEmpty: Bool { words.allSatisfy { $0 == 0 } }
+
+    @inline(__always)
+    subscript(row: Int) -> Bool { words[row >> 6] &>> UInt64(row & 63) & 1 == 1 }
+
+    mutating func formIntersection(_ other: RowMask) {
+        for index in words.indices { words[index] &= other.words[index] }
+    }
+
+    mutating func formUnion(_ other: RowMask) {
+        for index in words.indices { words[index] |= other.words[index] }
+    }
+
+    @inline(__always)
+    func forEachRow(_ body: (Int) throws -> Void) rethrows {
+        var base = 0
+        for var word in words {
+            while word != 0 {
+                try body(base &+ word.trailingZeroBitCount)
+                word &= word &- 1
+            }
+            base &+= 64
+        }
+    }
+}

@@ -1,0 +1,128 @@
+import AmbitGeometry
+
+/// The records of one layer that a query asks for: those that pass its filter and lie in its box.
+package struct Selection {
+    /// The layer's number, which goes into every ``RecordAddress``.
+    let layer: Int
+    let index: LayerIndex
+    let matcher: Matcher
+    /// Nil selects everywhere, records without a position included.
+    let bounds: Bounds?
+    private let boxes: [Bounds]
+
+    package init(layer: Int, index: LayerIndex, condition: Condition, bounds: Bounds?) throws {
+        self.layer = layer
+        self.index = index
+        // Only a place is a record without a position. A fix or a shape without one is a damaged row.
+        self.bounds = bounds ?? (index.setup.kind == .places ? nil : .world)
+        matcher = try Matcher(condition, on: index)
+        boxes = self.bounds?.plainParts ?? []
+    }
+
+    package var kind: IndexKind { index.setup.kind }
+
+    /// How many of the records in `extent` lie in the box.
+    func coverage(of extent: Extent) -> Verdict {
+        guard bounds != nil else { return .allDo }
+        guard extent.placed > 0 else { return .noneDo }
+        return coverage(
+            west: extent.west, south: extent.south, east: extent.east, north: extent.north,
+            ifCovered: extent.placed == extent.count ? .allDo : .someMay)
+    }
+
+    /// The rows of a block that pass the filter and lie in the box.
+    func rows(ofBlock position: Int) throws -> RowMask {
+        try rowsInBox(ofBlock: position, among: matcher.rows(ofBlock: position))
+    }
+
+    func rowsInBox(ofBlock position: Int, among candidates: RowMask) throws -> RowMask {
+        let block = index.blocks[position]
+        let coverage = coverage(of: block.outline.extent)
+        guard coverage == .someMay, let bounds, !candidates.isEmpty else {
+            return coverage == .noneDo ? RowMask(none: block.count) : candidates
+        }
+        let latitudes = try index.column(.latitude, of: block).numbers
+        let longitudes = try index.column(.longitude, of: block).numbers
+        if kind == .shapes {
+            let (norths, easts) = try (index.column(.north, of: block).numbers, index.column(.east, of: block).numbers)
+            let windows = MapRect.covering(bounds)
+            return try RowMask(rowCount: block.count) { row in
+                guard candidates[row] else { return false }
+                let verdict = self.coverage(
+                    west: longitudes[row], south: latitudes[row], east: easts[row], north: norths[row],
+                    ifCovered: .allDo)
+                guard verdict == .someMay else { return verdict == .allDo }
+                return try windows.contains(where: index.geometry(at: row, of: block).touches)
+            }
+        }
+        var mask = RowMask(longitudes, from: boxes[0].west, to: boxes[0].east)
+        if boxes.count > 1 { mask.formUnion(RowMask(longitudes, from: boxes[1].west, to: boxes[1].east)) }
+        mask.formIntersection(RowMask(latitudes, from: bounds.south, to: bounds.north))
+        mask.formIntersection(candidates)
+        return mask
+    }
+
+    /// Calls `body` for each block that may hold a selected record, in order.
+    func forEachBlock(_ body: (Int) throws -> Void) rethrows {
+        var pending = index.blocks.isEmpty ? [] : [0]
+        while let position = pending.popLast() {
+            let node = index.tree.nodes[position]
+            guard coverage(of: node.extent) != .noneDo, matcher.verdict(at: position) != .noneDo else { continue }
+            if node.isLeaf { try body(node.block) } else { pending += [node.right, position + 1] }
+        }
+    }
+
+    private func coverage(west: Double, south: Double, east: Double, north: Double, ifCovered: Verdict) -> Verdict {
+        // A shape this wide may cross 180°, and so reach beyond the longitudes of its vertices.
+        let (west, east) = kind == .shapes && east - west > 180 ? (-180, 180) : (west, east)
+        var verdict = Verdict.noneDo
+        for box in boxes where east >= box.west && west <= box.east && north >= box.south && south <= box.north {
+            let isCovered = west >= box.west && east <= box.east && south >= box.south && north <= box.north
+            verdict = max(verdict, isCovered ? ifCovered : .someMay)
+        }
+        return verdict
+    }
+}
+
+/// A record's layer and id, which is also the order in which records are listed by default.
+package struct RecordAddress: Hashable, Comparable, Sendable {
+    package let layer: Int
+    package let id: Int64
+
+    package init(layer: Int, id: Int64) { (self.layer, self.id) = (layer, id) }
+
+    package static func < (one: RecordAddress, other: RecordAddress) -> Bool {
+        (one.layer, one.id) < (other.layer, other.id)
+    }
+}
+
+/// A place and where it is.
+package struct LocatedRecord: Sendable {
+    package let address: RecordAddress
+    package let coordinate: Coordinate
+}
+
+extension Selection {
+    /// Every selected place that has a position, in the order that they were added.
+    package func places() throws -> [LocatedRecord] {
+        var places: [LocatedRecord] = []
+        try forEachBlock { position in
+            guard index.blocks[position].group != SortKey.unplaced else { return }
+            let place = try placeReader(ofBlock: position)
+            try rows(ofBlock: position).forEachRow { places.append(place($0)) }
+        }
+        return places.sorted { $0.address < $1.address }
+    }
+
+    func placeReader(ofBlock position: Int) throws -> (Int) -> LocatedRecord {
+        let block = index.blocks[position]
+        let ids = try index.column(.id, of: block).ids
+        let latitudes = try index.column(.latitude, of: block).numbers
+        let longitudes = try index.column(.longitude, of: block).numbers
+        return { [layer] row in
+            LocatedRecord(
+                address: RecordAddress(layer: layer, id: ids[row]),
+                coordinate: Coordinate(latitude: latitudes[row], longitude: longitudes[row]))
+        }
+    }
+}

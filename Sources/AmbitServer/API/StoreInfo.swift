@@ -1,0 +1,44 @@
+import AmbitFormats
+import AmbitStore
+
+/// What `ambit info --json` and `GET /api/info` give.
+package struct StoreInfo: JSONValue {
+    private let layers: [Layer]
+
+    package init(layers: [Layer]) { self.layers = layers }
+
+    package func write(to json: inout JSONWriter) {
+        let periods = layers.filter { $0.kind == .track }.compactMap(\.period)
+        json.object { json in
+            json.member("places", layers.placedCount(of: .places))
+            json.member("unplaced", layers.unplacedCount)
+            json.member("fixes", layers.placedCount(of: .track))
+            json.member("shapes", layers.placedCount(of: .shapes))
+            json.member("bbox", layers.bounds)
+            json.member("first_time", periods.map(\.lowerBound).min())
+            json.member("last_time", periods.map(\.upperBound).max())
+            json.member("layers", layers)
+        }
+    }
+}
+
+extension Layer: JSONValue {
+    package func write(to json: inout JSONWriter) {
+        json.object { json in
+            json.member("name", name)
+            json.member("kind", kind.rawValue)
+            json.member("count", count)
+            json.member("unplaced", unplacedCount)
+            json.member("bbox", bounds)
+            json.member("first_time", period?.lowerBound)
+            json.member("last_time", period?.upperBound)
+            json.objects("fields", fields) { json, field in
+                json.member("name", field.name)
+                json.member("type", field.type.rawValue)
+                json.member("column", field.column)
+            }
+            json.member("key", keyFields)
+            json.member("credits", credits)
+        }
+    }
+}

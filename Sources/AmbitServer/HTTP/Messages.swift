@@ -1,0 +1,72 @@
+import AmbitFormats
+import AmbitStore
+import Foundation
+
+/// An HTTP request, whole.
+package struct Request: Sendable {
+    package var method: String
+    package var path: String
+    package var parameters: [(name: String, value: String)]
+    /// By lowercase name.
+    package var headers: [String: String]
+    package var body: [UInt8]
+
+    package init(
+        _ method: String, _ path: String, parameters: [(name: String, value: String)] = [],
+        headers: [String: String] = [:], body: [UInt8] = []
+    ) {
+        (self.method, self.path, self.parameters, self.headers, self.body) = (method, path, parameters, headers, body)
+    }
+
+    /// The body as JSON.
+    func decoded<Body: Decodable>(_ type: Body.Type) throws -> Body {
+        do {
+            return try JSONDecoder().decode(type, from: Data(body))
+        } catch let error as DecodingError {
+            let detail: String =
+                switch error {
+                case .keyNotFound(let key, _): "it lacks \(key.stringValue.quoted)"
+                case .typeMismatch(_, let context), .valueNotFound(_, let context), .dataCorrupted(let context):
+                    context.codingPath.isEmpty
+                        ? "expected a JSON object"
+                        : "\(context.codingPath.map(\.stringValue).joined(separator: ".").quoted) is of the wrong type"
+                @unknown default: "expected a JSON object"
+                }
+            throw AmbitError(.invalidRequest, "The request's body is wrong: \(detail).")
+        }
+    }
+}
+
+/// An HTTP response.
+package struct Response: Sendable {
+    package var status = 200
+    package var headers: [String: String]
+    package var body: [UInt8]
+
+    init(status: Int = 200, type: String, body: [UInt8]) {
+        (self.status, headers, self.body) = (status, ["Content-Type": type], body)
+    }
+
+    init(status: Int = 200, json value: some JSONValue) {
+        self.init(status: status, type: "application/json", body: value.json)
+    }
+
+    init(status: Int, error kind: String, _ message: String) {
+        var json = JSONWriter()
+        json.object {
+            $0.member("error", message)
+            $0.member("kind", kind)
+        }
+        self.init(status: status, type: "application/json", body: json.bytes)
+    }
+
+    init(_ error: any Error) {
+        guard let error = error as? AmbitError else {
+            self.init(status: 500, error: "internal", "\(error)")
+            return
+        }
+        self.init(
+            status: error.isWrongCall ? 400 : error.kind == .busy ? 503 : 500, error: error.kind.description,
+            error.description)
+    }
+}

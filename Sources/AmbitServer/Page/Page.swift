@@ -1,0 +1,31 @@
+/// The web map's files, which are part of the binary, and the headers that confine them.
+struct Page: Sendable {
+    /// Sent with every response.
+    let securityHeaders: [String: String]
+
+    private static let types = [
+        "html": "text/html; charset=utf-8", "css": "text/css; charset=utf-8", "js": "text/javascript; charset=utf-8",
+        "json": "application/json", "svg": "image/svg+xml",
+    ]
+
+    init(baseMap: BaseMap?) {
+        let images = ["'self'", "data:"] + (baseMap.map { [$0.origin] } ?? [])
+        securityHeaders = [
+            "Content-Security-Policy":
+                "default-src 'self'; img-src \(images.joined(separator: " ")); base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+            // OpenStreetMap requires a referrer. This one leaves out the path and any token.
+            "Referrer-Policy": "strict-origin",
+            "X-Content-Type-Options": "nosniff",
+            "Cross-Origin-Resource-Policy": "same-origin",
+            "Cache-Control": "no-store",
+        ]
+    }
+
+    func file(at path: String) -> Response? {
+        guard path == "/" || path.hasPrefix("/ui/") else { return nil }
+        let name = path == "/" ? "index.html" : String(path.dropFirst(4))
+        guard let text = embeddedFile(named: name), let type = Self.types[String(name.split(separator: ".").last ?? "")]
+        else { return nil }
+        return Response(type: type, body: text.withUTF8Buffer { Array($0) })
+    }
+}

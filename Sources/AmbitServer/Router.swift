@@ -1,0 +1,59 @@
+import AmbitExplorer
+import AmbitFormats
+import AmbitStore
+
+/// The whole server as a function from request to response. It keeps nothing between requests.
+package struct Router: Sendable {
+    private struct Route {
+        let method: String
+        let path: String
+        let respond: @Sendable (Request) throws -> Response
+    }
+
+    private let gatekeeper: Gatekeeper
+    private let page: Page
+    private let routes: [Route]
+
+    package init(store: Store, token: String?, baseMap: BaseMap?) {
+        gatekeeper = Gatekeeper(token: token)
+        page = Page(baseMap: baseMap)
+        let explorer = ExplorerRoute(store: store, baseMap: baseMap)
+        routes = [
+            Route(method: "GET", path: "/api/info") { _ in Response(json: StoreInfo(layers: try store.readLayers())) },
+            Route(method: "GET", path: "/api/view") { request in
+                Response(json: try store.readFrame(ViewParameters(request.parameters, prefix: "").query()))
+            },
+            Route(method: "POST", path: "/ui/step", respond: explorer.respond),
+        ]
+    }
+
+    /// The documented routes, as "GET /api/view".
+    package var publicRoutes: [String] {
+        routes.filter { $0.path.hasPrefix("/api/") }.map { "\($0.method) \($0.path)" }
+    }
+
+    package func respond(to request: Request) -> Response {
+        var response = route(request)
+        response.headers.merge(page.securityHeaders) { own, _ in own }
+        return response
+    }
+
+    private func route(_ request: Request) -> Response {
+        let method = request.method == "HEAD" ? "GET" : request.method
+        let file = method == "GET" ? page.file(at: request.path) : nil
+        if let refusal = gatekeeper.refusal(of: request, isPublic: file != nil) { return refusal }
+        if let file { return file }
+        let candidates = routes.filter { $0.path == request.path }
+        guard !candidates.isEmpty else {
+            let advice = suggestion(for: request.path, among: routes.map(\.path).filter { $0.hasPrefix("/api/") })
+            return Response(status: 404, error: "not_found", "There is nothing at \(request.path.quoted). \(advice)")
+        }
+        guard let route = candidates.first(where: { $0.method == method }) else {
+            let allowed = candidates.map(\.method).joined(separator: ", ")
+            var response = Response(status: 405, error: "wrong_method", "\(request.path.quoted) takes \(allowed).")
+            response.headers["Allow"] = allowed
+            return response
+        }
+        do { return try route.respond(request) } catch { return Response(error) }
+    }
+}

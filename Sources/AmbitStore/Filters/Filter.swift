@@ -1,0 +1,52 @@
+/// A condition on the fields of records of type `Row`.
+///
+/// As in SQL, a comparison with a missing value is neither true nor false, so neither it nor its negation holds.
+public struct Filter<Row>: Hashable, Sendable {
+    let expression: FilterExpression
+
+    init(_ expression: FilterExpression) { self.expression = expression }
+
+    /// Reads the comparison part of OGC CQL2 text, as in `price >= 20 AND "Life_Form" IN ('Tree', 'Shrub')`.
+    public init(parsing text: String) throws {
+        var parser = try FilterParser(text)
+        expression = try parser.parse()
+    }
+}
+
+indirect enum FilterExpression: Hashable, Sendable {
+    case and([FilterExpression])
+    case or([FilterExpression])
+    case not(FilterExpression)
+    case comparison(field: String, Relation, FieldValue)
+    case fields(String, Relation, String)
+    case oneOf(field: String, [FieldValue])
+    case like(field: String, pattern: String, ignoresCase: Bool)
+    case isNull(field: String)
+
+    var fieldNames: [String] {
+        switch self {
+        case .and(let parts), .or(let parts): parts.flatMap(\.fieldNames)
+        case .not(let part): part.fieldNames
+        case .fields(let one, _, let other): [one, other]
+        case .comparison(let field, _, _), .oneOf(let field, _), .like(let field, _, _), .isNull(let field): [field]
+        }
+    }
+}
+
+/// The orders of two values for which a comparison holds.
+struct Relation: OptionSet, Hashable {
+    let rawValue: UInt8
+
+    static let less = Relation(rawValue: 1)
+    static let equal = Relation(rawValue: 2)
+    static let greater = Relation(rawValue: 4)
+
+    var negated: Relation { Relation(rawValue: rawValue ^ 7) }
+
+    /// The relation with its two sides swapped.
+    var mirrored: Relation { Relation(rawValue: rawValue & 2 | (rawValue & 1) << 2 | rawValue >> 2) }
+
+    func holds<Value: Comparable>(_ one: Value, _ other: Value) -> Bool {
+        contains(one == other ? .equal : one < other ? .less : .greater)
+    }
+}

@@ -1,0 +1,98 @@
+import AmbitIndex
+
+/// Turns a filter into a condition on one layer's index. A field that the layer lacks is missing in every record.
+struct FilterCompiler {
+    let schema: LayerSchema
+
+    /// Negation is pushed down to the comparisons, which keeps SQL's rule that a missing value passes neither way.
+    func condition(for expression: FilterExpression, negated: Bool = false) throws -> Condition {
+        switch expression {
+        case .not(let part): return try condition(for: part, negated: !negated)
+        case .and(let parts):
+            return try (negated ? Condition.any : Condition.all)(parts.map { try condition(for: $0, negated: negated) })
+        case .or(let parts):
+            return try (negated ? Condition.all : Condition.any)(parts.map { try condition(for: $0, negated: negated) })
+        case .isNull(let name):
+            guard let field = schema.field(named: name) else { return negated ? .never : .always }
+            return negated ? .isPresent(field.key) : .isMissing(field.key)
+        case .comparison(let name, let relation, let value):
+            return try schema.field(named: name).map { try compare($0, negated ? relation.negated : relation, value) }
+                ?? .never
+        case .oneOf(let name, let values):
+            return try schema.field(named: name).map { try membership($0, in: values, negated: negated) } ?? .never
+        case .like(let name, let text, let ignoresCase):
+            guard let field = schema.field(named: name) else { return .never }
+            guard field.type == .text else { throw mismatch(field, "matched with LIKE") }
+            let pattern = LikePattern(text, ignoresCase: ignoresCase)
+            return .text(field.key, TextTest { pattern.matches($0) != negated })
+        case .fields(let oneName, let relation, let otherName):
+            guard let one = schema.field(named: oneName), let other = schema.field(named: otherName) else {
+                return .never
+            }
+            guard one.type == other.type else {
+                throw mismatch(one, "compared with \(other.name.quoted), which holds \(other.type.noun)")
+            }
+            let relation = negated ? relation.negated : relation
+            return .fields(
+                one.key, other.key, less: relation.contains(.less), equal: relation.contains(.equal),
+                greater: relation.contains(.greater))
+        }
+    }
+
+    private func compare(_ field: LayerSchema.Field, _ relation: Relation, _ value: FieldValue) throws -> Condition {
+        if field.type == .text {
+            // Codes such as 10001 are equal as text, but as text they do not sort as numbers do.
+            guard value.string != nil || relation == .equal || relation == [.less, .greater] else {
+                throw mismatch(field, value)
+            }
+            let text = value.spelled
+            let test = TextTest {
+                relation.holds($0, text)
+            } mayPass: {
+                relation.holds($0.lowerBound, text) || relation.holds($0.upperBound, text) || $0.contains(text)
+            }
+            return .text(field.key, test)
+        }
+        let (number, isClosed) = (try number(value, for: field), relation.contains(.equal))
+        var ranges: [ClosedRange<Double>] = []
+        if relation.contains(.less) { ranges.append(-.infinity...(isClosed ? number : number.nextDown)) }
+        if relation.contains(.greater) { ranges.append((isClosed ? number : number.nextUp)...(.infinity)) }
+        return .number(field.key, in: relation == .equal ? [number...number] : ranges)
+    }
+
+    private func membership(_ field: LayerSchema.Field, in values: [FieldValue], negated: Bool) throws -> Condition {
+        if field.type == .text {
+            let words = Set(values.map(\.spelled))
+            return .text(field.key, TextTest { words.contains($0) != negated })
+        }
+        let numbers = try Set(values.map { try number($0, for: field) }).sorted()
+        guard negated else { return .number(field.key, in: numbers.map { $0...$0 }) }
+        let gaps = zip([-.infinity] + numbers.map(\.nextUp), numbers.map(\.nextDown) + [.infinity])
+        return .number(field.key, in: gaps.filter { $0 <= $1 }.map { $0...$1 })
+    }
+
+    private func number(_ value: FieldValue, for field: LayerSchema.Field) throws -> Double {
+        let number: Double? =
+            switch (field.type, value) {
+            case (.time, .time(let date)): Timestamp(date).seconds
+            case (.time, .text(let text)): Timestamp(iso: text)?.seconds
+            case (.boolean, .boolean(let truth)): truth ? 1 : 0
+            case (.boolean, .text(let text)): Bool(text.lowercased()).map { $0 ? 1 : 0 }
+            case (.number, .text(let text)): Double(text)
+            default: value.double
+            }
+        guard let number, !number.isNaN else { throw mismatch(field, value) }
+        return number
+    }
+
+    private func mismatch(_ field: LayerSchema.Field, _ value: FieldValue) -> AmbitError {
+        let hint = field.type == .time ? "; expected ISO 8601, such as '2024-03-09'" : ""
+        return mismatch(field, "compared with \(value.string?.quoted ?? value.spelled)\(hint)")
+    }
+
+    private func mismatch(_ field: LayerSchema.Field, _ use: String) -> AmbitError {
+        AmbitError(
+            .wrongType, about: field.name,
+            "The field \(field.name.quoted) of \(schema.name.quoted) holds \(field.type.noun), so it cannot be \(use).")
+    }
+}

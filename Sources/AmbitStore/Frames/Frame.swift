@@ -1,0 +1,91 @@
+/// The answer to a ``Query``: all that a map, a chart and a list show, from one committed state of the store.
+///
+/// Counts are exact. A frame's size follows the screen, not the data.
+public struct Frame<Row> {
+    /// How many places are in view. Without a viewport, that includes places without a position.
+    public internal(set) var count = 0
+    /// How many fixes are in view.
+    public internal(set) var fixCount = 0
+    /// How many shapes are in view, in whole or in part.
+    public internal(set) var shapeCount = 0
+    /// The zoom at which the frame is drawn: the one asked for, or less where the budget had to win.
+    public internal(set) var zoom = 0.0
+    /// Every place in view, alone or in a cluster.
+    public internal(set) var markers: [PlaceMarker] = []
+    /// Each place in view on its own, if there are no more than ``Query/dotLimit``. Dots have no names.
+    public internal(set) var dots: [PlaceMarker] = []
+    /// The parts of tracks that are in view.
+    public internal(set) var lines: [TrackLine] = []
+    /// The parts of shapes that are in view.
+    public internal(set) var shapes: [VisibleShape] = []
+    /// The figures of the measured field, or nil if the query has no measure.
+    public internal(set) var summary: Summary?
+    /// The spread of the measured field.
+    public internal(set) var histogram: [HistogramBin] = []
+    /// The first places and shapes in view. A query of tracks alone lists their fixes.
+    public internal(set) var rows: [Row] = []
+}
+
+extension Frame: Equatable where Row: Equatable {}
+extension Frame: Sendable where Row: Sendable {}
+
+/// One place, or a cluster of places that are too close to draw apart.
+public struct PlaceMarker: Hashable, Sendable, Identifiable {
+    /// The place's id, or the cluster's. A cluster keeps its id while the map pans, and from launch to launch.
+    public let id: String
+    /// Where to draw it. Markers are at least 38 points apart.
+    public let coordinate: Coordinate
+    /// How many places it stands for. A cluster at the edge of the view counts those beyond it too.
+    public let count: Int
+    /// The place's name, unless this is a cluster.
+    public let name: String?
+
+    /// The place's id, unless this is a cluster.
+    public var recordID: RecordID? { RecordID(id) }
+}
+
+/// A stretch of a track. It never crosses 180°. A lone fix is a line with two equal ends.
+public struct TrackLine: Hashable, Sendable {
+    /// Its vertices, within 2 points of the true line at the frame's zoom.
+    public let coordinates: [Coordinate]
+}
+
+/// A shape as a view shows it.
+public struct VisibleShape: Hashable, Sendable, Identifiable {
+    /// The shape's id.
+    public let id: RecordID
+    /// The part in view, simplified and split at 180°. It is empty if the shape is a ``dot``.
+    public let geometry: Geometry
+    /// Where the shape is, if it is too small to draw.
+    public let dot: Coordinate?
+    /// How many shapes this stands for. It is more than one only where dots coincide.
+    public let count: Int
+}
+
+/// The figures of one field over the records in view that have a value for it.
+public struct Summary: Hashable, Sendable {
+    /// How many values there are.
+    public let count: Int
+    /// Their sum.
+    public let sum: Double
+    /// The least, or nil if there are none.
+    public let minimum: Double?
+    /// The greatest, or nil if there are none.
+    public let maximum: Double?
+
+    /// Their average, or nil if there are none.
+    public var mean: Double? { count == 0 ? nil : sum / Double(count) }
+}
+
+/// One bar of a histogram.
+public struct HistogramBin: Hashable, Sendable, Identifiable {
+    /// The least value that the bin holds.
+    public let low: Double
+    /// The least value that is too great for it.
+    public let high: Double
+    /// How many values it holds.
+    public let count: Int
+
+    /// The bin's lower edge.
+    public var id: Double { low }
+}

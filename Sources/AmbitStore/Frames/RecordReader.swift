@@ -1,0 +1,88 @@
+import AmbitIndex
+
+extension Store {
+    /// Returns the record with this id, or nil if it has been deleted.
+    public func record(_ id: RecordID) async throws -> Record? { try await inBackground { try self.readRecord(id) } }
+
+    package func readRecord(_ id: RecordID) throws -> Record? {
+        try reader.read { try RecordReader($0.connection, layers: $0.catalogue.layers).record(at: id.address) }
+    }
+}
+
+/// Reads whole records by id.
+final class RecordReader {
+    private struct Plan {
+        let statement: Statement
+        /// The columns that follow the position, the name and the time.
+        let fields: [LayerSchema.Column]
+    }
+
+    private let connection: Connection
+    private let schemas: [Int: LayerSchema]
+    private var plans: [Int: Plan] = [:]
+    private var nameStatements: [Int: Statement] = [:]
+
+    init(_ connection: Connection, layers: [LayerSchema]) {
+        self.connection = connection
+        schemas = Dictionary(uniqueKeysWithValues: layers.map { ($0.id, $0) })
+    }
+
+    func name(at address: RecordAddress) throws -> String? {
+        guard let schema = schemas[address.layer] else { return nil }
+        let statement =
+            try nameStatements[schema.id]
+            ?? connection.statement("SELECT \(schema.sql(.name)) FROM \(schema.table) WHERE _rowid_ = ?")
+        nameStatements[schema.id] = statement
+        var name: String?
+        try statement.withRow(id: address.id) { name = $0.text(0) }
+        return name
+    }
+
+    func record(at address: RecordAddress) throws -> Record? {
+        guard let schema = schemas[address.layer] else { return nil }
+        let plan = try plan(for: schema)
+        var found: Record?
+        try plan.statement.withRow(id: address.id) { row in
+            var record = Record(id: RecordID(address), layer: schema.name)
+            record.coordinate =
+                schema.kind == .shapes
+                ? row.geometry(0).map { ProjectedGeometry($0).anchor.roundedCoordinate } : row.coordinate(0)
+            record.name = row.text(2)
+            record.time = row.seconds(3).map { Timestamp(seconds: $0).date }
+            for (offset, column) in plan.fields.enumerated() {
+                let value = row.value(4 + offset, as: column.type)
+                // A built-in field that no source has filled would only be noise.
+                if value != .null || !column.fieldNames.isEmpty { record.fields[column.fieldName] = value }
+            }
+            found = record
+        }
+        return found
+    }
+
+    private func plan(for schema: LayerSchema) throws -> Plan {
+        if let plan = plans[schema.id] { return plan }
+        let position =
+            schema.kind == .shapes
+            ? [schema.sql("geometry"), "NULL"] : [schema.sql("latitude"), schema.sql("longitude")]
+        let shownApart = Set(schema.kind.builtInFields.map(\.name)).intersection([
+            "latitude", "longitude", "name", "time",
+        ])
+        let fields = schema.valueColumns.map { schema.columns[$0] }.filter { !shownApart.contains($0.name) }
+        let columns = position + [schema.sql(.name), schema.sql(.time)] + fields.map(\.name.sqlName)
+        let sql = "SELECT \(columns.joined(separator: ", ")) FROM \(schema.table) WHERE _rowid_ = ?"
+        let plan = Plan(statement: try connection.statement(sql), fields: fields)
+        plans[schema.id] = plan
+        return plan
+    }
+}
+
+extension Statement {
+    /// The column as its field's type. A value that is not of that type comes back as it is stored.
+    func value(_ column: Int, as type: FieldType) -> FieldValue {
+        switch (type, value(column)) {
+        case (.boolean, .integer(let number)) where number == 0 || number == 1: .boolean(number == 1)
+        case (.time, let stored): seconds(column).map { .time(Timestamp(seconds: $0).date) } ?? stored
+        case (_, let stored): stored
+        }
+    }
+}

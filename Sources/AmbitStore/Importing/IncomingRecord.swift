@@ -1,0 +1,80 @@
+import AmbitIndex
+
+/// What a source is about to put into one layer.
+package struct LayerPlan {
+    package struct Field {
+        package var name: String
+        /// Nil if the source has no value for it.
+        package var type: FieldType?
+        /// The built-in column that it fills, such as `altitude` for `ele`.
+        package var builtIn: String?
+        package var role: FieldRole?
+
+        package init(name: String, type: FieldType?, builtIn: String? = nil, role: FieldRole? = nil) {
+            (self.name, self.type, self.builtIn, self.role) = (name, type, builtIn, role)
+        }
+    }
+
+    /// The layer's name. If a layer of another kind has it, the kind is added to it.
+    package var name: String
+    package var kind: Layer.Kind
+    package var fields: [Field] = []
+    /// The fields that the records' keys come from. Later imports use the same ones.
+    package var keyFields: [String] = []
+
+    package init(name: String, kind: Layer.Kind) { (self.name, self.kind) = (name, kind) }
+}
+
+/// Where imported records came from.
+package struct SourceNote {
+    let location: String
+    let format: String
+    let credit: String?
+    /// Differs once the source has changed.
+    let fingerprint: String
+
+    package init(location: String, format: String, credit: String?, fingerprint: String) {
+        (self.location, self.format, self.credit, self.fingerprint) = (location, format, credit, fingerprint)
+    }
+}
+
+/// One unbroken run of a track, such as a GPX segment. Fixes of different recordings are never joined.
+package struct Recording: Equatable {
+    /// The same in every import of the same recording.
+    package let key: UInt64
+    package let name: String?
+
+    package init(key: UInt64, name: String?) { (self.key, self.name) = (key, name) }
+}
+
+/// One record on its way into a layer.
+package struct IncomingRecord {
+    /// What tells a later import that it has seen the record before.
+    package enum Key {
+        /// The source's own id. A record with the same id and other values is an update.
+        case own(FieldValue)
+        /// A hash of all that the record holds.
+        case content(UInt64)
+    }
+
+    package var key = Key.content(0)
+    package var coordinate: Coordinate?
+    /// An impossible position as it was written, so that nothing is lost.
+    package var badPosition: String?
+    package var geometry: Geometry?
+    package var utcOffset: Int?
+    package var recording: Recording?
+    /// One for each of the plan's fields, as it is stored. Those of the position are not read.
+    package var values: [FieldValue] = []
+
+    package init() {}
+}
+
+extension IncomingRecord.Key {
+    /// The key of a timed fix. It rises with time, so that a track's keys go into their index in order.
+    package static func fix(at coordinate: Coordinate, seconds: Double, device: String?) -> IncomingRecord.Key {
+        var hash = StableHash(device ?? "")
+        for number in [coordinate.latitude, coordinate.longitude, seconds] { hash.add(number) }
+        return .content(UInt64(bitPattern: Int64(seconds.rounded(.down))) << 30 | hash.value >> 34)
+    }
+}

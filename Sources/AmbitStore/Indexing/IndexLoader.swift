@@ -1,0 +1,86 @@
+import AmbitIndex
+import Foundation
+
+/// Gives each layer's index as of the connection's open transaction: the saved blocks, with the log laid over them.
+///
+/// It only reads, so it needs no write lock, and it works on a store that cannot be written.
+final class IndexLoader {
+    private struct State {
+        var schema: LayerSchema
+        var generation: Int64
+        /// The last entry of the log that `index` reflects.
+        var sequence: Int64
+        var index: LayerIndex
+        var isCurrent = true
+    }
+
+    private let connection: Connection
+    let cache: ColumnCache
+    private let blockCapacity: Int
+    private let storageLock = NSLock()
+    private var states: [Int: State] = [:]
+    /// The generations of saved indexes that proved to be damaged.
+    private(set) var distrusted: Set<Int64> = []
+
+    init(_ connection: Connection, options: Store.Options) {
+        self.connection = connection
+        cache = ColumnCache(byteLimit: options.cacheSize)
+        blockCapacity = options.blockCapacity
+    }
+
+    /// Call it when the store may have changed.
+    func noteCommit(leaving catalogue: Catalogue) {
+        for id in states.keys {
+            if catalogue.layer(id: id) == nil { states[id] = nil } else { states[id]?.isCurrent = false }
+        }
+    }
+
+    /// From now on, builds the indexes that have been in use from the rows, until a writer saves them anew.
+    func distrustSavedIndexes() {
+        distrusted.formUnion(states.values.map(\.generation))
+        states = [:]
+    }
+
+    func setup(for schema: LayerSchema, fields: [ColumnKey]) -> IndexSetup {
+        IndexSetup(
+            kind: schema.indexKind, fields: fields, storage: TableStorage(schema, on: connection),
+            storageLock: storageLock, cache: cache, blockCapacity: blockCapacity)
+    }
+
+    func index(of schema: LayerSchema) throws -> LayerIndex {
+        if let state = states[schema.id], state.isCurrent { return state.index }
+        let saved = try SavedIndex(of: schema, connection)
+        let latest = try connection.integer("SELECT max(sequence) FROM ambit_log") ?? 0
+        var index: LayerIndex?
+        // Fields that were indexed on demand are only good for the columns that they were read from.
+        let earlier = states[schema.id].flatMap { $0.schema.columns == schema.columns ? $0 : nil }
+        if let earlier, earlier.schema == schema, earlier.generation == saved.generation, schema.isWatched {
+            index = try catchUp(earlier.index, of: schema, since: earlier.sequence)
+        } else if let fields = saved.fields, !distrusted.contains(saved.generation) {
+            do {
+                let blocks = try SavedIndex.blocks(of: schema, reusing: earlier?.index.blocks ?? [], connection)
+                index = try catchUp(
+                    LayerIndex(setup: setup(for: schema, fields: fields), unordered: blocks), of: schema, since: 0)
+            } catch is DamagedIndex {
+                distrusted.insert(saved.generation)
+            }
+        }
+        let current = try index ?? setup(for: schema, fields: saved.fields ?? [.time]).buildInMemory()
+        states[schema.id] = State(schema: schema, generation: saved.generation, sequence: latest, index: current)
+        return current
+    }
+
+    private func catchUp(_ index: LayerIndex, of schema: LayerSchema, since sequence: Int64) throws -> LayerIndex? {
+        var entries: [RowChange] = []
+        try connection.statement(
+            "SELECT record, existed, latitude, longitude FROM ambit_log WHERE sequence > ? AND layer = ? ORDER BY sequence"
+        ).forEach([.integer(sequence), FieldValue(schema.id)]) {
+            entries.append(RowChange(id: $0.integer(0), existed: $0.integer(1) == 1, oldPosition: $0.coordinate(2)))
+        }
+        guard !entries.isEmpty else { return index }
+        // The sort is stable, and a row's first entry is the one that says where the index has it.
+        var changes: [RowChange] = []
+        for entry in entries.sorted(by: { $0.id < $1.id }) where entry.id != changes.last?.id { changes.append(entry) }
+        return try index.applying(changes)
+    }
+}

@@ -1,0 +1,48 @@
+import AmbitIndex
+
+/// Brings a layer's saved index up to date, inside a write transaction.
+struct IndexWriter {
+    let connection: Connection
+    let options: Store.Options
+
+    /// Saves the blocks that the log has changed, and empties the log. Rebuilds if that cannot be done.
+    func fold(_ schema: LayerSchema, progress: (Double) throws -> Void = { _ in }) throws {
+        guard let fields = try SavedIndex(of: schema, connection).fields else {
+            return try rebuild(schema, progress: progress)
+        }
+        do {
+            let index = try loader().index(of: schema)
+            let before = try connection.integer("SELECT max(id) FROM ambit_blocks") ?? 0
+            try index.encodeUnsavedBlocks(measures: measures(among: fields, of: schema)) {
+                try SavedIndex.save($0, layer: schema.id, connection)
+            }
+            let new = try connection.all("SELECT id FROM ambit_blocks WHERE id > ?", .integer(before)) { $0.integer(0) }
+            try SavedIndex.discard(layer: schema.id, keeping: Set(index.blocks.compactMap(\.savedID) + new), connection)
+            try SavedIndex.seal(schema, fields: fields, connection)
+        } catch is DamagedIndex {
+            try rebuild(schema, progress: progress)
+        }
+    }
+
+    func rebuild(_ schema: LayerSchema, progress: (Double) throws -> Void = { _ in }) throws {
+        try SavedIndex.discard(layer: schema.id, connection)
+        let fields = try SavedIndex.chooseFields(of: schema, connection)
+        try loader().setup(for: schema, fields: fields).build(measures: measures(among: fields, of: schema)) {
+            block, share in
+            try SavedIndex.save(block, layer: schema.id, connection)
+            try progress(share)
+        }
+        try SavedIndex.seal(schema, fields: fields, connection)
+    }
+
+    /// A loader of its own, since what it learns is void if the transaction rolls back.
+    private func loader() -> IndexLoader {
+        var options = options
+        options.cacheSize = min(options.cacheSize, 64 << 20)
+        return IndexLoader(connection, options: options)
+    }
+
+    private func measures(among fields: [ColumnKey], of schema: LayerSchema) -> [ColumnKey] {
+        fields.filter { schema.source(of: $0)?.type == .number }
+    }
+}

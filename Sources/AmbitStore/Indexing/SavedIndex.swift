@@ -1,0 +1,91 @@
+import AmbitIndex
+import Foundation
+
+/// One layer's index as the file holds it. It is derived from the rows, and may be thrown away at any time.
+struct SavedIndex {
+    /// Changes whenever the saved blocks do, which also empties the layer's log.
+    let generation: Int64
+    /// The fields that every block carries, or nil if the blocks do not match the table or this version of Ambit.
+    let fields: [ColumnKey]?
+
+    /// Raise it whenever blocks are laid out or encoded differently.
+    private static let version = 1
+
+    init(of schema: LayerSchema, _ connection: Connection) throws {
+        let row = try connection.statement("SELECT generation, signature FROM ambit_indexes WHERE layer = ?")
+            .first([FieldValue(schema.id)]) { (generation: $0.integer(0), signature: $0.text(1) ?? "") }
+        generation = row?.generation ?? 0
+        let keys = (row?.signature ?? "").prefix { $0 != "\n" }.split(separator: " ").compactMap { Int16($0) }
+            .map { ColumnKey(rawValue: Int($0)) }
+        fields = schema.isWatched && row?.signature == Self.signature(of: keys, in: schema) ? keys : nil
+    }
+
+    static func columnID(_ key: ColumnKey, ofBlock id: Int64) -> Int64 { id &* 4096 &+ Int64(key.rawValue) }
+
+    /// The saved blocks. Those among `known` are used again, and so keep their place in the cache.
+    static func blocks(of schema: LayerSchema, reusing known: [Block], _ connection: Connection) throws -> [Block] {
+        let byID = Dictionary(known.compactMap { block in block.savedID.map { ($0, block) } }) { first, _ in first }
+        return try connection.all("SELECT id, header FROM ambit_blocks WHERE layer = ?", FieldValue(schema.id)) { row in
+            try byID[row.integer(0)] ?? row.withBytes(1) { try Block(id: row.integer(0), header: $0) }
+        }
+    }
+
+    static func save(_ block: EncodedBlock, layer: Int, _ connection: Connection) throws {
+        try connection.run(
+            "INSERT INTO ambit_blocks (layer, header) VALUES (?, ?)", FieldValue(layer), .data(Data(block.header)))
+        let id = connection.lastInsertedID
+        for (key, bytes) in block.columns {
+            try connection.run(
+                "REPLACE INTO ambit_block_columns VALUES (?, ?)", .integer(columnID(key, ofBlock: id)),
+                .data(Data(bytes)))
+        }
+    }
+
+    /// Deletes the layer's index and log, but for the blocks in `kept`.
+    static func discard(layer: Int, keeping kept: Set<Int64> = [], _ connection: Connection) throws {
+        let ids = try connection.all("SELECT id FROM ambit_blocks WHERE layer = ?", FieldValue(layer)) { $0.integer(0) }
+        for id in ids where !kept.contains(id) {
+            try connection.run("DELETE FROM ambit_blocks WHERE id = ?", .integer(id))
+            try connection.run(
+                "DELETE FROM ambit_block_columns WHERE id BETWEEN ?1 AND ?1 + 4095",
+                .integer(columnID(.id, ofBlock: id)))
+        }
+        try connection.run("DELETE FROM ambit_indexes WHERE layer = ?", FieldValue(layer))
+        try connection.run("DELETE FROM ambit_log WHERE layer = ?", FieldValue(layer))
+    }
+
+    /// Declares the saved blocks to be the layer's whole index.
+    static func seal(_ schema: LayerSchema, fields: [ColumnKey], _ connection: Connection) throws {
+        try connection.run(
+            "INSERT INTO ambit_indexes VALUES (?, ?, ?)", FieldValue(schema.id), .integer(.random(in: 1 ... .max)),
+            .text(signature(of: fields, in: schema)))
+    }
+
+    /// The fields worth saving with every block: the time, and the first few numbers and categories.
+    static func chooseFields(of schema: LayerSchema, _ connection: Connection) throws -> [ColumnKey] {
+        guard schema.kind != .track else { return [.time] }
+        let builtIn = Set(schema.kind.builtInFields.map(\.name))
+        var (numbers, categories): ([ColumnKey], [ColumnKey]) = ([], [])
+        for position in schema.valueColumns {
+            let column = schema.columns[position]
+            guard !builtIn.contains(column.name), column.role == nil, !schema.keyFields.contains(column.fieldName)
+            else { continue }
+            if column.type != .text {
+                if numbers.count < 12 { numbers.append(.field(position)) }
+            } else if categories.count < 4 {
+                let sample = "SELECT \(column.name.sqlName) AS value FROM \(schema.table) LIMIT 2000"
+                let sql = "SELECT count(DISTINCT value) BETWEEN 1 AND 300 AND max(length(value)) < 100 FROM (\(sample))"
+                if try connection.integer(sql) == 1 { categories.append(.field(position)) }
+            }
+        }
+        return [.time] + numbers + categories
+    }
+
+    /// Everything that the blocks' contents depend on besides the rows. Its first line lists the fields.
+    private static func signature(of fields: [ColumnKey], in schema: LayerSchema) -> String {
+        let sources = fields.map { key in schema.source(of: key).map { "\($0.type) \($0.sql)" } ?? "missing" }
+        let head = [fields.map { String($0.rawValue) }.joined(separator: " "), "version \(version) of \(schema.kind)"]
+        let line = ["geometry", "device", "ambit_recording"].map { schema.sql($0) }.joined(separator: " ")
+        return (head + sources + [line, "\(schema.renumberingMark ?? 0)"]).joined(separator: "\n")
+    }
+}

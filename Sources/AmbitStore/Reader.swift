@@ -1,0 +1,50 @@
+import AmbitIndex
+import Foundation
+
+/// The reading side of a store. It has its own connection, so it never waits for a writer.
+final class Reader: @unchecked Sendable {  // `lock` guards all mutable state, and the connection.
+    private let lock = NSLock()
+    private let connection: Connection
+    private let loader: IndexLoader
+    private var catalogue = Catalogue()
+    private var versions: (data: Int64?, schema: Int64?)
+
+    init(path: String, options: Store.Options) throws {
+        connection = try StoreFile.connect(path: path, writes: false, busyTimeout: options.busyTimeout)
+        loader = IndexLoader(connection, options: options)
+    }
+
+    /// Runs `body` against one committed state, the latest.
+    func read<Output>(_ body: (Snapshot) throws -> Output) throws -> Output {
+        try lock.withLock {
+            try connection.transaction(writes: false) {
+                try refresh()
+                loader.cache.tick()
+                let snapshot = Snapshot(connection: connection, catalogue: catalogue, loader: loader)
+                do {
+                    return try body(snapshot)
+                } catch is DamagedIndex {
+                    loader.distrustSavedIndexes()
+                    return try body(snapshot)
+                }
+            }
+        }
+    }
+
+    /// The first read of a transaction fixes the state that the rest of it sees.
+    private func refresh() throws {
+        let data = try connection.integer("PRAGMA data_version")
+        guard data != versions.data else { return }
+        let schema = try connection.integer("PRAGMA schema_version")
+        if schema != versions.schema || catalogue.dependsOnRows { catalogue = try Catalogue(reading: connection) }
+        loader.noteCommit(leaving: catalogue)
+        versions = (data, schema)
+    }
+}
+
+/// One committed state of a store. It is valid only inside the call that lent it.
+struct Snapshot {
+    let connection: Connection
+    let catalogue: Catalogue
+    let loader: IndexLoader
+}

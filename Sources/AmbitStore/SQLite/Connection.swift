@@ -1,0 +1,116 @@
+import CSQLite
+import Foundation
+
+/// One connection to SQLite. It has no lock of its own: its owner lets one thread at a time use it.
+final class Connection {
+    let path: String
+    private let handle: OpaquePointer
+    private var statements: [String: Statement] = [:]
+    private var shouldStop: (() -> Bool)?
+
+    /// How long a statement waits for another writer, in seconds.
+    var busyTimeout = 0.0 {
+        didSet { sqlite3_busy_timeout(handle, Int32(max(0, min(busyTimeout, 2_000_000)) * 1000)) }
+    }
+
+    /// Opens an existing file. An `immutable` connection takes no lock and makes no side file.
+    init(path: String, immutable: Bool = false) throws {
+        self.path = path
+        let escaped = path.addingPercentEncoding(withAllowedCharacters: .alphanumerics.union(["/", "."])) ?? path
+        let flags = (immutable ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX
+        var opened: OpaquePointer?
+        let code = sqlite3_open_v2("file://\(escaped)\(immutable ? "?immutable=1" : "")", &opened, flags, nil)
+        guard code == SQLITE_OK, let opened else {
+            sqlite3_close(opened)
+            throw AmbitError(.storage, about: path, "\(path) cannot be opened. Check that you may read it.")
+        }
+        handle = opened
+    }
+
+    deinit {
+        statements = [:]
+        sqlite3_close_v2(handle)
+    }
+
+    var lastInsertedID: Int64 { sqlite3_last_insert_rowid(handle) }
+    var changedRowCount: Int { Int(sqlite3_changes(handle)) }
+    var errorCode: Int32 { sqlite3_errcode(handle) }
+
+    /// Runs one or more statements that take no values.
+    func execute(_ sql: String) throws {
+        guard sqlite3_exec(handle, sql, nil, nil, nil) == SQLITE_OK else { throw error() }
+    }
+
+    /// A prepared statement, kept for the next time that the same SQL is asked for.
+    func statement(_ sql: String) throws -> Statement {
+        if let known = statements[sql] { return known }
+        var prepared: OpaquePointer?
+        guard sqlite3_prepare_v2(handle, sql, -1, &prepared, nil) == SQLITE_OK, let prepared else { throw error() }
+        if statements.count > 500 { statements = [:] }
+        let statement = Statement(prepared, on: self)
+        statements[sql] = statement
+        return statement
+    }
+
+    func run(_ sql: String, _ values: FieldValue...) throws { try statement(sql).run(values) }
+
+    func all<Row>(_ sql: String, _ values: FieldValue..., read: (Statement) throws -> Row) throws -> [Row] {
+        var rows: [Row] = []
+        try statement(sql).forEach(values) { rows.append(try read($0)) }
+        return rows
+    }
+
+    /// The first column of the first row, unless there is none or it is NULL.
+    func integer(_ sql: String, _ values: FieldValue...) throws -> Int64? {
+        try statement(sql).first(values) { $0.isNull(0) ? nil : $0.integer(0) } ?? nil
+    }
+
+    /// Runs `body` in a transaction, which is rolled back if it throws.
+    func transaction<Output>(writes: Bool, _ body: () throws -> Output) throws -> Output {
+        try run(writes ? "BEGIN IMMEDIATE" : "BEGIN")
+        do {
+            let output = try body()
+            try run("COMMIT")
+            return output
+        } catch {
+            // Some errors have rolled back already.
+            try interrupting(when: nil) { if sqlite3_get_autocommit(handle) == 0 { try run("ROLLBACK") } }
+            throw error
+        }
+    }
+
+    /// Makes the statements of `body` throw `CancellationError` soon after `shouldStop` first returns true.
+    func interrupting<Output>(when shouldStop: (() -> Bool)?, _ body: () throws -> Output) rethrows -> Output {
+        let outer = self.shouldStop
+        self.shouldStop = shouldStop
+        defer { self.shouldStop = outer }
+        // Unretained is safe: SQLite calls the handler only while one of this connection's statements runs.
+        sqlite3_progress_handler(
+            handle, 100_000,
+            { $0.flatMap { Unmanaged<Connection>.fromOpaque($0).takeUnretainedValue().shouldStop?() } == true ? 1 : 0 },
+            Unmanaged.passUnretained(self).toOpaque())
+        return try body()
+    }
+
+    /// The error of the last call.
+    func error() -> any Error {
+        let detail = String(cString: sqlite3_errmsg(handle)).printable
+        func failure(_ message: String) -> AmbitError { AmbitError(.storage, about: path, "\(path) \(message)") }
+        return switch errorCode {
+        case SQLITE_INTERRUPT: CancellationError()
+        case SQLITE_BUSY: AmbitError.busy(path, after: busyTimeout)
+        case SQLITE_FULL: failure("cannot be written: the disk is full. Nothing was changed.")
+        case SQLITE_READONLY: failure("cannot be written: the file or its folder is read-only.")
+        case SQLITE_CORRUPT, SQLITE_NOTADB: failure("is damaged: \(detail).")
+        default: failure("could not be used: \(detail).")
+        }
+    }
+}
+
+extension String {
+    /// The text as the name of a table or column. Backquotes, unlike double quotes, never turn into a string.
+    var sqlName: String { "`\(replacingOccurrences(of: "`", with: "``", options: .literal))`" }
+
+    /// The text as an SQL string, for triggers, which cannot take bound values.
+    var sqlText: String { "'\(replacingOccurrences(of: "'", with: "''", options: .literal))'" }
+}

@@ -1,0 +1,107 @@
+import CSQLite
+import Foundation
+
+/// A prepared statement. Every way of running it resets it afterwards, so it never holds a transaction open.
+final class Statement {
+    private let handle: OpaquePointer
+    private unowned let connection: Connection
+
+    init(_ handle: OpaquePointer, on connection: Connection) {
+        self.handle = handle
+        self.connection = connection
+    }
+
+    deinit { sqlite3_finalize(handle) }
+
+    func run(_ values: [FieldValue]) throws { try forEach(values) { _ in } }
+
+    func forEach(_ values: [FieldValue], _ body: (Statement) throws -> Void) throws {
+        try forEach(values) { (row: Statement, _: inout Bool) in try body(row) }
+    }
+
+    @inline(__always)
+    func forEach(_ values: [FieldValue], until body: (Statement, _ stop: inout Bool) throws -> Void) throws {
+        defer { sqlite3_reset(handle) }
+        for index in values.indices { try bind(values[index], at: Int32(index + 1)) }
+        var stop = false
+        while !stop, try step() { try body(self, &stop) }
+    }
+
+    func first<Row>(_ values: [FieldValue], read: (Statement) throws -> Row) throws -> Row? {
+        var result: Row?
+        try forEach(values) { row, stop in (result, stop) = (try read(row), true) }
+        return result
+    }
+
+    /// Runs a statement that takes one id, without building an array for it.
+    @inline(__always)
+    func withRow(id: Int64, _ body: (Statement) throws -> Void) throws {
+        defer { sqlite3_reset(handle) }
+        sqlite3_bind_int64(handle, 1, id)
+        if try step() { try body(self) }
+    }
+
+    func isNull(_ column: Int) -> Bool { sqlite3_column_type(handle, Int32(column)) == SQLITE_NULL }
+
+    func integer(_ column: Int) -> Int64 { sqlite3_column_int64(handle, Int32(column)) }
+
+    /// The column if it holds a finite number, or else NaN.
+    func number(_ column: Int) -> Double {
+        let cell = sqlite3_column_value(handle, Int32(column))
+        guard sqlite3_value_type(cell) <= SQLITE_FLOAT else { return .nan }
+        let value = sqlite3_value_double(cell)
+        return value.isFinite ? value : .nan
+    }
+
+    /// The column as text. Numbers are spelled out, and blobs count as nothing.
+    func text(_ column: Int) -> String? {
+        let cell = sqlite3_column_value(handle, Int32(column))
+        guard sqlite3_value_type(cell) <= SQLITE_TEXT, let start = sqlite3_value_text(cell) else { return nil }
+        return String(decoding: UnsafeBufferPointer(start: start, count: Int(sqlite3_value_bytes(cell))), as: UTF8.self)
+    }
+
+    /// Lends the column's bytes, which SQLite owns and frees at the next step.
+    func withBytes<Output>(_ column: Int, _ body: (UnsafeRawBufferPointer) throws -> Output) rethrows -> Output {
+        let start = sqlite3_column_blob(handle, Int32(column))
+        return try body(UnsafeRawBufferPointer(start: start, count: Int(sqlite3_column_bytes(handle, Int32(column)))))
+    }
+
+    /// The column as SQLite holds it, which is never a boolean or a time.
+    func value(_ column: Int) -> FieldValue {
+        switch sqlite3_column_type(handle, Int32(column)) {
+        case SQLITE_INTEGER: .integer(integer(column))
+        case SQLITE_FLOAT: FieldValue(numeric: sqlite3_column_double(handle, Int32(column)))
+        case SQLITE_TEXT: .text(text(column) ?? "")
+        case SQLITE_BLOB: .data(withBytes(column) { Data($0) })
+        default: .null
+        }
+    }
+
+    private func step() throws -> Bool {
+        switch sqlite3_step(handle) {
+        case SQLITE_ROW: return true
+        case SQLITE_DONE: return false
+        default: throw connection.error()
+        }
+    }
+
+    private func bind(_ value: FieldValue, at index: Int32) throws {
+        var code = SQLITE_OK
+        switch value {
+        case .null: code = sqlite3_bind_null(handle, index)
+        case .boolean(let value): code = sqlite3_bind_int64(handle, index, value ? 1 : 0)
+        case .integer(let value): code = sqlite3_bind_int64(handle, index, value)
+        case .number(let value): code = sqlite3_bind_double(handle, index, value)
+        case .time(let value): try bind(.text(Timestamp(value).iso), at: index)
+        case .text(var text): code = text.withUTF8 { ambit_bind_text(handle, index, $0.baseAddress, UInt64($0.count)) }
+        case .data(let data):
+            code = data.withUnsafeBytes { ambit_bind_blob(handle, index, $0.baseAddress, UInt64($0.count)) }
+        }
+        guard code == SQLITE_OK else { throw connection.error() }
+    }
+}
+
+extension FieldValue {
+    init(_ number: Int?) { self = number.map { .integer(Int64($0)) } ?? .null }
+    init(_ text: String?) { self = text.map { .text($0) } ?? .null }
+}

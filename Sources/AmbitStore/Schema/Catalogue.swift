@@ -1,0 +1,111 @@
+import Foundation
+
+/// The store's layers, in the order that they were made. A layer whose table has been dropped is left out.
+struct Catalogue {
+    private(set) var layers: [LayerSchema] = []
+    /// Whether a column has no declared type, so that a mere change of rows can change what its type is taken to be.
+    private(set) var dependsOnRows = false
+
+    init() {}
+
+    init(reading connection: Connection) throws {
+        let listed = try connection.all(
+            """
+            SELECT l.id, l.name, l.kind, l.key_fields FROM ambit_layers l
+            JOIN pragma_table_list t ON t.name = l.name COLLATE NOCASE AND t.type = 'table' AND NOT t.wr ORDER BY l.id
+            """
+        ) { row in
+            Layer.Kind(rawValue: row.text(2) ?? "").map {
+                let keys = try? JSONDecoder().decode([String].self, from: Data((row.text(3) ?? "").utf8))
+                return LayerSchema(id: Int(row.integer(0)), name: row.text(1) ?? "", kind: $0, keyFields: keys ?? [])
+            }
+        }
+        var triggers: [String: [String: String]] = [:]
+        let sql = "SELECT tbl_name, name, sql FROM sqlite_schema WHERE type = 'trigger' AND name GLOB 'ambit_*'"
+        try connection.statement(sql).forEach([]) {
+            triggers[($0.text(0) ?? "").lowercased(), default: [:]][$0.text(1) ?? ""] = $0.text(2)
+        }
+        for case var layer? in listed {
+            layer.triggers = triggers[layer.name.lowercased()] ?? [:]
+            try readColumns(of: &layer, connection)
+            try readUniqueKeys(of: &layer, connection)
+            layers.append(layer)
+        }
+    }
+
+    func layer(id: Int) -> LayerSchema? { layers.first { $0.id == id } }
+
+    func layer(named name: String) -> LayerSchema? {
+        layers.first { $0.name.utf8.elementsEqual(name.utf8, by: sameIgnoringASCIICase) }
+    }
+
+    func existingLayer(named name: String) throws -> LayerSchema {
+        if let layer = layer(named: name) { return layer }
+        let advice = suggestion(for: name, among: layers.map(\.name))
+        throw AmbitError(.unknownLayer, about: name, "There is no layer \(name.quoted). \(advice)")
+    }
+
+    private mutating func readColumns(of layer: inout LayerSchema, _ connection: Connection) throws {
+        let declared = try connection.all("SELECT name, upper(type), pk FROM pragma_table_xinfo(?)", .text(layer.name))
+        {
+            (name: $0.text(0) ?? "", type: $0.text(1) ?? "", isKey: $0.integer(2) > 0)
+        }
+        let builtIn = Dictionary(uniqueKeysWithValues: layer.kind.builtInFields.map { ($0.name, $0.type) })
+        for column in declared {
+            if let type = builtIn[column.name.lowercased()] {
+                layer.columns.append(.init(name: column.name.lowercased(), type: type))
+            } else if let type = column.name.hasPrefix("ambit_") ? .text : FieldType(declared: column.type) {
+                layer.columns.append(.init(name: column.name, type: type))
+            } else {
+                dependsOnRows = true
+                let name = column.name.sqlName
+                let sample =
+                    "SELECT typeof(\(name)) IN ('integer', 'real') FROM \(layer.table) WHERE \(name) NOTNULL LIMIT 1"
+                layer.columns.append(
+                    .init(name: column.name, type: try connection.integer(sample) == 0 ? .text : .number))
+            }
+        }
+        if declared.filter(\.isKey).map(\.type) != ["INTEGER"] {
+            layer.renumberingMark = try connection.integer("PRAGMA schema_version")
+        }
+        let sql = "SELECT name, column_name, role FROM ambit_fields WHERE layer = ? ORDER BY rowid"
+        try connection.statement(sql).forEach([FieldValue(layer.id)]) { row in
+            guard let position = layer.position(ofColumn: row.text(1) ?? "") else { return }
+            layer.columns[position].fieldNames.append(row.text(0) ?? "")
+            if let role = row.text(2).flatMap(FieldRole.init) { layer.columns[position].role = role }
+        }
+    }
+
+    private func readUniqueKeys(of layer: inout LayerSchema, _ connection: Connection) throws {
+        let sql = "SELECT name FROM pragma_index_list(?) WHERE \"unique\" ORDER BY name"
+        for index in try connection.all(sql, .text(layer.name), read: { $0.text(0) }) {
+            // An expression has no name. Leaving it out only makes the trigger log more rows than it need.
+            let columns = try connection.all(
+                "SELECT name, coll FROM pragma_index_xinfo(?) WHERE key AND name NOTNULL", FieldValue(index)
+            ) { LayerSchema.UniqueColumn(name: $0.text(0) ?? "", collation: $0.text(1) ?? "BINARY") }
+            if !columns.isEmpty, columns.map(\.name) != ["ambit_key"] { layer.uniqueKeys.append(columns) }
+        }
+    }
+}
+
+extension FieldType {
+    /// The declared type of a column. `ISO_TIME_TEXT` has text affinity, so SQLite leaves its values alone.
+    var declaration: String {
+        switch self {
+        case .number: "NUMERIC"
+        case .text: "TEXT"
+        case .boolean: "BOOLEAN"
+        case .time: "ISO_TIME_TEXT"
+        }
+    }
+
+    /// Reads a declared type, whoever wrote it, or gives nil if it says nothing.
+    fileprivate init?(declared: String) {
+        func mentions(_ words: String...) -> Bool { words.contains { declared.contains($0) } }
+        if declared.isEmpty || declared == "ANY" { return nil }
+        self =
+            mentions("TIME", "DATE")
+            ? .time
+            : mentions("BOOL") ? .boolean : mentions("INT", "REAL", "FLOA", "DOUB", "NUM", "DEC") ? .number : .text
+    }
+}

@@ -1,0 +1,177 @@
+import Foundation
+
+extension Layer.Kind {
+    /// The fields that every layer of this kind has.
+    package var builtInFields: [(name: String, type: FieldType)] {
+        let position: [(String, FieldType)] = [("latitude", .number), ("longitude", .number)]
+        let labels: [(String, FieldType)] = [("name", .text), ("description", .text)]
+        return switch self {
+        case .places: position + labels + [("time", .time)]
+        case .shapes: labels + [("time", .time)]
+        case .track:
+            position + [
+                ("time", .time), ("accuracy", .number), ("altitude", .number), ("speed", .number), ("device", .text),
+            ]
+        }
+    }
+
+    /// Every column of a new table but its id, with its declaration.
+    var builtInColumns: [(name: String, declaration: String)] {
+        let fields = builtInFields.map { name, type in
+            (name, name == "time" ? "NUMERIC" : type == .number ? "REAL" : type.declaration)
+        }
+        let own: [(String, String)] =
+            switch self {
+            case .places: [("ambit_bad_position", "TEXT")]
+            case .track: [("ambit_recording", "INTEGER"), ("ambit_flag", "INTEGER")]
+            case .shapes: []
+            }
+        return (self == .shapes ? [("geometry", "BLOB")] : []) + fields
+            + [("ambit_utc_offset", "INTEGER"), ("ambit_source", "INTEGER"), ("ambit_key", "")] + own
+    }
+
+    /// Turns away a bad row from any writer. Types are tested, because text and NULL would pass a mere comparison.
+    fileprivate var constraint: String {
+        let placed = """
+            typeof(latitude) = 'real' AND typeof(longitude) = 'real' \
+            AND latitude BETWEEN -90 AND 90 AND longitude BETWEEN -180 AND 180
+            """
+        let rule = "latitude is a number in -90...90 and longitude a number in -180...180"
+        return switch self {
+        case .places:
+            "CONSTRAINT \"\(rule), or both are NULL\" CHECK (latitude ISNULL AND longitude ISNULL OR \(placed))"
+        case .track: "CONSTRAINT \"\(rule)\" CHECK (\(placed))"
+        case .shapes: "CONSTRAINT \"geometry is a WKB blob\" CHECK (typeof(geometry) = 'blob')"
+        }
+    }
+}
+
+/// Makes and alters one layer's table, inside a write transaction. The caller puts the triggers back afterwards.
+struct LayerTable {
+    private let connection: Connection
+    private(set) var schema: LayerSchema
+
+    /// SQLite allows 2,000 columns, and some are Ambit's own.
+    static let mostFields = 1900
+
+    /// Takes an existing table, and gives it any built-in columns that an outside writer left out.
+    init(_ schema: LayerSchema, on connection: Connection) throws {
+        (self.schema, self.connection) = (schema, connection)
+        for (name, declaration) in schema.kind.builtInColumns where schema.position(ofColumn: name) == nil {
+            try connection.execute("ALTER TABLE \(schema.table) ADD COLUMN \(name) \(declaration)")
+            try reload()
+        }
+    }
+
+    init(creating name: String, kind: Layer.Kind, on connection: Connection) throws {
+        guard Self.isUsable(name: name) else {
+            throw AmbitError(
+                .invalidRequest, about: name,
+                "A layer cannot be named \(name.quoted): a name must not be empty, or start with ambit_ or sqlite_.")
+        }
+        guard try connection.integer("SELECT 1 FROM sqlite_schema WHERE name = ? COLLATE NOCASE", .text(name)) == nil
+        else {
+            throw AmbitError(
+                .invalidRequest, about: name,
+                "The store has a table \(name.quoted) that is not a layer. Choose another name.")
+        }
+        // The layer of a dropped table is forgotten. Its successor gets a new number, so no id is used twice.
+        if let old = try connection.integer("SELECT id FROM ambit_layers WHERE name = ?", .text(name)) {
+            try SavedIndex.discard(layer: Int(old), connection)
+            for table in ["fields", "sources", "recordings", "edits", "deletions"] {
+                try connection.run("DELETE FROM ambit_\(table) WHERE layer = ?", .integer(old))
+            }
+            try connection.run("DELETE FROM ambit_layers WHERE id = ?", .integer(old))
+        }
+        try connection.run("INSERT INTO ambit_layers (name, kind) VALUES (?, ?)", .text(name), .text(kind.rawValue))
+        let columns = kind.builtInColumns.map { "\($0.name) \($0.declaration)".trimmingCharacters(in: .whitespaces) }
+        let lines = ["ambit_id INTEGER PRIMARY KEY AUTOINCREMENT"] + columns + [kind.constraint]
+        try connection.execute("CREATE TABLE \(name.sqlName) (\n    \(lines.joined(separator: ",\n    ")))")
+        self.connection = connection
+        schema = try Catalogue(reading: connection).existingLayer(named: name)
+    }
+
+    static func isUsable(name: String) -> Bool {
+        !name.isEmpty && name.printable == name && !["ambit_", "sqlite_"].contains(where: name.lowercased().hasPrefix)
+    }
+
+    /// Finds or adds the column of a source's field, and returns its position.
+    ///
+    /// - Parameter builtIn: The built-in column that the field fills, such as `latitude` for `lat`.
+    mutating func column(for name: String, type: FieldType?, builtIn: String? = nil, role: FieldRole? = nil) throws
+        -> Int
+    {
+        if let builtIn, let position = schema.position(ofColumn: builtIn) {
+            if !schema.columns.contains(where: { $0.fieldNames.contains(name) }) {
+                try self.name(position, name, role: nil)
+            }
+            return position
+        }
+        let builtIns = Set(schema.kind.builtInColumns.map(\.name))
+        let free = schema.valueColumns.filter { !builtIns.contains(schema.columns[$0].name) }
+        if let known = free.first(where: {
+            schema.columns[$0].fieldNames.contains(name) || schema.columns[$0].fieldName == name
+        }) {
+            return known
+        }
+        guard schema.columns.count < Self.mostFields else {
+            throw AmbitError(
+                .badSource, about: name,
+                "The layer \(schema.name.quoted) would have more than \(Self.mostFields.grouped) fields.")
+        }
+        let column = unusedColumnName(like: name)
+        let type = type ?? .text
+        try connection.execute("ALTER TABLE \(schema.table) ADD COLUMN \(column.sqlName) \(type.declaration)")
+        schema.columns.append(.init(name: column, type: type))
+        try self.name(schema.columns.count - 1, name, role: role)
+        return schema.columns.count - 1
+    }
+
+    /// Gives a column another type, keeping its values. It moves to the end, so positions change.
+    mutating func retype(column name: String, as type: FieldType) throws {
+        let (old, new) = (name.sqlName, "ambit_retyped")
+        let wasBoolean = schema.position(ofColumn: name).map { schema.columns[$0].type } == .boolean
+        let value = wasBoolean ? "CASE \(old) WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE \(old) END" : old
+        try connection.execute(
+            """
+            ALTER TABLE \(schema.table) ADD COLUMN \(new) \(type.declaration);
+            UPDATE \(schema.table) SET \(new) = \(value) WHERE \(old) NOTNULL;
+            ALTER TABLE \(schema.table) DROP COLUMN \(old);
+            ALTER TABLE \(schema.table) RENAME COLUMN \(new) TO \(old)
+            """)
+        try reload()
+    }
+
+    func createKeyIndex() throws {
+        try connection.execute(
+            "CREATE UNIQUE INDEX IF NOT EXISTS ambit_\(schema.id)_keys ON \(schema.table) (ambit_key) WHERE ambit_key NOTNULL"
+        )
+    }
+
+    func dropKeyIndex() throws { try connection.execute("DROP INDEX IF EXISTS ambit_\(schema.id)_keys") }
+
+    mutating func setKeyFields(_ names: [String]) throws {
+        let text = String(decoding: try JSONEncoder().encode(names), as: UTF8.self)
+        try connection.run("UPDATE ambit_layers SET key_fields = ? WHERE id = ?", .text(text), FieldValue(schema.id))
+    }
+
+    mutating func reload() throws { schema = try Catalogue(reading: connection).existingLayer(named: schema.name) }
+
+    private mutating func name(_ position: Int, _ name: String, role: FieldRole?) throws {
+        try connection.run(
+            "REPLACE INTO ambit_fields (layer, name, column_name, role) VALUES (?, ?, ?, ?)", FieldValue(schema.id),
+            .text(name), .text(schema.columns[position].name), FieldValue(role?.rawValue))
+        for other in schema.columns.indices { schema.columns[other].fieldNames.removeAll { $0 == name } }
+        schema.columns[position].fieldNames.append(name)
+        if let role { schema.columns[position].role = role }
+    }
+
+    private func unusedColumnName(like name: String) -> String {
+        let isReserved = name.isEmpty || name.lowercased().hasPrefix("ambit_")
+        let stem = (isReserved ? "field_" : "") + name.printable
+        let candidates = (1...).lazy.map { $0 == 1 ? stem : "\(stem)_\($0)" }
+        return candidates.first {
+            schema.position(ofColumn: $0) == nil && !["rowid", "_rowid_", "oid"].contains($0.lowercased())
+        } ?? stem
+    }
+}

@@ -1,0 +1,81 @@
+// Triggers are how Ambit hears of every writer. They use plain SQL only, so they run in any client, and no conflict
+// clauses, since the statement that fires a trigger can override those.
+extension LayerSchema {
+    /// Whether every change to the table has been logged, so that the saved index and the log together are right.
+    var isWatched: Bool { loggingTriggers.allSatisfy { triggers[$0.key] == $0.value } }
+
+    var hasCurrentTriggers: Bool { triggers == allTriggers }
+
+    func installTriggers(_ connection: Connection) throws {
+        try dropTriggers(connection)
+        for (_, sql) in allTriggers.sorted(by: { $0.key < $1.key }) { try connection.execute(sql) }
+    }
+
+    func dropTriggers(_ connection: Connection) throws {
+        for name in Set(triggers.keys).union(allTriggers.keys) {
+            try connection.execute("DROP TRIGGER IF EXISTS \(name.sqlName)")
+        }
+    }
+
+    /// SQL that logs the rows which pass `condition` as about to change.
+    func sqlToLogRows(where condition: String) -> String {
+        "\(Self.log) SELECT \(id), _rowid_, 1, \(position(of: "")) FROM \(table) WHERE \(condition);"
+    }
+
+    private static let log = "INSERT INTO ambit_log (layer, record, existed, latitude, longitude)"
+
+    private func position(of row: String) -> String {
+        kind == .shapes ? "NULL, NULL" : "\(sql("latitude", of: row)), \(sql("longitude", of: row))"
+    }
+
+    private var allTriggers: [String: String] { loggingTriggers.merging(historyTriggers) { first, _ in first } }
+
+    private var loggingTriggers: [String: String] {
+        // REPLACE deletes the rows in its way without firing the delete trigger, so they are logged beforehand.
+        let ownKey = position(ofColumn: "ambit_key") == nil ? [] : ["ambit_key = new.ambit_key"]
+        let clashes =
+            ownKey
+            + uniqueKeys.map { key in
+                key.map { "\($0.name.sqlName) = new.\($0.name.sqlName) COLLATE \($0.collation.sqlName)" }
+                    .joined(separator: " AND ")
+            }
+        let logOld = "\(Self.log) VALUES (\(id), old._rowid_, 1, \(position(of: "old.")));"
+        return definitions([
+            ("replace", "BEFORE INSERT", nil, (["_rowid_ = new._rowid_"] + clashes).map(sqlToLogRows)),
+            ("insert", "AFTER INSERT", nil, ["\(Self.log) VALUES (\(id), new._rowid_, 0, NULL, NULL);"]),
+            (
+                "update", "BEFORE UPDATE", nil,
+                ["SELECT RAISE(ABORT, 'a record''s id never changes') WHERE new._rowid_ != old._rowid_;", logOld]
+                    + clashes.map { sqlToLogRows(where: "\($0) AND _rowid_ != old._rowid_") }
+            ),
+            ("delete", "AFTER DELETE", nil, [logOld]),
+        ])
+    }
+
+    /// Keep what an import wrote apart from what people did afterwards, so that a later import respects both.
+    private var historyTriggers: [String: String] {
+        guard position(ofColumn: "ambit_key") != nil, position(ofColumn: "ambit_source") != nil else { return [:] }
+        let edits = columns.filter { !$0.isAmbitsOwn }.map { column in
+            let (name, text) = (column.name.sqlName, column.name.sqlText)
+            return
+                "INSERT INTO ambit_edits SELECT \(id), old._rowid_, \(text), old.\(name) WHERE old.\(name) IS NOT new.\(name) "
+                + "AND NOT EXISTS (SELECT 1 FROM ambit_edits WHERE layer = \(id) AND record = old._rowid_ AND column_name = \(text));"
+        }
+        let deletion =
+            "INSERT INTO ambit_deletions (layer, key) SELECT \(id), old.ambit_key "
+            + "WHERE NOT EXISTS (SELECT 1 FROM ambit_deletions WHERE layer = \(id) AND key = old.ambit_key);"
+        return definitions([
+            ("keep_imported", "AFTER UPDATE", "old.ambit_source NOTNULL", edits),
+            ("keep_deleted", "AFTER DELETE", "old.ambit_source NOTNULL AND old.ambit_key NOTNULL", [deletion]),
+        ])
+    }
+
+    private func definitions(_ parts: [(String, String, String?, [String])]) -> [String: String] {
+        let named = parts.map { suffix, event, condition, statements in
+            let name = "ambit_\(id)_\(suffix)"
+            let head = "CREATE TRIGGER \(name) \(event) ON \(table)\(condition.map { " WHEN \($0)" } ?? "") BEGIN"
+            return (name, ([head] + statements).joined(separator: "\n    ") + "\nEND")
+        }
+        return Dictionary(uniqueKeysWithValues: named)
+    }
+}

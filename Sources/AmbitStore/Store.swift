@@ -1,0 +1,48 @@
+import AmbitIndex
+import Foundation
+
+/// One SQLite file of places, tracks and shapes.
+///
+/// A store may be used from any thread, and other processes may read and write the file while it is open.
+/// It closes when the last reference to it goes.
+public final class Store: Sendable {
+    /// How a store uses memory and waits for others.
+    public struct Options: Hashable, Sendable {
+        /// The most bytes of index to keep in memory. The default is 200 MB.
+        public var cacheSize = 200 << 20
+        /// How many seconds a write waits for another writer before it throws. The default is 10.
+        public var busyTimeout = 10.0
+        /// Whether a missing file is created, as it is by default.
+        public var createsFile = true
+        package var blockCapacity = Block.standardCapacity
+
+        /// Creates the default options.
+        public init() {}
+    }
+
+    /// The store's file.
+    public let url: URL
+    let options: Options
+    let reader: Reader
+    let writer: Writer
+
+    /// Opens the store at `url`, and creates it if it is missing.
+    ///
+    /// - Throws: ``AmbitError`` if the file is not a store or is from a newer version. It is then left untouched.
+    public init(at url: URL, options: Options = Options()) throws {
+        let path = url.absoluteURL.path
+        try StoreFile.prepare(path: path, creates: options.createsFile, busyTimeout: options.busyTimeout)
+        self.url = url
+        self.options = options
+        reader = try Reader(path: path, options: options)
+        writer = Writer(path: path, options: options)
+    }
+}
+
+/// Runs blocking work on a background thread, so that it holds up neither the main thread nor Swift's task pool.
+package func inBackground<Output: Sendable>(_ work: @escaping @Sendable () throws -> Output) async throws -> Output {
+    try Task.checkCancellation()
+    return try await withCheckedThrowingContinuation { continuation in
+        DispatchQueue.global(qos: .userInitiated).async { continuation.resume(with: Result(catching: work)) }
+    }
+}

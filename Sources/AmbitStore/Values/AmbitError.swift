@@ -1,0 +1,48 @@
+import Foundation
+
+/// Something that Ambit could not do. The message names the place, the value and what was expected.
+public struct AmbitError: Error, Hashable, Sendable, CustomStringConvertible, LocalizedError {
+    /// What sort of thing went wrong. Later releases may add kinds.
+    public struct Kind: Hashable, Sendable, CustomStringConvertible {
+        /// The kind's name, as the HTTP API reports it.
+        public let description: String
+
+        /// The file is missing, or is not an Ambit store.
+        public static let notAStore = Kind(description: "not_a_store")
+        /// The store was written by a later version of Ambit.
+        public static let newerFormat = Kind(description: "newer_format")
+        /// No layer has this name.
+        public static let unknownLayer = Kind(description: "unknown_layer")
+        /// No selected layer has this field.
+        public static let unknownField = Kind(description: "unknown_field")
+        /// A filter, box, zoom or other part of a request makes no sense.
+        public static let invalidRequest = Kind(description: "invalid_request")
+        /// A value is not of its field's type.
+        public static let wrongType = Kind(description: "wrong_type")
+        /// A file to import is missing, malformed or of an unknown format.
+        public static let badSource = Kind(description: "bad_source")
+        /// Another writer held the store for longer than the time allowed.
+        public static let busy = Kind(description: "busy")
+        /// The store could not be read or written, as with a full disk or a damaged file.
+        public static let storage = Kind(description: "storage")
+    }
+
+    /// What sort of thing went wrong.
+    public let kind: Kind
+    /// The file, layer, field or id that the error is about, if it is about one.
+    public let subject: String?
+    /// A message for people.
+    public let description: String
+
+    /// The same message, for `localizedDescription`.
+    public var errorDescription: String? { description }
+
+    package init(_ kind: Kind, about subject: String? = nil, _ message: String) {
+        self.kind = kind
+        self.subject = subject
+        description = message
+    }
+
+    /// Whether the caller asked for something that makes no sense, as opposed to something that failed.
+    package var isWrongCall: Bool { [.unknownLayer, .unknownField, .invalidRequest, .wrongType].contains(kind) }
+}

@@ -1,0 +1,71 @@
+import Foundation
+
+/// What one field of a record holds.
+public enum FieldValue: Hashable, Sendable {
+    /// No value.
+    case null
+    /// True or false.
+    case boolean(Bool)
+    /// A number without a fraction.
+    case integer(Int64)
+    /// Any other number.
+    case number(Double)
+    /// Text.
+    case text(String)
+    /// An instant, kept to the microsecond.
+    case time(Date)
+    /// Bytes.
+    case data(Data)
+
+    /// The value as a number, if it is one.
+    public var double: Double? {
+        switch self {
+        case .integer(let value): Double(value)
+        case .number(let value): value
+        default: nil
+        }
+    }
+
+    /// The value as text, if it is text.
+    public var string: String? { if case .text(let text) = self { text } else { nil } }
+
+    /// The value as a table or a message shows it.
+    package var spelled: String {
+        switch self {
+        case .null: ""
+        case .boolean(let value): String(value)
+        case .integer(let value): String(value)
+        case .number(let value): value.spelled
+        case .text(let value): value
+        case .time(let value): Timestamp(value).iso
+        case .data(let value): value.base64EncodedString()
+        }
+    }
+
+    /// A number in the form in which SQLite gives it back, so that equal numbers compare equal.
+    package init(numeric value: Double) {
+        self = abs(value) < 0x1p53 && value == value.rounded() ? .integer(Int64(value)) : .number(value)
+    }
+}
+
+/// The type of a field.
+public enum FieldType: String, Hashable, Sendable, Codable {
+    /// Numbers, with or without a fraction.
+    case number
+    /// Text.
+    case text
+    /// True or false.
+    case boolean
+    /// Instants.
+    case time
+
+    /// The type in a sentence.
+    var noun: String {
+        switch self {
+        case .number: "numbers"
+        case .text: "text"
+        case .boolean: "true or false"
+        case .time: "times"
+        }
+    }
+}

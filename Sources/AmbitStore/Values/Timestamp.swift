@@ -1,0 +1,120 @@
+import Foundation
+
+/// An instant, and the local clock's offset from UTC if the source gave one.
+package struct Timestamp: Hashable, Sendable {
+    /// Seconds since 1970.
+    package var seconds: Double
+    /// Seconds east of UTC. `Z` gives none: it says nothing about the local clock.
+    package var utcOffset: Int?
+
+    /// The years 0 to 9999, which ISO 8601 can spell.
+    package static let range = -62_167_219_200.0..<253_402_300_799.0
+
+    package init(seconds: Double, utcOffset: Int? = nil) { (self.seconds, self.utcOffset) = (seconds, utcOffset) }
+
+    /// Midnight UTC on a day of the Gregorian calendar, or nil if there is no such day.
+    package init?(year: Int, month: Int, day: Int) {
+        guard (0...9999).contains(year), (1...12).contains(month), day >= 1 else { return nil }
+        let first = Self.days(before: month, of: year)
+        guard day <= 28 || first + day <= Self.days(before: month + 1, of: year) else { return nil }
+        self.init(seconds: Double(first + day - 1) * 86_400)
+    }
+
+    /// Reads ISO 8601: a date, then perhaps a time after `T` or a space, then perhaps a zone. No zone means UTC.
+    package init?(iso bytes: ArraySlice<UInt8>) {
+        var cursor = TextCursor(bytes)
+        guard let year = cursor.digits(4...4), cursor.skip("-"), let month = cursor.digits(2...2), cursor.skip("-"),
+            let day = cursor.digits(2...2)
+        else { return nil }
+        self.init(year: year, month: month, day: day)
+        if cursor.isAtEnd { return }
+        guard cursor.skip("T") || cursor.skip(" ") || cursor.skip("t"), addClock(from: &cursor) else { return nil }
+    }
+
+    package init?(iso text: String) { self.init(iso: Array(text.utf8)[...]) }
+
+    /// Adds a time of day such as `14:05`, `2:05:09 PM` or `14:05:09.25+01:00`, which must end the text.
+    package mutating func addClock(from cursor: inout TextCursor) -> Bool {
+        guard var hour = cursor.digits(1...2), cursor.skip(":"), let minute = cursor.digits(2...2) else { return false }
+        var (second, fraction) = (0, 0.0)
+        if cursor.skip(":") {
+            guard let whole = cursor.digits(2...2) else { return false }
+            second = whole
+            if cursor.skip(".") || cursor.skip(",") { fraction = cursor.fraction() }
+        }
+        if !cursor.skip("Z"), !cursor.isAtEnd {
+            cursor.skipSpaces()
+            if case let isMorning = cursor.skip(word: "am"), isMorning || cursor.skip(word: "pm") {
+                guard (1...12).contains(hour) else { return false }
+                hour = hour % 12 + (isMorning ? 0 : 12)
+                cursor.skipSpaces()
+            }
+            _ = cursor.skip(word: "z") || cursor.skip(word: "utc") || cursor.skip(word: "gmt")
+            if case let isEast = cursor.skip("+"), isEast || cursor.skip("-") {
+                guard let hours = cursor.digits(1...2), hours < 24 else { return false }
+                _ = cursor.skip(":")
+                utcOffset = (hours * 3600 + (cursor.digits(2...2) ?? 0) * 60) * (isEast ? 1 : -1)
+            }
+        }
+        seconds += Double(hour * 3600 + minute * 60 + second - (utcOffset ?? 0))
+        seconds += fraction
+        return cursor.isAtEnd && (hour < 24 || hour == 24 && minute + second == 0) && minute < 60 && second <= 60
+    }
+
+    /// ISO 8601 in the local clock if that is known, with as much of a fraction as is needed, up to microseconds.
+    package var iso: String {
+        let offset = (utcOffset ?? 0) / 60
+        let local = max(Self.range.lowerBound, min(Self.range.upperBound, seconds + Double(offset * 60)))
+        var whole = Int(local.rounded(.down))
+        var micros = Int(((local - Double(whole)) * 1e6).rounded())
+        if micros == 1_000_000 { (whole, micros) = (whole + 1, 0) }
+        let clock = (whole % 86_400 + 86_400) % 86_400
+        let days = (whole - clock) / 86_400
+        var year = 1969 + Int(Double(days) / 365.2425) - (days < 0 ? 1 : 0)
+        while Self.days(before: 1, of: year + 1) <= days { year += 1 }
+        var month = 12
+        while Self.days(before: month, of: year) > days { month -= 1 }
+
+        var text: [UInt8] = []
+        text.reserveCapacity(32)
+        func put(_ separator: Unicode.Scalar?, _ value: Int, scale: Int = 10) {
+            if let separator { text.append(UInt8(ascii: separator)) }
+            for unit in sequence(first: scale, next: { $0 > 1 ? $0 / 10 : nil }) {
+                text.append(UInt8(48 + value / unit % 10))
+            }
+        }
+        put(nil, year, scale: 1000)
+        put("-", month)
+        put("-", days - Self.days(before: month, of: year) + 1)
+        put("T", clock / 3600)
+        put(":", clock / 60 % 60)
+        put(":", clock % 60)
+        if micros % 1000 != 0 {
+            put(".", micros, scale: 100_000)
+        } else if micros != 0 {
+            put(".", micros / 1000, scale: 100)
+        }
+        if utcOffset == nil {
+            text.append(UInt8(ascii: "Z"))
+        } else {
+            put(offset < 0 ? "-" : "+", abs(offset) / 60)
+            put(":", abs(offset) % 60)
+        }
+        return String(decoding: text, as: UTF8.self)
+    }
+
+    package var date: Date { Date(timeIntervalSince1970: seconds) }
+
+    /// Rounds to microseconds, so that a time read back from its text is the same time.
+    package init(_ date: Date) {
+        let whole = date.timeIntervalSince1970.rounded(.down)
+        self.init(seconds: whole + ((date.timeIntervalSince1970 - whole) * 1e6).rounded() / 1e6)
+    }
+
+    /// Days from 1970 to the first of a month, where 13 is January of the next year.
+    private static func days(before month: Int, of year: Int) -> Int {
+        // Counted from March, and 400 years on, leap days come last and nothing is negative.
+        let (years, months) = (year + 400 - (month < 3 ? 1 : 0), (month + 9) % 12)
+        return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 - 865_565
+    }
+}

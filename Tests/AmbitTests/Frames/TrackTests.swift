@@ -1,0 +1,122 @@
+import Ambit
+import Foundation
+import Testing
+
+@Suite struct TrackTests {
+    private let montreal = Coordinate(latitude: 45.5019, longitude: -73.5674)
+    private let austin = Coordinate(latitude: 30.2672, longitude: -97.7431)
+    private let seattle = Coordinate(latitude: 47.6062, longitude: -122.3321)
+
+    private func track(_ fixes: [Coordinate]) async throws -> Imported {
+        try await Imported((["lat,lon"] + fixes.map { "\($0.latitude),\($0.longitude)" }).joined(separator: "\n")) {
+            $0.tableKind = .track
+        }
+    }
+
+    @Test func aViewWithoutAustinShowsTwoLegsRunningOffTheScreen() async throws {
+        let trail = try await track([montreal, austin, seattle])
+        #expect(
+            try await trail.frame(-130, 20, -65, 55, zoom: 4).lines.map(\.coordinates) == [[montreal, austin, seattle]])
+        let frame = try await trail.frame(-130, 40, -65, 55, zoom: 4)
+        let legs = frame.lines.map(\.coordinates)
+        #expect(frame.fixCount == 2)
+        try #require(legs.map(\.count) == [2, 2])
+        #expect(legs[0][0] == montreal && legs[1][1] == seattle)
+        #expect(MapPoint(legs[0][1]).squaredDistance(toSegment: MapPoint(montreal), MapPoint(austin)) < 1e-18)
+        #expect(legs[0][1].latitude < 40 && legs[1][0].latitude < 40)
+    }
+
+    @Test func aSegmentWithBothEndsOutsideIsDrawn() async throws {
+        let frame = try await track([Coordinate(latitude: 0, longitude: -50), Coordinate(latitude: 0, longitude: 50)])
+            .frame(-1, -1, 1, 1, zoom: 9)
+        #expect(frame.fixCount == 0)
+        #expect(frame.lines.map { $0.coordinates.map { $0.longitude.rounded() } } == [[-1, 1]])
+    }
+
+    @Test func aPacificCrossingGoesTheShortWay() async throws {
+        let flight = try await track([
+            Coordinate(latitude: 35.5, longitude: 139.8), Coordinate(latitude: 37.6, longitude: -122.4),
+        ])
+        let lines = try await flight.frame(-180, -90, 180, 90, zoom: 2).lines
+        #expect(lines.map { $0.coordinates.map(\.longitude) } == [[139.8, 180], [-180, -122.4]])
+        #expect(try await flight.frame(-20, 20, 20, 50, zoom: 5).lines == [])
+        #expect(try await flight.frame(170, 20, -170, 50, zoom: 5).lines.count == 2)
+    }
+
+    @Test func devicesAreNeverJoinedAndALoneFixIsADot() async throws {
+        let data = try await Imported(
+            "time,lat,lon,device\n2024-01-01T00:00:00Z,1,1,a\n2024-01-01T00:01:00Z,5,5,b\n2024-01-01T00:02:00Z,2,2,a")
+        let lines = try await data.frame(0, 0, 9, 9, zoom: 6).lines.map { $0.coordinates.map(\.latitude) }
+        #expect(Set(lines) == [[1, 2], [5, 5]])
+    }
+
+    @Test func aFilterBreaksTheLineInsteadOfInventingASegment() async throws {
+        let data = try await Imported(
+            "time,lat,lon,speed\n" + (1...5).map { "2024-01-0\($0),\($0),0,\($0 == 3 ? 0 : 9)" }.joined(separator: "\n")
+        )
+        let frame = try await data.store.frame(Query(filter: Filter(parsing: "speed > 1")))
+        #expect(frame.lines.map { $0.coordinates.map(\.latitude) } == [[1, 2], [4, 5]])
+    }
+
+    @Test func fixesJoinByTimeUnlessOneHasNone() async throws {
+        let data = try await Imported("time,lat,lon\n2024-01-01,1,0\n2024-01-03,3,0")
+        func latitudes() async throws -> [[Double]] {
+            try await data.store.frame(Query()).lines.map { $0.coordinates.map(\.latitude) }
+        }
+        try data.scratch.sql("INSERT INTO data (latitude, longitude, time) VALUES (2, 5, '2024-01-02')")
+        #expect(try await latitudes() == [[1, 2, 3]])
+        try data.scratch.sql("INSERT INTO data (latitude, longitude) VALUES (4, 0)")
+        #expect(try await latitudes() == [[1, 3, 2, 4]])
+        try data.scratch.sql("DELETE FROM data WHERE time IS NULL")
+        #expect(try await latitudes() == [[1, 2, 3]])
+    }
+
+    @Test func aRepeatedCommuteCostsAboutAsMuchAsOne() async throws {
+        let commute = (0..<30).map { Coordinate(latitude: Double($0) / 100, longitude: Double($0 % 2) / 50) }
+        let frame = try await track(Array(Array(repeating: commute + commute.reversed(), count: 100).joined())).frame(
+            -1, -1, 1, 1, zoom: 10)
+        #expect(frame.fixCount == 6000)
+        #expect(frame.lines.reduce(0) { $0 + $1.coordinates.count } == 30)
+    }
+
+    /// Whatever is drawn is near the true line, and whatever of the true line is in view is near something drawn.
+    @Test(arguments: 1...8) func linesStayWithinTwoPixels(seed: Int) async throws {
+        var dice = Dice(seed: seed)
+        var fixes = [Coordinate(latitude: 10, longitude: dice.pick([179, 0]))]
+        for _ in 0..<250 {
+            let (last, stride) = (fixes[fixes.count - 1], dice.pick([0, 0.0001, 0.01, 0.01, 1, 1, 40]))
+            fixes.append(
+                Coordinate(
+                    latitude: max(-70, min(70, last.latitude + dice.double(-stride...stride))),
+                    longitude: Coordinate.wrap(longitude: last.longitude + dice.double(-stride...stride))))
+        }
+        let data = try await track(Array(fixes[..<200]))
+        for fix in fixes[200...] {
+            try data.scratch.sql("INSERT INTO data (latitude, longitude) VALUES (\(fix.latitude), \(fix.longitude))")
+        }
+        let truth = zip(fixes, fixes.dropFirst()).map { (MapPoint($0), MapPoint($1)) }.flatMap { start, end in
+            start.seamCrossing(to: end).map { [(start, $0.near), ($0.far, end)] } ?? [(start, end)]
+        }
+        for _ in 0..<8 {
+            var query = Query(
+                viewport: Viewport(center: dice.pick(fixes), zoom: dice.double(1...14), width: 1280, height: 800))
+            query.vertexBudget = dice.pick([100, 400, 20_000])
+            let (frame, bounds) = (try await data.store.frame(query), try #require(query.viewport?.bounds))
+            let drawn = frame.lines.map { $0.coordinates.map(MapPoint.init) }.flatMap { zip($0, $0.dropFirst()) }
+            let limit = pow(2 / Viewport.worldWidth(at: frame.zoom), 2)
+            func strays(_ segments: [(MapPoint, MapPoint)], from others: [(MapPoint, MapPoint)]) -> Int {
+                let samples = segments.flatMap { a, b in
+                    [0, 0.37, 1].map { MapPoint(x: a.x + (b.x - a.x) * $0, y: a.y + (b.y - a.y) * $0) }
+                }
+                return samples.count { point in
+                    bounds.contains(point.coordinate)
+                        && !others.contains { point.squaredDistance(toSegment: $0, $1) <= limit }
+                }
+            }
+            #expect(frame.fixCount == fixes.count(where: bounds.contains))
+            #expect(frame.lines.reduce(0) { $0 + $1.coordinates.count } <= query.vertexBudget)
+            #expect(strays(drawn, from: truth) == 0)
+            #expect(strays(truth, from: drawn) == 0)
+        }
+    }
+}

@@ -1,0 +1,127 @@
+import Ambit
+import CSQLite
+import Foundation
+import Testing
+
+/// A temporary folder with a store's file in it.
+final class Scratch: Sendable {
+    let folder = FileManager.default.temporaryDirectory.appending(path: "ambit-\(UUID().uuidString)")
+
+    var url: URL { folder.appending(path: "test.ambit") }
+
+    init() throws { try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true) }
+
+    deinit { try? FileManager.default.removeItem(at: folder) }
+
+    /// Small blocks give a few hundred records as deep a tree as millions have.
+    func open(blockCapacity: Int = 16, _ configure: (inout Store.Options) -> Void = { _ in }) throws -> Store {
+        var options = Store.Options()
+        options.blockCapacity = blockCapacity
+        configure(&options)
+        return try Store(at: url, options: options)
+    }
+
+    func file(_ name: String, _ text: String) throws -> URL { try file(name, Data(text.utf8)) }
+
+    func file(_ name: String, _ data: Data) throws -> URL {
+        let url = folder.appending(path: name)
+        try data.write(to: url)
+        return url
+    }
+
+    /// Runs SQL as another program would, and returns the rows as the `sqlite3` shell prints them.
+    @discardableResult
+    func sql(_ text: String) throws -> [String] { try OutsideConnection(url).run(text) }
+}
+
+/// A plain SQLite connection that knows nothing of Ambit.
+final class OutsideConnection {
+    struct Failure: Error {
+        let message: String
+    }
+
+    private var handle: OpaquePointer?
+
+    init(_ url: URL) throws {
+        guard sqlite3_open(url.path, &handle) == SQLITE_OK else { throw Failure(message: "cannot open") }
+        sqlite3_busy_timeout(handle, 30_000)
+        try run("PRAGMA trusted_schema = OFF; PRAGMA synchronous = OFF")
+    }
+
+    deinit { sqlite3_close(handle) }
+
+    @discardableResult
+    func run(_ text: String) throws -> [String] {
+        var rows: [String] = []
+        let code = withUnsafeMutablePointer(to: &rows) { rows in
+            sqlite3_exec(
+                handle, text,
+                { rows, count, values, _ in
+                    let cells = (0..<Int(count)).map { values?[$0].map { String(cString: $0) } ?? "" }
+                    rows?.assumingMemoryBound(to: [String].self).pointee.append(cells.joined(separator: "|"))
+                    return 0
+                }, rows, nil)
+        }
+        guard code == SQLITE_OK else { throw Failure(message: String(cString: sqlite3_errmsg(handle))) }
+        return rows
+    }
+}
+
+/// A store with one file imported into it.
+struct Imported {
+    let scratch: Scratch
+    let store: Store
+    private(set) var report: ImportReport
+
+    init(_ text: String, as name: String = "data.csv", _ configure: (inout ImportOptions) -> Void = { _ in })
+        async throws
+    {
+        try await self.init(Data(text.utf8), as: name, configure)
+    }
+
+    init(_ data: Data, as name: String = "data.csv", _ configure: (inout ImportOptions) -> Void = { _ in }) async throws
+    {
+        scratch = try Scratch()
+        store = try scratch.open()
+        var options = ImportOptions()
+        configure(&options)
+        report = try await store.importFiles([scratch.file(name, data)], options: options)
+    }
+
+    @discardableResult
+    func add(_ text: String, as name: String = "data.csv", _ configure: (inout ImportOptions) -> Void = { _ in })
+        async throws -> ImportReport
+    {
+        var options = ImportOptions()
+        configure(&options)
+        return try await store.importFiles([scratch.file(name, text)], options: options)
+    }
+
+    func rows(where filter: String? = nil) async throws -> [Ambit.Record] {
+        try await store.frame(Query(filter: filter.map(Filter.init(parsing:)))).rows
+    }
+
+    func values(_ field: String) async throws -> [FieldValue] { try await rows().map { $0.fields[field] ?? .null } }
+
+    func frame(_ west: Double, _ south: Double, _ east: Double, _ north: Double, zoom: Double) async throws -> Frame<
+        Ambit.Record
+    > {
+        try await store.frame(
+            Query(viewport: Viewport(bounds: Bounds(west: west, south: south, east: east, north: north), zoom: zoom)))
+    }
+}
+
+/// Expects an `AmbitError` of one kind whose message has all of `phrases`.
+func expectError(
+    _ kind: AmbitError.Kind, _ phrases: String..., sourceLocation: SourceLocation = #_sourceLocation,
+    body: () async throws -> Void
+) async {
+    let error = await #expect(throws: AmbitError.self, sourceLocation: sourceLocation) { try await body() }
+    #expect(error?.kind == kind, "\(error?.description ?? "")", sourceLocation: sourceLocation)
+    for phrase in phrases {
+        #expect(
+            error?.description.contains(phrase) == true, "\(error?.description ?? "")", sourceLocation: sourceLocation)
+    }
+}
+
+func date(_ text: String) -> Date { (try? Date(text, strategy: .iso8601)) ?? .distantPast }
