@@ -1,0 +1,48 @@
+# Each target first installs what it needs, and says so. See Scripts/setup.sh.
+AMBIT := .build/release/ambit
+TOOLS := .cache/venv/bin
+SWIFT_CODE := Package.swift Sources Tests Plugins Benchmarks
+PYTHON_CODE := Benchmarks Scripts
+# Options for Benchmarks/run.py, as in `make bench BENCH="--places 10000000"`.
+BENCH ?=
+# Options for `ambit open`, as in `make run RUN="--basemap none"`.
+RUN ?=
+
+.PHONY: build run test lint format bench clean
+
+build:
+	@Scripts/setup.sh build
+	swift build -c release --product ambit
+
+run: build
+	@mkdir -p .cache
+	$(AMBIT) open Samples/cities.csv --store .cache/cities.ambit --credit "Cities: GeoNames (CC BY 4.0)" $(RUN)
+
+test: build
+	@Scripts/setup.sh test
+	swift test -Xswiftc -warnings-as-errors
+	$(TOOLS)/pytest -q Tests/EndToEnd
+
+lint:
+	@Scripts/setup.sh lint
+	swift format lint --strict --recursive --parallel $(SWIFT_CODE)
+	$(TOOLS)/deno fmt --check
+	$(TOOLS)/deno lint
+	$(TOOLS)/deno check Web/main.js
+	$(TOOLS)/ruff format --check
+	$(TOOLS)/ruff check
+	$(TOOLS)/mypy $(PYTHON_CODE)
+
+format:
+	@Scripts/setup.sh lint
+	swift format --in-place --recursive --parallel $(SWIFT_CODE)
+	$(TOOLS)/deno fmt --quiet
+	$(TOOLS)/ruff format --quiet
+
+bench: build
+	@Scripts/setup.sh bench
+	swift build -c release --product ambit-bench
+	$(TOOLS)/python Benchmarks/run.py $(BENCH)
+
+clean:
+	rm -rf .build .cache
