@@ -61,6 +61,16 @@ def compare_frames(store: Path, folder: Path) -> int:
     return faults
 
 
+def report_live(store: Path, folder: Path) -> None:
+    live = ambit_bench("live", store, folder / "views.json")
+    edit, before, after = (np.percentile(live[key], [50, 95]) for key in ("editToFrame", "framesBefore", "framesAfter"))
+    print(f"\nFrom an edit to its frame: p50 {edit[0]:.2f} ms, p95 {edit[1]:.2f} ms.")
+    print(f"An idle live view: {live['idleShare']:.2%} of a core.")
+    print(f"From 100,000 scattered edits in the sqlite3 shell to their frame: {live['outsideCommitToFrame']:.0f} ms.")
+    ratio = after / before
+    print(f"Frames after those edits take {ratio[0]:.2f} times as long at p50, and {ratio[1]:.2f} times at p95.")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--places", type=int, default=1_000_000)
@@ -77,7 +87,9 @@ def main() -> int:
     subprocess.run([BINARIES / "ambit", "import", store, folder / "places.csv"], check=True, capture_output=True)
     seconds = time.perf_counter() - started
     print(f"Imported {options.places:,} places in {seconds:.1f} s, into {store.stat().st_size / 1e6:,.0f} MB.")
-    return 1 if compare_frames(store, folder) else 0
+    faults = compare_frames(store, folder)
+    report_live(store, folder)
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":

@@ -79,5 +79,9 @@ test)
         .cache/venv/bin/playwright install --with-deps chromium
     fi
     ;;
-lint | bench) python_tools "$1" ;;
+lint) python_tools lint ;;
+bench)
+    python_tools bench
+    system_packages "sqlite3" ""
+    ;;
 esac

@@ -1,5 +1,7 @@
 /** @import { Action, Screen } from "./types.d.ts" */
 
+import { followChanges } from "./changes.js";
+
 /** Takes the token out of the address bar, and keeps it for this tab's reloads. */
 function takeToken() {
   const given = new URLSearchParams(location.search).get("token");
@@ -28,6 +30,10 @@ export class Connection {
   constructor(draw, report) {
     this.#draw = draw;
     this.#report = report;
+    followChanges(this.#address("/api/events"), () => {
+      // Any action that is still waiting will bring the latest screen anyway.
+      if (this.#waiting.length === 0) this.send({ refreshed: {} });
+    });
   }
 
   /** @param {Action} action */

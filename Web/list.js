@@ -32,7 +32,8 @@ export function drawList({ frame, state, selected, hasMoreRows, info }, send) {
     return element("li", "", button);
   });
   const focused = byId("rows").querySelector("button:focus")?.getAttribute("data-id");
-  byId("rows").replaceChildren(...items);
+  // A write elsewhere must not replace a row between the press and the release of a click.
+  if (element("ol", "", ...items).innerHTML !== byId("rows").innerHTML) byId("rows").replaceChildren(...items);
   /** @type {HTMLElement | null} */ (byId("rows").querySelector(`[data-id="${focused}"]`))?.focus({
     preventScroll: true,
   });

@@ -58,9 +58,5 @@ package struct ExplorerScreen: Sendable {
     package var filterProblem: String?
 
     /// Whether the list leaves out some of the records in view, and can still grow.
-    package var hasMoreRows: Bool {
-        let listsFixes = layers.allSatisfy { $0.kind == .track }
-        return frame.rows.count
-            < min(ExplorerState.mostRows, listsFixes ? frame.fixCount : frame.count + frame.shapeCount)
-    }
+    package var hasMoreRows: Bool { frame.nextPage != nil && frame.rows.count < ExplorerState.mostRows }
 }

@@ -68,7 +68,10 @@ package struct ProjectedGeometry: Sendable {
             if abs(step) > 0.5, !spansWorld { shift += step > 0 ? -1 : 1 }
             points[index].x += shift
         }
-        // A ring that would not close the short way has a long edge that was meant.
-        return isRing && shift != 0 ? written : points
+        guard isRing, shift != 0, let first = points.first, let last = points.last else { return points }
+        // A ring that does not close the short way goes round a pole if it is near one, or else has a long edge.
+        guard path.allSatisfy({ $0.latitude > 50 }) || path.allSatisfy({ $0.latitude < -50 }) else { return written }
+        let pole = first.y.rounded()
+        return points + [MapPoint(x: last.x, y: pole), MapPoint(x: first.x, y: pole), first]
     }
 }

@@ -1,30 +1,16 @@
-import AmbitExplorer
-import AmbitFormats
 import AmbitStore
 
 /// The whole server as a function from request to response. It keeps nothing between requests.
 package struct Router: Sendable {
-    private struct Route {
-        let method: String
-        let path: String
-        let respond: @Sendable (Request) throws -> Response
-    }
-
     private let gatekeeper: Gatekeeper
-    private let page: Page
+    private let page: WebMap
     private let routes: [Route]
 
     package init(store: Store, token: String?, baseMap: BaseMap?) {
         gatekeeper = Gatekeeper(token: token)
-        page = Page(baseMap: baseMap)
+        page = WebMap(baseMap: baseMap)
         let explorer = ExplorerRoute(store: store, baseMap: baseMap)
-        routes = [
-            Route(method: "GET", path: "/api/info") { _ in Response(json: StoreInfo(layers: try store.readLayers())) },
-            Route(method: "GET", path: "/api/view") { request in
-                Response(json: try store.readFrame(ViewParameters(request.parameters, prefix: "").query()))
-            },
-            Route(method: "POST", path: "/ui/step", respond: explorer.respond),
-        ]
+        routes = Route.questions(about: store) + Route.edits(to: store) + [Route("POST", "/ui/step") { request, _ in try explorer.respond(to: request) }]
     }
 
     /// The documented routes, as "GET /api/view".
@@ -43,9 +29,9 @@ package struct Router: Sendable {
         let file = method == "GET" ? page.file(at: request.path) : nil
         if let refusal = gatekeeper.refusal(of: request, isPublic: file != nil) { return refusal }
         if let file { return file }
-        let candidates = routes.filter { $0.path == request.path }
+        let candidates = routes.filter { $0.match(request.path) != nil }
         guard !candidates.isEmpty else {
-            let advice = suggestion(for: request.path, among: routes.map(\.path).filter { $0.hasPrefix("/api/") })
+            let advice = suggestion(for: request.path, among: Set(routes.map(\.path)).filter { $0.hasPrefix("/api/") }.sorted())
             return Response(status: 404, error: "not_found", "There is nothing at \(request.path.quoted). \(advice)")
         }
         guard let route = candidates.first(where: { $0.method == method }) else {
@@ -54,6 +40,6 @@ package struct Router: Sendable {
             response.headers["Allow"] = allowed
             return response
         }
-        do { return try route.respond(request) } catch { return Response(error) }
+        do { return try route.respond(request, route.match(request.path) ?? "") } catch { return Response(error) }
     }
 }

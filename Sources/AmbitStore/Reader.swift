@@ -3,6 +3,9 @@ import Foundation
 
 /// The reading side of a store. It has its own connection, so it never waits for a writer.
 final class Reader: @unchecked Sendable {  // `lock` guards all mutable state, and the connection.
+    /// Where reads wait their turn. Each uses every core, so running two at once would gain nothing.
+    let queue = DispatchQueue(label: "Ambit.reader", qos: .userInitiated)
+
     private let lock = NSLock()
     private let connection: Connection
     private let loader: IndexLoader
@@ -20,7 +23,7 @@ final class Reader: @unchecked Sendable {  // `lock` guards all mutable state, a
             try connection.transaction(writes: false) {
                 try refresh()
                 loader.cache.tick()
-                let snapshot = Snapshot(connection: connection, catalogue: catalogue, loader: loader)
+                let snapshot = Snapshot(connection: connection, catalogue: catalogue, loader: loader, version: versions.data ?? 0)
                 do {
                     return try body(snapshot)
                 } catch is DamagedIndex {
@@ -47,4 +50,6 @@ struct Snapshot {
     let connection: Connection
     let catalogue: Catalogue
     let loader: IndexLoader
+    /// Equal for two snapshots of one reader only if nothing was committed between them.
+    let version: Int64
 }

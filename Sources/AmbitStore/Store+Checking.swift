@@ -10,12 +10,21 @@ package struct Problem: Sendable {
 }
 
 extension Store {
+    /// The layers whose table is gone, while their triggers are on a table of another name.
+    private static let renamedLayers = """
+        SELECT l.id, l.name, t.tbl_name FROM ambit_layers l JOIN sqlite_schema t ON t.name = 'ambit_' || l.id || '_insert'
+        WHERE NOT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = l.name COLLATE NOCASE)
+        """
+
     /// Checks the file, every row, and every index against its rows.
     package func check() throws -> [Problem] {
         try reader.read { snapshot in
             let report = try snapshot.connection.all("PRAGMA integrity_check(10)") { $0.text(0) ?? "" }
             var problems = report.filter { $0 != "ok" }.map {
                 Problem(layer: nil, message: "SQLite reports: \($0.printable)", isRepairable: false)
+            }
+            problems += try snapshot.connection.all(Self.renamedLayers) {
+                Problem(layer: $0.text(1), message: "Its table has been renamed to \(($0.text(2) ?? "").quoted), so it is hidden.", isRepairable: true)
             }
             for schema in snapshot.catalogue.layers {
                 problems += try badRows(in: schema, snapshot.connection).map {
@@ -33,6 +42,9 @@ extension Store {
     /// Puts every layer's triggers back, and rebuilds its index from the rows.
     package func repair() throws {
         try writer.write { connection in
+            for (id, name) in try connection.all(Self.renamedLayers, read: { ($0.value(0), $0.value(2)) }) {
+                try connection.run("UPDATE ambit_layers SET name = ? WHERE id = ?", name, id)
+            }
             for schema in try Catalogue(reading: connection).layers { try schema.installTriggers(connection) }
             for schema in try Catalogue(reading: connection).layers {
                 try IndexWriter(connection: connection, options: options).rebuild(schema)
@@ -60,7 +72,7 @@ extension Store {
             ? "\(schema.sql("geometry")), NULL" : "\(schema.sql("latitude")), \(schema.sql("longitude"))"
         var (positions, times): ([Int64], [Int64]) = ([], [])
         // An import keeps a time that it cannot read as it was written, and has said so already.
-        let time = "CASE WHEN \(schema.sql("ambit_source")) ISNULL THEN \(schema.sql("time")) END"
+        let time = "CASE WHEN \(schema.sql("ambit_source")) ISNULL OR typeof(\(schema.sql("time"))) != 'text' THEN \(schema.sql("time")) END"
         try connection.statement("SELECT _rowid_, \(place), \(time) FROM \(schema.table)").forEach([]) { row in
             let isPlaced = schema.kind == .shapes ? row.geometry(1) != nil : row.coordinate(1) != nil
             if !isPlaced, schema.kind != .places || !row.isNull(1) || !row.isNull(2) {

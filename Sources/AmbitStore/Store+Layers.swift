@@ -3,7 +3,7 @@ import Foundation
 
 extension Store {
     /// Returns every layer with its fields and counts, in the order that the layers were made.
-    public func layers() async throws -> [Layer] { try await inBackground { try self.readLayers() } }
+    public func layers() async throws -> [Layer] { try await read { try $0.layers() } }
 
     package func readLayers() throws -> [Layer] { try reader.read { try $0.layers() } }
 }

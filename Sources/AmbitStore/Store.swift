@@ -25,6 +25,8 @@ public final class Store: Sendable {
     let options: Options
     let reader: Reader
     let writer: Writer
+    let monitor: ChangeMonitor
+    let history = UndoHistory()
 
     /// Opens the store at `url`, and creates it if it is missing.
     ///
@@ -35,14 +37,24 @@ public final class Store: Sendable {
         self.url = url
         self.options = options
         reader = try Reader(path: path, options: options)
-        writer = Writer(path: path, options: options)
+        monitor = try ChangeMonitor(path: path, options: options)
+        writer = Writer(path: path, options: options, monitor: monitor)
+        let upkeep = UpkeepTimer(for: self)
+        monitor.listenPassively(upkeep.noteChange)
+        upkeep.noteChange()
+    }
+
+    func read<Output: Sendable>(_ body: @escaping @Sendable (Snapshot) throws -> Output) async throws -> Output {
+        try await reader.queue.run { try self.reader.read(body) }
     }
 }
 
-/// Runs blocking work on a background thread, so that it holds up neither the main thread nor Swift's task pool.
-package func inBackground<Output: Sendable>(_ work: @escaping @Sendable () throws -> Output) async throws -> Output {
-    try Task.checkCancellation()
-    return try await withCheckedThrowingContinuation { continuation in
-        DispatchQueue.global(qos: .userInitiated).async { continuation.resume(with: Result(catching: work)) }
+extension DispatchQueue {
+    /// Runs blocking work here, so that it holds up neither the main thread nor Swift's task pool.
+    package func run<Output: Sendable>(_ work: @escaping @Sendable () throws -> Output) async throws -> Output {
+        try Task.checkCancellation()
+        return try await withCheckedThrowingContinuation { continuation in
+            self.async { continuation.resume(with: Result(catching: work)) }
+        }
     }
 }

@@ -2,33 +2,65 @@ import Foundation
 
 /// The writing side of a store. It connects at the first write, so a store that is only read may be read-only.
 final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, and the connection.
+    /// Where edits wait their turn, so that waiting never takes a thread from the frames.
+    let queue = DispatchQueue(label: "Ambit.writer", qos: .userInitiated)
+
     private let lock = NSLock()
     private let path: String
     private let options: Store.Options
-    private var connection: Connection?
+    private let monitor: ChangeMonitor
+    private var link: (connection: Connection, layers: LayerKeeper)?
 
-    init(path: String, options: Store.Options) { (self.path, self.options) = (path, options) }
+    init(path: String, options: Store.Options, monitor: ChangeMonitor) { (self.path, self.options, self.monitor) = (path, options, monitor) }
 
     /// Runs `body` in a transaction that is on disk when this returns, or leaves no trace if it throws.
     ///
-    /// - Parameter timeout: How long to wait for another writer, if not the store's own setting.
-    func write<Output>(timeout: Double? = nil, _ body: (Connection) throws -> Output) throws -> Output {
-        let timeout = timeout ?? options.busyTimeout
-        guard lock.lock(before: Date(timeIntervalSinceNow: timeout)) else {
-            throw AmbitError.busy(path, after: timeout)
+    /// - Parameters:
+    ///   - start: When the wait for other writers began.
+    ///   - body: Does the writing.
+    func write<Output>(since start: Date = Date(), _ body: (Connection) throws -> Output) throws -> Output {
+        try locked(since: start) { connection, _ in try connection.transaction(writes: true) { try body(connection) } }
+    }
+
+    /// Like ``write(since:_:)``, for edits to rows. `committed` gets their journal before any other write can start.
+    func edit<Output>(since start: Date, _ body: (RowWriter) throws -> Output, committed: ([RowEdit]) -> Void) throws -> Output {
+        try locked(since: start) { connection, layers in
+            let rows = RowWriter(connection, layers: layers)
+            let output = try connection.transaction(writes: true) {
+                try layers.refresh()
+                return try body(rows)
+            }
+            committed(rows.journal)
+            return output
         }
+    }
+
+    private func locked<Output>(since start: Date, _ body: (Connection, LayerKeeper) throws -> Output) throws -> Output {
+        let deadline = start.addingTimeInterval(options.busyTimeout)
+        guard lock.try() || lock.lock(before: deadline) else { throw AmbitError.busy(path, after: options.busyTimeout) }
         defer { lock.unlock() }
-        let connection = try connection ?? StoreFile.connect(path: path, writes: true, busyTimeout: timeout)
-        self.connection = connection
-        connection.busyTimeout = timeout
-        return try connection.transaction(writes: true) { try body(connection) }
+        let (connection, layers) = try link ?? connect()
+        link = (connection, layers)
+        connection.busyTimeout = deadline.timeIntervalSinceNow
+        do {
+            let output = try body(connection, layers)
+            monitor.poll()
+            return output
+        } catch {
+            // The schema's version can come round again after a rollback, so it no longer proves anything.
+            try layers.refresh(afterRollback: true)
+            throw (error as? AmbitError)?.kind == .busy ? AmbitError.busy(path, after: options.busyTimeout) : error
+        }
+    }
+
+    private func connect() throws -> (Connection, LayerKeeper) {
+        let connection = try StoreFile.connect(path: path, writes: true, busyTimeout: options.busyTimeout)
+        return (connection, LayerKeeper(connection, options: options))
     }
 }
 
 extension AmbitError {
     static func busy(_ path: String, after seconds: Double) -> AmbitError {
-        AmbitError(
-            .busy, about: path,
-            "\(path) is busy: another writer still held it after \(seconds.spelled) s. Nothing was changed.")
+        AmbitError(.busy, about: path, "\(path) is busy: another writer still held it after \(seconds.spelled) s. Nothing was changed.")
     }
 }

@@ -9,7 +9,7 @@ struct FrameText {
 
     private static let mostFields = 8
 
-    var text: String { [headline, figures, rows].filter { !$0.isEmpty }.joined(separator: "\n\n") }
+    var text: String { [headline, figures, categories, rows].filter { !$0.isEmpty }.joined(separator: "\n\n") }
 
     private var headline: String {
         let counts = [(frame.count, "place"), (frame.fixCount, "fix"), (frame.shapeCount, "shape")].filter { $0.0 > 0 }
@@ -39,6 +39,12 @@ struct FrameText {
             return ["  " + bin.low.spelled, "to", bin.high.spelled, bin.count.grouped, bar]
         }
         return line + "\n" + Table(bars, rightAligned: [0, 2, 3]).text
+    }
+
+    private var categories: String {
+        guard let name = query.category?.name, !frame.categories.isEmpty else { return "" }
+        let counts = frame.categories.prefix(20).map { [$0.value == .null ? "(none)" : $0.value.spelled, $0.count.grouped] }
+        return Table([[name, "COUNT"]] + counts, rightAligned: [1]).text + (frame.categories.count > 20 ? "\nMore values in --json." : "")
     }
 
     private var rows: String {

@@ -23,7 +23,8 @@ struct CSVRows {
         while true {
             while try scanner.skip(UInt8(ascii: " ")) {}
             let start = row.bytes.count
-            if try scanner.skip(Self.quote) { try readQuoted(into: &row.bytes) }
+            let isQuoted = try scanner.skip(Self.quote)
+            if isQuoted { try readQuoted(into: &row.bytes) }
             let quotedEnd = row.bytes.count
             let stop = try scanner.copy(into: &row.bytes) { $0 == separator || $0 == 10 || $0 == 13 }
             guard row.bytes.count <= ByteScanner.longestValue, row.cells.count < 20_000 else {
@@ -32,6 +33,12 @@ struct CSVRows {
             }
             var end = row.bytes.count
             while end > quotedEnd, row.bytes[end - 1] <= 32 { end -= 1 }
+            if isQuoted, end > quotedEnd {
+                // With text after them, the quotes were part of the value.
+                row.bytes.insert(Self.quote, at: quotedEnd)
+                row.bytes.insert(Self.quote, at: start)
+                end += 2
+            }
             row.cells.append(SourceRecord.Cell(field: row.cells.count, kind: .untyped, range: start..<end))
             endedCleanly = stop != nil
             guard let stop else { return true }

@@ -15,6 +15,10 @@ struct FieldSurvey {
     /// How many values read as numbers with a decimal point, and with a decimal comma.
     private var numbers = (point: 0, comma: 0)
     private var hasComma = false
+    /// Whether a number is written with more than digits and a sign.
+    private var hasFraction = false
+    /// Whether a date has a time of day.
+    private(set) var hasClock = false
     /// Whether some value is other than a JSON string, which is text even if it spells a number.
     private var mayBeTyped = false
     private var largest = 0.0
@@ -72,17 +76,17 @@ struct FieldSurvey {
     var hasDoubtfulCommas: Bool { hasComma && numbers == (meaningful, meaningful) }
 
     /// Whether it holds times of day without dates.
-    var holdsClocks: Bool { clocks > 0 && clocks * 2 > meaningful }
+    var holdsClocks: Bool { words.isPlainlyTime && clocks > 0 && clocks * 2 > meaningful }
 
     /// Whether its dates read equally well with the day or the month first, and differently.
     var hasAmbiguousDates: Bool { ambiguousDate != nil && times.dayFirst == times.monthFirst && holdsDates }
 
     /// Whether it could be the records' time.
-    var holdsTimes: Bool { holdsDates || holdsEpochs || holdsSerialDays }
+    var holdsTimes: Bool { holdsDates || holdsEpochs || holdsSerialDays || holdsPackedDates }
 
     /// Whether it holds dates as a spreadsheet counts them, in days, from about 1927 to 2119.
     var holdsSerialDays: Bool {
-        words.words.contains("date") && meaningful > 0 && numbers.point == meaningful && smallest >= 10_000
+        words.words.contains("date") && isAllNumbers && smallest >= 10_000
             && largest < 80_000
     }
 
@@ -90,7 +94,7 @@ struct FieldSurvey {
     var strayText: (text: String, place: String)? {
         let count = max(numbers.point, numbers.comma)
         return mayBeTyped && count < meaningful && count * 2 > meaningful
-            && firstNonNumber?.text.first?.isNumber == false ? firstNonNumber : nil
+            && firstNonNumber?.text.allSatisfy(\.isNumber) == false ? firstNonNumber : nil
     }
 
     /// Whether each of `recordCount` records has its own value.
@@ -102,15 +106,16 @@ struct FieldSurvey {
 
     /// How to read the field, or nil if it has no values.
     func reading(asTime: Bool, spelling: NumberSpelling, dateOrder: DateOrder?) -> FieldReading? {
-        guard filled > 0 else { return nil }
+        guard meaningful > 0 else { return nil }
         if asTime, holdsSerialDays { return .serialDays }
+        if asTime, holdsPackedDates { return .packedDate }
         if asTime, holdsEpochs { return .epoch(largest: largest) }
         if holdsDates, asTime || failures.time == 0, dateOrder != nil || !hasAmbiguousDates {
             return .time(
-                times.dayFirst == times.monthFirst
-                    ? dateOrder ?? .dayFirst : times.dayFirst > times.monthFirst ? .dayFirst : .monthFirst)
+                dateOrder ?? (times.dayFirst >= times.monthFirst ? .dayFirst : .monthFirst))
         }
-        guard mayBeTyped, meaningful > 0 else { return .text }
+        // As ids, 1.10 is not 1.1, and 1E5 is not 100000.
+        guard mayBeTyped, !hasFraction else { return .text }
         if max(numbers.point, numbers.comma) == meaningful { return .number(provenSpelling ?? spelling) }
         return booleans == meaningful ? .boolean : .text
     }
@@ -120,9 +125,17 @@ struct FieldSurvey {
         return count > 0 && (count == meaningful || isNamedTime && count * 2 >= meaningful)
     }
 
-    /// Small numbers in a column called "time" are durations, and 20240309 is no count of seconds.
+    private var isAllNumbers: Bool { meaningful > 0 && numbers.point == meaningful }
+
+    /// Whether it holds dates such as 20240309 or 20240309140500.
+    private var holdsPackedDates: Bool {
+        isNamedTime && isAllNumbers && [1, 1e6].contains { smallest >= 19_000_101 * $0 && largest < 21_000_101 * $0 }
+    }
+
+    /// Small numbers under "time" are durations. Under a name such as "response time", any may be but recent ones.
     private var holdsEpochs: Bool {
-        isNamedTime && meaningful > 0 && numbers.point == meaningful && (1e8..<1e17).contains(largest)
+        guard isNamedTime, isAllNumbers, (1e8..<1e17).contains(largest) else { return false }
+        return words.isPlainlyTime || [1, 1e3].contains { smallest >= 6e8 * $0 && largest < 3e9 * $0 }
     }
 
     private mutating func addNumber(_ text: ArraySlice<UInt8>) -> Bool {
@@ -134,6 +147,7 @@ struct FieldSurvey {
             ? point : point == nil || numbers.comma == meaningful - 1 ? NumberSpelling.decimalComma.number(text) : nil
         guard let number = point ?? comma else { return false }
         numbers = (numbers.point + (point == nil ? 0 : 1), numbers.comma + (comma == nil ? 0 : 1))
+        if hashes != nil { hasFraction = hasFraction || text.dropFirst().contains { !$0.isDigit } }
         hasComma = hasComma || !isPlain && text.contains(UInt8(ascii: ","))
         (smallest, largest) = (min(smallest, number), max(largest, abs(number)))
         failures.time += 1
@@ -141,6 +155,7 @@ struct FieldSurvey {
     }
 
     private mutating func addTime(_ text: ArraySlice<UInt8>, of record: SourceRecord) -> Bool {
+        hasClock = hasClock || text.contains(UInt8(ascii: ":"))
         if Timestamp(iso: text) != nil {
             times = (times.dayFirst + 1, times.monthFirst + 1)
             return true

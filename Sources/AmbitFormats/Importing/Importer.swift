@@ -59,7 +59,7 @@ package struct Importer {
         var converters = [RecordConverter?](repeating: nil, count: SourceRecord.Form.allCases.count)
         var names: [Layer.Kind: String] = [:]
         for (meaning, kind) in sources[index].groups {
-            var plan = try plan(for: meaning, guessed: kind, file: file, session)
+            var plan = try plan(for: meaning, guessed: kind, source: index, session)
             // Two loaders cannot share a layer, so waypoints made into a track stay apart from the file's own.
             if let taken = names[plan.kind] { plan.name = taken + "_2" }
             let loader = try session.loader(for: plan, from: note)
@@ -81,26 +81,39 @@ package struct Importer {
         for case let converter? in converters { try converter.finish(into: &report, format: survey.format.name) }
     }
 
-    private func plan(for meaning: Interpretation, guessed: Layer.Kind, file: SourceFile, _ session: ImportSession)
-        throws -> LayerPlan
-    {
-        let stem = file.url.deletingPathExtension().lastPathComponent.printable
+    /// The name of a source's layer. Files of one name in different folders are kept apart.
+    private func layerName(ofSource index: Int) -> String {
+        if let chosen = options.layer { return chosen }
+        let files = sources[...index].map(\.survey.file)
+        let namesakes = files.filter { $0.stem.lowercased() == files[index].stem.lowercased() }.map(\.location)
+        let (stem, earlier) = (files[index].stem, Set(namesakes.prefix { $0 != files[index].location }).count)
         let isReserved = stem.isEmpty || ["ambit_", "sqlite_"].contains(where: stem.lowercased().hasPrefix)
-        var plan = LayerPlan(name: options.layer ?? (isReserved ? "layer_" + stem : stem), kind: guessed)
-        // A table that could be either keeps to what its layer is, however its rows have changed.
-        if options.tableKind == nil, meaning.looksLikeFixes, let kind = try session.kind(ofLayer: plan.name),
-            kind != .shapes
+        return (isReserved ? "layer_" : "") + stem + (earlier > 0 ? "_\(earlier + 1)" : "")
+    }
+
+    private func plan(for meaning: Interpretation, guessed: Layer.Kind, source index: Int, _ session: ImportSession) throws -> LayerPlan {
+        let (file, form) = (sources[index].survey.file, meaning.survey.form)
+        var plan = LayerPlan(name: layerName(ofSource: index), kind: guessed)
+        plan.hasPositions = form != .row || meaning.survey.positionColumns != nil
+        // A file that could be either keeps to what its layer is, however its rows have changed.
+        if options.tableKind == nil, sources[index].groups.count == 1, form != .shape,
+            let layer = try session.layer(named: plan.name, importedFrom: file.location), layer.kind != .shapes, layer.hasSource || meaning.looksLikeFixes
         {
-            plan.kind = kind
+            plan.kind = layer.kind
         }
         plan.fields = meaning.plannedFields(for: plan.kind)
         let present = plan.fields.map(\.name)
+        let layer = try session.layer(for: plan, importedFrom: file.location)
         if !options.keyFields.isEmpty {
             plan.keyFields = options.keyFields.compactMap { Self.field($0, among: present) }
-        } else if let earlier = try session.keyFields(ofLayerFor: plan), earlier.allSatisfy(present.contains) {
+        } else if let earlier = layer?.keyFields, earlier.allSatisfy(present.contains) {
             plan.keyFields = earlier
         } else {
             plan.keyFields = meaning.survey.idField.map { [meaning.survey.fields[$0].name] } ?? []
+        }
+        if let layer, layer.hasSource, !options.keyFields.isEmpty, layer.keyFields != plan.keyFields {
+            let earlier = layer.keyFields.isEmpty ? "its records' content" : listing(layer.keyFields)
+            throw file.error("it was imported with \(earlier) as its key, and another key would add every record again. Use a new layer.")
         }
         return plan
     }

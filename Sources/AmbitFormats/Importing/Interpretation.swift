@@ -17,15 +17,13 @@ struct Interpretation {
         let time = timed.min { fields[$0].words.timeRank ?? .max < fields[$1].words.timeRank ?? .max }
         timeField = time
         clockField = time.flatMap {
-            fields[$0].words.words.contains("date") ? fields.firstIndex(where: \.holdsClocks) : nil
+            fields[$0].words.words.contains("date") && !fields[$0].hasClock ? fields.firstIndex(where: \.holdsClocks) : nil
         }
 
         let proven = Set(fields.compactMap(\.provenSpelling))
         var spelling = proven == [.decimalComma] ? NumberSpelling.decimalComma : .decimalPoint
-        if proven.isEmpty, let doubtful = fields.first(where: \.hasDoubtfulCommas),
-            case .csv(let dialect) = source.format
-        {
-            spelling = dialect.separator == UInt8(ascii: ";") ? .decimalComma : .decimalPoint
+        if let doubtful = fields.first(where: \.hasDoubtfulCommas) {
+            if proven.isEmpty, case .csv(let dialect) = source.format, dialect.separator == UInt8(ascii: ";") { spelling = .decimalComma }
             let meaning = spelling == .decimalComma ? "decimal marks" : "thousands separators"
             notes.append(file.note("the commas in \(doubtful.name.quoted) are read as \(meaning)."))
         }
@@ -75,7 +73,7 @@ struct Interpretation {
     var looksLikeFixes: Bool {
         guard survey.form == .row, let position = survey.positionColumns, timeField != nil else { return false }
         let known = [position.latitude, position.longitude, timeField, clockField]
-        return fields.allSatisfy { known.contains($0) || survey.fields[$0].words.describesFix }
+        return fields.allSatisfy { known.contains($0) || survey.fields[$0].words.describesFix || readings[$0] == nil }
     }
 
     /// The layer's fields, in the order of ``fields``.

@@ -28,7 +28,7 @@ final class RecordConverter {
         where !["latitude", "longitude"].contains(plan.fields[index].builtIn) {
             // A column that holds text already takes these values as they were written.
             let reading = loader.fieldTypes[index] == .text ? .text : meaning.readings[number] ?? .text
-            slots[number] = (index, reading, StableHash(meaning.survey.fields[number].words.joined).value)
+            slots[number] = (index, reading, StableHash(meaning.survey.fields[number].name.lowercased()).value)
         }
         timeSlot = meaning.timeField.flatMap(meaning.fields.firstIndex)
         deviceSlot = plan.fields.firstIndex { $0.builtIn == "device" }
@@ -50,7 +50,7 @@ final class RecordConverter {
         if let timeSlot, let field = meaning.timeField {
             incoming.values[timeSlot] = timeValue(time, field: field, of: record)
         }
-        incoming.key = ownKey() ?? contentKey(time: time)
+        incoming.key = ownKey() ?? contentKey(of: record, time: time)
         try loader.add(incoming)
     }
 
@@ -83,6 +83,12 @@ final class RecordConverter {
                 file.note(
                     "skipped \(counts.deleted.counting("record")) that had been deleted from \(loader.name.quoted)."))
         }
+        if counts.takenOver > 0 {
+            report.warnings.append(
+                file.note(
+                    "its \(listing(plan.keyFields)) matched and updated \(counts.takenOver.counting("record")) from another file. Unrelated files belong in separate layers."))
+        }
+        report.warnings += loader.retyped.map { file.note("its values do not fit the field \($0.quoted) of \(loader.name.quoted), which is now text.") }
         if counts.repeatedIDs > 0 {
             report.warnings.append(
                 file.note(
@@ -152,7 +158,7 @@ final class RecordConverter {
     }
 
     /// A hash of the values, which neither the order of the columns nor the spelling of a number changes.
-    private func contentKey(time: Timestamp?) -> IncomingRecord.Key {
+    private func contentKey(of record: SourceRecord, time: Timestamp?) -> IncomingRecord.Key {
         if plan.kind == .track, let time, let coordinate = incoming.coordinate {
             return .fix(at: coordinate, seconds: time.seconds, device: device)
         }
@@ -165,21 +171,20 @@ final class RecordConverter {
         if let coordinate = incoming.coordinate { add(coordinate) }
         incoming.geometry?.paths.joined().forEach(add)
         var sum: UInt64 = 0
-        for case let slot? in slots where incoming.values[slot.index] != .null {
-            let value = incoming.values[slot.index]
+        for cell in record.cells where cell.field < slots.count {
+            guard let slot = slots[cell.field], case let text = record[cell].trimmed, !text.isEmpty else { continue }
             var hash = StableHash()
             hash.add(slot.nameHash)
-            let number = slot.index == timeSlot ? time?.seconds : value.double ?? value.string.flatMap(Self.number)
-            if let number { hash.add(number) } else { hash.add(value.spelled) }
+            if let number = Self.meaning(of: text) { hash.add(number) } else { hash.add(text) }
             sum &+= hash.value
         }
         whole.add(sum)
         return .content(whole.value)
     }
 
-    /// A number in a column that a later row has turned to text still hashes as that number.
-    private static func number(in text: String) -> Double? {
-        text.utf8.first.map { $0.isDigit || $0 == UInt8(ascii: "-") } == true
-            ? NumberSpelling.decimalPoint.number(ArraySlice(text.utf8)) : nil
+    /// What a cell says, whatever its field's type. A later row may change the type, and must not change the key.
+    private static func meaning(of text: ArraySlice<UInt8>) -> Double? {
+        guard let first = text.first, first.isDigit || first == UInt8(ascii: "-") else { return truthValue(text).map { $0 ? .infinity : -.infinity } }
+        return NumberSpelling.decimalPoint.number(text) ?? NumberSpelling.decimalComma.number(text) ?? Timestamp(iso: text)?.seconds
     }
 }

@@ -19,7 +19,7 @@ extension Store {
     ) async throws -> ImportReport {
         let cancellation = Flag()
         return try await withTaskCancellationHandler {
-            try await inBackground {
+            try await DispatchQueue(label: "Ambit.import", qos: .userInitiated).run {
                 try Importer(files, options: options, isCancelled: { cancellation.isRaised }, progress: progress).load(
                     into: self)
             }

@@ -6,12 +6,17 @@ struct SourceFile {
     let url: URL
     /// What messages call it.
     let name: String
+    /// Its name without the folder and the extension.
+    let stem: String
+    /// Its full path.
+    let location: String
     let size: Int
     private let modified: Date?
 
     init(_ url: URL) throws {
         self.url = url
         name = url.relativePath.printable
+        (stem, location) = (url.deletingPathExtension().lastPathComponent.printable, url.absoluteURL.standardized.path)
         guard let attributes = try? FileManager.default.attributesOfItem(atPath: url.resolvingSymlinksInPath().path)
         else {
             throw AmbitError(.badSource, about: name, "\(name): there is no such file.")
@@ -22,8 +27,6 @@ struct SourceFile {
             throw error("expected a file, not a folder or a pipe.")
         }
     }
-
-    var location: String { url.absoluteURL.standardized.path }
 
     /// Differs once the file has changed.
     var fingerprint: String { "\(size) \(modified?.timeIntervalSince1970 ?? 0)" }

@@ -2,27 +2,29 @@ import AmbitStore
 
 /// The points, lines and polygons of one GeoJSON feature, as they are written.
 struct GeoJSONGeometry {
-    var points: [Coordinate] = []
+    /// `z` is the third number of a position, or NaN.
+    var points: [(coordinate: Coordinate, z: Double)] = []
     var shape = Geometry()
 
     /// A `coordinates` member. It may come before the `type` that says how deep it should be.
     enum Nest {
-        case position(Coordinate)
+        case position(Coordinate, z: Double)
         case list([Nest])
 
         init(from json: inout JSONScanner) throws {
             var (children, numbers): ([Nest], Int) = ([], 0)
-            var position = Coordinate(latitude: .nan, longitude: .nan)
+            var (position, z) = (Coordinate(latitude: .nan, longitude: .nan), Double.nan)
             try json.array { json in
                 guard try json.nextKind() != .array else { return children.append(try Nest(from: &json)) }
                 let number = try json.number()
                 if numbers == 0 { position.longitude = number } else if numbers == 1 { position.latitude = number }
+                if numbers == 2 { z = number }
                 numbers += 1
             }
             guard numbers == 0 || children.isEmpty else {
                 throw json.error("expected coordinates to hold numbers or arrays, not both.")
             }
-            self = numbers == 0 ? .list(children) : .position(position)
+            self = numbers == 0 ? .list(children) : .position(position, z: z)
         }
 
         /// The members of a list, or nil if this is no list or one of them is of the wrong depth.
@@ -32,8 +34,8 @@ struct GeoJSONGeometry {
             return members.count == children.count ? members : nil
         }
 
-        var point: Coordinate? { if case .position(let position) = self { position } else { nil } }
-        var path: [Coordinate]? { members(\.point) }
+        var point: (coordinate: Coordinate, z: Double)? { if case .position(let position, let z) = self { (position, z) } else { nil } }
+        var path: [Coordinate]? { members(\.point?.coordinate) }
         var paths: [[Coordinate]]? { members(\.path) }
     }
 
@@ -73,7 +75,7 @@ struct GeoJSONGeometry {
         }
         switch type {
         case "Point": points.append(try checked(nest.point, "[longitude, latitude]"))
-        case "MultiPoint": points += try checked(nest.path, "an array of positions")
+        case "MultiPoint": points += try checked(nest.members(\.point), "an array of positions")
         case "LineString": shape.lines.append(try checked(nest.path, "an array of positions"))
         case "MultiLineString": shape.lines += try checked(nest.paths, "an array of lines").filter { !$0.isEmpty }
         case "Polygon": add(polygons: [try checked(nest.paths, "an array of rings")])

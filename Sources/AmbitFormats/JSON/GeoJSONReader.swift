@@ -94,9 +94,15 @@ final class GeoJSONReader {
         let hasShape = geometry.shape != Geometry()
         record.form = .place
         if geometry.points.isEmpty, !hasShape { try body(record) }
-        for point in geometry.points {
+        for (point, z) in geometry.points {
+            let start = record.bytes.count
+            if !z.isNaN {
+ record.bytes += z.spelled.utf8
+ try record.addCell(named: "z", kind: .number, from: start, in: names)
+ }
             record.position = point.latitude.isNaN || point.longitude.isNaN ? .missing : .given(point)
             try body(record)
+            if !z.isNaN { record.cells.removeLast() }
         }
         guard hasShape else { return }
         if geometry.shape.polygons.isEmpty, let times = vertexTimes(),

@@ -22,15 +22,18 @@ struct NameWords {
         joined = words.joined()
     }
 
+    private static let timeNames = [
+        "time", "timestamp", "datetime", "timeutc", "utctime", "datetimeutc", "gpstime", "localtime", "fixtime", "recordedat", "timestampms",
+        "unixtime", "epoch", "tst", "ts", "when", "date", "datum", "fecha", "zeit", "createdat", "created",
+    ]
+
+    /// Whether the name says "time" and nothing more.
+    var isPlainlyTime: Bool { Self.timeNames.contains(joined) }
+
     /// How strongly the name says that its field is the record's time: 0 is the strongest, and nil not at all.
     var timeRank: Int? {
-        let names = [
-            "time", "timestamp", "datetime", "timeutc", "utctime", "datetimeutc", "gpstime", "fixtime", "recordedat",
-            "timestampms",
-            "unixtime", "epoch", "tst", "ts", "when", "date", "datum", "fecha", "zeit", "createdat", "created",
-        ]
-        return names.firstIndex(of: joined)
-            ?? (words.contains(where: ["time", "timestamp", "date", "datetime"].contains) ? names.count : nil)
+        let mentionsTime = words.contains(where: ["time", "timestamp", "date", "datetime"].contains)
+        return Self.timeNames.firstIndex(of: joined) ?? (mentionsTime ? Self.timeNames.count : nil)
     }
 
     /// How strongly the name says that its field is what a record is called.

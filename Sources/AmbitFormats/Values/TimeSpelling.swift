@@ -55,8 +55,18 @@ extension Timestamp {
 
     /// Reads a count of seconds, milliseconds or microseconds since 1970, going by the largest in its column.
     init?(epoch count: Double, largest: Double) {
-        self.init(seconds: count / (largest < 1e11 ? 1 : largest < 1e14 ? 1e3 : 1e6))
+        // A count of seconds that has strayed among milliseconds would otherwise land in January 1970.
+        self.init(seconds: count / (largest < 1e11 || (6e8..<3e9).contains(count) ? 1 : largest < 1e14 ? 1e3 : 1e6))
         guard Self.range.contains(seconds) else { return nil }
+    }
+
+    /// Reads 20240309 or 20240309140500.
+    init?(packed text: ArraySlice<UInt8>) {
+        var cursor = TextCursor(text)
+        let parts = [4, 2, 2, 2, 2, 2].compactMap { cursor.digits($0...$0) } + [0, 0, 0]
+        guard cursor.isAtEnd, parts.count == 6 || parts.count == 9, parts[3] < 24, parts[4] < 60, parts[5] <= 60 else { return nil }
+        self.init(year: parts[0], month: parts[1], day: parts[2])
+        seconds += Double(parts[3] * 3600 + parts[4] * 60 + parts[5])
     }
 
     /// This day at a time of day such as `14:05:09`.

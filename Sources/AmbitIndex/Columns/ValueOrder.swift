@@ -1,7 +1,7 @@
 /// One block's numbers in sorted order, with each row's rank among them.
 ///
 /// Scans are bound by memory, not arithmetic. With this, a range filter reads two bytes a row instead of eight, and
-/// summing up the range's own values reads hardly anything.
+/// summing up the range's own values, or its places for a wide view, reads hardly anything.
 final class ValueOrder {
     private static let chunk = 32
 
@@ -10,24 +10,29 @@ final class ValueOrder {
     ///
     /// Sixteen words hold 64 rows, with row `16 * lane + word` in each lane, so that ``rows(in:)`` need not shuffle.
     private let ranks: [UInt64]
-    /// The first value and the sum of each chunk of `sorted`.
-    private let chunks: [(first: Double, sum: PreciseSum)]
+    /// The coarse positions, in the order of `sorted`.
+    private let points: [UInt32]
+    /// For each chunk of `sorted`: its first value, its sum, and the sums of all the positions before it.
+    private let chunks: [(first: Double, sum: PreciseSum, pointsBefore: SIMD2<UInt32>)]
     private let rowCount: Int
 
-    init(_ values: [Double]) {
+    init(_ values: [Double], at coarse: [UInt32]) {
         let order = values.enumerated().filter { !$1.isNaN }.sorted { $0.element < $1.element }
         var ranks = [UInt64](repeating: .max, count: (values.count + 63) / 64 * 16)
         for (rank, (row, _)) in order.enumerated() {
             ranks[row / 64 * 16 + row % 16] ^= UInt64(0x7FFF ^ rank) << (row % 64 / 16 * 16)
         }
         let sorted = order.map(\.element)
+        let points = order.map { coarse[$0.offset] }
+        var pointSum = SIMD2<UInt32>.zero
         chunks = stride(from: 0, to: sorted.count, by: Self.chunk).map { start in
-            (sorted[start], sorted[start...].prefix(Self.chunk).reduce(into: PreciseSum()) { $0.add($1) })
+            defer { pointSum &+= Self.sum(points[start...].prefix(Self.chunk)) }
+            return (sorted[start], sorted[start...].prefix(Self.chunk).reduce(into: PreciseSum()) { $0.add($1) }, pointSum)
         }
-        (self.sorted, self.ranks, rowCount) = (sorted, ranks, values.count)
+        (self.sorted, self.ranks, self.points, rowCount) = (sorted, ranks, points, values.count)
     }
 
-    var byteCount: Int { sorted.count * 8 + ranks.count * 8 + chunks.count * 24 }
+    var byteCount: Int { sorted.count * 12 + ranks.count * 8 + chunks.count * 32 }
 
     /// The ranks of the values that lie in `range`.
     func span(of range: ClosedRange<Double>) -> Range<Int> {
@@ -67,6 +72,20 @@ final class ValueOrder {
             span.count, sorted[span.lowerBound], sorted[span.upperBound - 1]
         )
         return summary
+    }
+
+    /// The sums of the coarse x and y of the rows in `span`.
+    func pointSum(of span: Range<Int>) -> SIMD2<UInt32> {
+        func sum(before rank: Int) -> SIMD2<UInt32> {
+            guard rank > 0 else { return .zero }
+            let chunk = (rank - 1) / Self.chunk
+            return chunks[chunk].pointsBefore &+ Self.sum(points[chunk * Self.chunk..<rank])
+        }
+        return sum(before: span.upperBound) &- sum(before: span.lowerBound)
+    }
+
+    private static func sum(_ points: ArraySlice<UInt32>) -> SIMD2<UInt32> {
+        points.reduce(.zero) { $0 &+ SIMD2($1 >> 16, $1 & 0xFFFF) }
     }
 
     /// Searches the chunks first, which lie in a few cache lines.

@@ -11,6 +11,9 @@ struct Cell {
     /// Where the first of the places is in the index.
     var sample: (layer: Int, block: Int, row: Int)
 
+    /// Stands for a sample's row until it is needed, which is seldom.
+    static let firstMatchingRow = -1
+
     var key: UInt64 { Cell.key(column: column, row: row) }
 
     static func key(column: Int, row: Int) -> UInt64 { UInt64(column) << 32 | UInt64(row) }
@@ -38,6 +41,15 @@ struct CellGrid {
         let (left, top) = (Int(low.x) >> shift, Int(low.y) >> shift)
         columns = left...max(left, Int(high.x) >> shift + (bounds.crossesAntimeridian ? 1 << level : 0))
         rows = top...max(top, Int(high.y) >> shift)
+    }
+
+    /// A grid whose view is the smallest box around `cells`, which lie close together.
+    init(around cells: CellSet, margin: Int) {
+        (level, self.margin, cellLimit) = (cells.level, margin, .max)
+        let (width, first) = (1 << cells.level, cells.members[0].column)
+        let across = cells.members.map { first + (($0.column - first + width / 2) & (width - 1)) - width / 2 }
+        let down = cells.members.map(\.row)
+        (columns, rows) = ((across.min() ?? 0)...(across.max() ?? 0), (down.min() ?? 0)...(down.max() ?? 0))
     }
 
     var width: Int { 1 << level }

@@ -15,6 +15,8 @@ struct Cluster {
 /// earlier seed lies within two cells' width of it, and every other cell joins its nearest seed. The scrambled order
 /// is what keeps evenly spread places from forming a lattice.
 struct Clustering {
+    /// A margin, in cells, that is nearly always wide enough.
+    static let usualMargin = 12
     /// The least distance between seeds, in cells.
     private static let reach = 2
     /// How far, in cells, a marker may move from its seed towards its centre. Markers so stay 44 points apart.

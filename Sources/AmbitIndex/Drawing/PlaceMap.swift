@@ -4,8 +4,7 @@ import AmbitGeometry
 package struct PlaceMap {
     package enum Marker {
         case place(LocatedRecord)
-        /// The zoom and the seed's cell name a cluster.
-        case cluster(zoom: Int, column: Int, row: Int, coordinate: Coordinate, count: Int)
+        case cluster(ClusterName, coordinate: Coordinate, count: Int)
     }
 
     package private(set) var markers: [Marker] = []
@@ -15,13 +14,13 @@ package struct PlaceMap {
     package private(set) var droppedLevels = 0
 
     /// At this zoom the world is one cell.
-    private static let coarsestZoom = -3
+    static let coarsestZoom = -3
 
     /// The map of no places.
     package init() {}
 
     package init(of layers: [(selection: Selection, measure: Measure?)], in viewport: Viewport, budget: Int) throws {
-        var margin = 12
+        var margin = Clustering.usualMargin
         while true {
             // Just short of a whole zoom, its grid still leaves markers 38 points apart.
             let zoom = Int(viewport.zoom + 0.2) - droppedLevels
@@ -58,13 +57,15 @@ package struct PlaceMap {
         if seed.count == cluster.count, seed.sumX % count == 0, seed.sumY % count == 0,
             let selection = selections.first(where: { $0.layer == seed.sample.layer })
         {
-            let place = try selection.placeReader(ofBlock: seed.sample.block)(seed.sample.row)
+            var row = seed.sample.row
+            if row == Cell.firstMatchingRow { row = try selection.matcher.rows(ofBlock: seed.sample.block).first ?? 0 }
+            let place = try selection.placeReader(ofBlock: seed.sample.block)(row)
             if count == 1 { return .place(place) }
             let point = MapPoint(place.coordinate)
             if max(abs(point.x - cluster.position.x), abs(point.y - cluster.position.y)) < 1 / steps {
                 coordinate = place.coordinate
             }
         }
-        return .cluster(zoom: zoom, column: seed.column, row: seed.row, coordinate: coordinate, count: cluster.count)
+        return .cluster(ClusterName(zoom: zoom, column: seed.column, row: seed.row), coordinate: coordinate, count: cluster.count)
     }
 }

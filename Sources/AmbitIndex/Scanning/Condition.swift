@@ -12,8 +12,19 @@ package indirect enum Condition {
     /// Two fields of one type stand in one of the given orders.
     case fields(ColumnKey, ColumnKey, less: Bool, equal: Bool, greater: Bool)
 
+    /// The place lies in one of the cells.
+    case inCells(CellSet)
+
     package static var always: Condition { .all([]) }
     package static var never: Condition { .any([]) }
+
+    /// Like ``all``, but two ranges of one field become one, which is quicker to test.
+    package static func joining(_ parts: [Condition]) -> Condition {
+        if parts.count == 2, case .number(let key, let one) = parts[0], case .number(key, let other) = parts[1], one.count == 1, other.count == 1 {
+            return .number(key, in: one[0].overlaps(other[0]) ? [one[0].clamped(to: other[0])] : [])
+        }
+        return parts.count == 1 ? parts[0] : .all(parts)
+    }
 
     /// The fields that it reads.
     var keys: Set<ColumnKey> {
@@ -21,6 +32,7 @@ package indirect enum Condition {
         case .all(let parts), .any(let parts): Set(parts.flatMap(\.keys))
         case .number(let key, _), .text(let key, _), .isMissing(let key), .isPresent(let key): [key]
         case .fields(let one, let other, _, _, _): [one, other]
+        case .inCells: []
         }
     }
 }

@@ -16,15 +16,16 @@ struct Matcher {
         }
     }
 
-    /// The ranges that the condition allows, if it is a test of this one field and nothing else.
-    func soleRanges(of key: ColumnKey) -> [ClosedRange<Double>]? {
-        if case .number(key, let ranges) = condition { ranges } else { nil }
+    /// The field and the range, if the condition is that one test and nothing else, as a slider's is.
+    var soleRange: (key: ColumnKey, range: ClosedRange<Double>)? {
+        if case .number(let key, let ranges) = condition, ranges.count == 1 { (key, ranges[0]) } else { nil }
     }
 
     func verdict(at node: Int) -> Verdict {
         switch condition {
         case .all: return parts.reduce(.allDo) { $0 == .noneDo ? $0 : min($0, $1.verdict(at: node)) }
         case .any: return parts.reduce(.noneDo) { $0 == .allDo ? $0 : max($0, $1.verdict(at: node)) }
+        case .inCells(let cells): return cells.verdict(on: index.tree.nodes[node].extent)
         default: break
         }
         let numbers = summaries[node].numbers
@@ -75,6 +76,9 @@ struct Matcher {
             let text = try index.column(key, of: block).text
             let (passes, codes) = ([false] + text.words.map(test.passes), text.codes)
             return RowMask(rowCount: codes.count) { passes[Int(codes[$0])] }
+        case .inCells(let cells):
+            let (xs, ys) = try (index.column(.x, of: block).grid, index.column(.y, of: block).grid)
+            return RowMask(rowCount: block.count) { cells.contains(GridPoint(x: xs[$0], y: ys[$0])) }
         case .isMissing(let key): return try Self.rows(of: index.column(key, of: block), present: false)
         case .isPresent(let key): return try Self.rows(of: index.column(key, of: block), present: true)
         case .fields(let one, let other, let less, let equal, let greater):

@@ -59,6 +59,7 @@ struct RowMask {
     init(words: [UInt64], rowCount: Int) { (self.words, self.rowCount) = (words, rowCount) }
 
     var count: Int { words.reduce(0) { $0 &+ $1.nonzeroBitCount } }
+    var first: Int? { words.firstIndex { $0 != 0 }.map { $0 * 64 + words[$0].trailingZeroBitCount } }
     var isEmpty: Bool { words.allSatisfy { $0 == 0 } }
 
     @inline(__always)

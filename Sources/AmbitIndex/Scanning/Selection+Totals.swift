@@ -85,51 +85,44 @@ extension Selection {
 
     private func read(_ visits: ArraySlice<Visit>, measure: Measure?, bins: [Int32], grid: CellGrid?) throws -> Census {
         var census = Census(tally: Tally(layout: measure?.layout))
-        // A slider on the histogram's own field is the commonest filter, and needs no pass over the values.
-        let ranges = measure.flatMap { matcher.soleRanges(of: $0.key) }
-        for visit in visits where visit.tallies || !census.hasTooManyCells {
+        for var visit in visits where visit.tallies || !census.hasTooManyCells {
+            visit.countsCells = visit.countsCells && !census.hasTooManyCells
+            try answerFromOrder(&visit, measure: measure, bins: bins, grid: grid, into: &census)
+            guard visit.tallies || visit.countsCells else { continue }
             let position = index.tree.nodes[visit.position].block
-            let block = index.blocks[position]
             let matching = try matcher.rows(ofBlock: position)
             guard !matching.isEmpty else { continue }
             let selected = try rowsInBox(ofBlock: position, among: matching)
             if visit.tallies, !selected.isEmpty {
                 census.tally.add(records: selected.count)
-                if let measure, let ranges, selected.words == matching.words {
-                    let (order, width) = (try index.order(measure.key, of: block), measure.layout.count)
-                    for range in ranges {
-                        census.tally.add(
-                            range, of: order, bins: bins[visit.position * width..<(visit.position + 1) * width])
-                    }
-                } else if let measure {
-                    try census.tally.add(index.column(measure.key, of: block).numbers, where: selected)
-                }
+                if let measure { try census.tally.add(index.column(measure.key, of: index.blocks[position]).numbers, where: selected) }
             }
-            guard visit.countsCells, !census.hasTooManyCells, let grid else { continue }
+            guard visit.countsCells, let grid else { continue }
             try grid.count(matching, inView: selected, block: position, of: self, into: &census.cells)
             census.hasTooManyCells = census.cells.count > grid.cellLimit
         }
         return census
     }
-}
 
-extension Selection {
-    /// Bins a field by reading every selected row, for a layout that is used once and not worth summing in advance.
-    package func scannedTally(of key: ColumnKey, in layout: BinLayout) throws -> Tally {
-        let parts = try mapBlocks { position in
-            var tally = Tally(layout: layout)
-            try tally.add(index.column(key, of: index.blocks[position]).numbers, where: rows(ofBlock: position))
-            return tally
+    /// A slider is the commonest filter. For a block that the view's edge does not cut, it needs no scan.
+    private func answerFromOrder(_ visit: inout Visit, measure: Measure?, bins: [Int32], grid: CellGrid?, into census: inout Census) throws {
+        guard let (key, range) = matcher.soleRange else { return }
+        let node = index.tree.nodes[visit.position]
+        let coverage = coverage(of: node.extent)
+        guard coverage != .someMay, matcher.verdict(at: visit.position) == .someMay else { return }
+        let order = try index.order(key, of: index.blocks[node.block])
+        let span = order.span(of: range)
+        if visit.tallies, measure == nil || measure?.key == key {
+            let width = measure?.layout.count ?? 0
+            census.tally.add(records: span.count)
+            if measure != nil { census.tally.add(span, of: order, bins: bins[visit.position * width..<(visit.position + 1) * width]) }
+            visit.tallies = false
         }
-        return parts.reduce(into: Tally(layout: layout)) { $0.add($1) }
-    }
-
-    /// Runs `body`, on all cores, for each block that may hold a selected record.
-    func mapBlocks<Output>(_ body: (Int) throws -> Output) throws -> [Output] {
-        var positions: [Int] = []
-        forEachBlock { positions.append($0) }
-        return Array(
-            try inSlices(of: positions.count, inParallel: positions.count > 32) { try positions[$0].map(body) }.joined()
-        )
+        if visit.countsCells, let grid, grid.isCoarse, var cell = grid.cell(holdingAllOf: node, layer: layer, isInView: coverage == .allDo) {
+            let sum = order.pointSum(of: span)
+            (cell.count, cell.sumX, cell.sumY, cell.sample.row) = (span.count, UInt64(sum.x), UInt64(sum.y), Cell.firstMatchingRow)
+            if !span.isEmpty { census.cells.append(cell) }
+            visit.countsCells = false
+        }
     }
 }

@@ -17,9 +17,8 @@ package struct Tally {
         for (bin, count) in counts.enumerated() { bins[bin] += Int(count) }
     }
 
-    /// Adds the values of one block that lie in `range`, given how many of all its values each bin holds.
-    mutating func add(_ range: ClosedRange<Double>, of order: ValueOrder, bins counts: ArraySlice<Int32>) {
-        let span = order.span(of: range)
+    /// Adds the values of one block whose ranks are in `span`, given how many of all its values each bin holds.
+    mutating func add(_ span: Range<Int>, of order: ValueOrder, bins counts: ArraySlice<Int32>) {
         summary.add(order.summary(of: span))
         // In sorted order each bin is a run of ranks, so its share is its overlap with the span.
         var start = 0

@@ -23,17 +23,28 @@ func inSlices<Output>(of count: Int, inParallel: Bool, _ body: (Range<Int>) thro
 
 /// Runs two pieces of work at once, so that neither leaves a core idle in the steps that it cannot share out.
 package func sideBySide(_ one: () throws -> Void, _ other: () throws -> Void) throws {
-    // Not `concurrentPerform`, inside which a further one would run on a single thread.
-    let group = DispatchGroup()
-    nonisolated(unsafe) var outcome = Result<Void, any Error>.success(())  // Read only after the wait.
     try withoutActuallyEscaping(other) { other in
-        nonisolated(unsafe) var work: (() throws -> Void)? = other
-        DispatchQueue.global(qos: .userInitiated).async(group: group) {
-            outcome = Result { try work?() }
-            work = nil
-        }
-        defer { group.wait() }
-        try one()
+        let job = SharedJob(other)
+        // Not `concurrentPerform`, inside which a further one would run on a single thread.
+        DispatchQueue.global(qos: .userInitiated).async { _ = job.finish() }
+        let first = Result(catching: one)
+        try job.finish().get()
+        try first.get()
     }
-    try outcome.get()
+}
+
+/// Work that the first thread to arrive does, so that nobody waits for a thread that has not started.
+private final class SharedJob: @unchecked Sendable {  // `lock` guards all mutable state.
+    private let lock = NSLock()
+    private var work: (() throws -> Void)?
+    private var outcome = Result<Void, any Error>.success(())
+
+    init(_ work: @escaping () throws -> Void) { self.work = work }
+
+    func finish() -> Result<Void, any Error> {
+        lock.withLock {
+            if let work = work.take() { outcome = Result(catching: work) }
+            return outcome
+        }
+    }
 }

@@ -21,7 +21,12 @@ extension Frame: JSONValue where Row == Record {
                 json.member("high", bin.high)
                 json.member("count", bin.count)
             }
+            json.objects("categories", categories) { json, category in
+                json.member("value", category.value)
+                json.member("count", category.count)
+            }
             json.member("rows", rows)
+            json.member("next", nextPage?.description)
         }
     }
 }
@@ -65,22 +70,27 @@ extension Summary: JSONValue {
 }
 
 extension Record: JSONValue {
-    package func write(to json: inout JSONWriter) {
-        json.object { json in
-            json.member("id", id.description)
-            json.member("layer", layer)
-            json.position(coordinate)
-            json.member("name", name)
-            json.member("time", time)
-            json.key("fields")
-            json.object { json in
-                for (name, value) in fields.sorted(by: { $0.key < $1.key }) { json.member(name, value) }
-            }
-        }
-    }
+    package func write(to json: inout JSONWriter) { json.object { $0.members(of: self) } }
 }
 
 extension JSONWriter {
+    mutating func members(of record: Record) {
+        member("id", record.id.description)
+        member("layer", record.layer)
+        position(record.coordinate)
+        member("name", record.name)
+        member("time", record.time)
+        key("fields")
+        object { json in
+            for (name, value) in record.fields.sorted(by: { $0.key < $1.key }) { json.member(name, value) }
+        }
+    }
+
+    mutating func members(of page: Page<Record>) {
+        member("rows", page.rows)
+        member("next", page.next?.description)
+    }
+
     mutating func position(_ coordinate: Coordinate?) {
         member("lon", coordinate?.longitude)
         member("lat", coordinate?.latitude)

@@ -3,21 +3,21 @@ import Foundation
 
 /// Reads a query from named text values: the flags of `ambit view`, and the parameters of `GET /api/view`.
 package struct ViewParameters {
-    package static let names = [
-        "bbox", "zoom", "layer", "where", "from", "to", "measure", "bins", "sort", "limit", "dots",
+    private static let names = [
+        "bbox", "zoom", "layer", "where", "search", "category", "from", "to", "measure", "bins", "sort", "limit", "dots",
     ]
 
     private let values: [(name: String, value: String)]
     /// What goes before a name in a message.
     private let prefix: String
 
-    package init(_ values: [(name: String, value: String)], prefix: String) throws {
+    package init(_ values: [(name: String, value: String)], prefix: String = "", alsoTaking extras: [String] = []) throws {
         self.values = values.filter { $0.name != "token" }
         self.prefix = prefix
-        if let unknown = self.values.first(where: { !Self.names.contains($0.name) })?.name {
+        if let unknown = self.values.first(where: { !(Self.names + extras).contains($0.name) })?.name {
             throw AmbitError(
                 .invalidRequest, about: unknown,
-                "There is no parameter \(unknown.quoted). \(suggestion(for: unknown, among: Self.names))")
+                "There is no parameter \(unknown.quoted). \(suggestion(for: unknown, among: Self.names + extras))")
         }
     }
 
@@ -27,6 +27,8 @@ package struct ViewParameters {
         query.layers = layers.isEmpty ? nil : layers
         query.filter = try text("where").flatMap { $0.allSatisfy(\.isWhitespace) ? nil : try Filter(parsing: $0) }
         (query.from, query.to) = try (time("from"), time("to"))
+        query.search = text("search") ?? ""
+        query.category = text("category").map { FieldName($0) }
         query.measure = text("measure").map { FieldName($0) }
         query.fitsBins = try read("bins", expecting: "layer or view") { ["layer": false, "view": true][$0] } ?? false
         query.sort = text("sort").map { text in
@@ -36,6 +38,14 @@ package struct ViewParameters {
         query.limit = try count("limit") ?? query.limit
         query.dotLimit = try count("dots") ?? query.dotLimit
         return query
+    }
+
+    func cursor() throws -> PageCursor? { try read("after", expecting: "the \"next\" of the page before", parse: PageCursor.init) }
+
+    func point() throws -> Coordinate {
+        let numbers = try ["lat", "lon"].map { try read($0, expecting: "degrees") { Double($0) } ?? .nan }
+        let given = Coordinate(latitude: numbers[0], longitude: numbers[1])
+        return given.wrapped ?? given
     }
 
     private func viewport() throws -> Viewport? {

@@ -17,6 +17,7 @@ package final class HTTPServer {
     private static let largestBody = 8 << 20
 
     private let handler: Handler
+    private let streams = EventStreams()
     private var daemon: OpaquePointer?
 
     package init(on listener: Listener, handler: @escaping Handler) throws {
@@ -39,11 +40,9 @@ package final class HTTPServer {
                 String(cString: method), String(cString: path),
                 parameters: HTTPServer.values(ambit_parameters, of: connection),
                 headers: Dictionary(headers) { "\($0), \($1)" }, body: upload.body)
-            let response =
-                upload.isTooLarge
-                ? Response(status: 413, error: "too_large", "A request's body may be at most 8 MB.")
-                : Unmanaged<HTTPServer>.fromOpaque(context).takeUnretainedValue().handler(request)
-            return HTTPServer.send(response, on: connection)
+            let server = Unmanaged<HTTPServer>.fromOpaque(context).takeUnretainedValue()
+            let response = upload.isTooLarge ? Response(status: 413, error: "too_large", "A request's body may be at most 8 MB.") : server.handler(request)
+            return server.send(response, on: connection)
         }
         let completed: MHD_RequestCompletedCallback = { _, _, slot, _ in
             if let upload = slot?.pointee { Unmanaged<Upload>.fromOpaque(upload).release() }
@@ -58,6 +57,7 @@ package final class HTTPServer {
 
     /// Closes the socket, and waits for the requests in progress.
     package func stop() {
+        streams.closeAll()
         if let daemon { MHD_stop_daemon(daemon) }
         daemon = nil
     }
@@ -74,13 +74,28 @@ package final class HTTPServer {
         return pairs
     }
 
-    private static func send(_ response: Response, on connection: OpaquePointer?) -> MHD_Result {
-        let reply = response.body.withUnsafeBytes {
+    private func send(_ response: Response, on connection: OpaquePointer?) -> MHD_Result {
+        let reply = response.events.map(reply(streaming:)) ?? response.body.withUnsafeBytes {
             MHD_create_response_from_buffer(
                 $0.count, UnsafeMutableRawPointer(mutating: $0.baseAddress), ambit_copy_body)
         }
         defer { MHD_destroy_response(reply) }
         for (name, value) in response.headers { MHD_add_response_header(reply, name, value) }
         return MHD_queue_response(connection, UInt32(response.status), reply)
+    }
+
+    /// The library's response owns the stream, and releases it when the connection ends.
+    private func reply(streaming events: EventStream) -> OpaquePointer? {
+        streams.add(events)
+        let read: MHD_ContentReaderCallback = { context, _, buffer, capacity in
+            let endOfStream = -1
+            guard let context, let buffer, let bytes = Unmanaged<EventStream>.fromOpaque(context).takeUnretainedValue().next(), bytes.count <= capacity
+            else { return endOfStream }
+            UnsafeMutableRawBufferPointer(start: buffer, count: capacity).copyBytes(from: bytes)
+            return bytes.count
+        }
+        return MHD_create_response_from_callback(.max, 256, read, Unmanaged.passRetained(events).toOpaque()) { context in
+            if let context { Unmanaged<EventStream>.fromOpaque(context).release() }
+        }
     }
 }

@@ -28,9 +28,9 @@ package struct Request: Sendable {
                 case .keyNotFound(let key, _): "it lacks \(key.stringValue.quoted)"
                 case .typeMismatch(_, let context), .valueNotFound(_, let context), .dataCorrupted(let context):
                     context.codingPath.isEmpty
-                        ? "expected a JSON object"
+                        ? "it is not JSON of the expected form"
                         : "\(context.codingPath.map(\.stringValue).joined(separator: ".").quoted) is of the wrong type"
-                @unknown default: "expected a JSON object"
+                @unknown default: "it is not JSON of the expected form"
                 }
             throw AmbitError(.invalidRequest, "The request's body is wrong: \(detail).")
         }
@@ -42,6 +42,8 @@ package struct Response: Sendable {
     package var status = 200
     package var headers: [String: String]
     package var body: [UInt8]
+    /// A body that never ends, in place of `body`.
+    var events: EventStream?
 
     init(status: Int = 200, type: String, body: [UInt8]) {
         (self.status, headers, self.body) = (status, ["Content-Type": type], body)
@@ -51,13 +53,18 @@ package struct Response: Sendable {
         self.init(status: status, type: "application/json", body: value.json)
     }
 
-    init(status: Int, error kind: String, _ message: String) {
+    /// A response of one JSON object.
+    init(status: Int = 200, members: (inout JSONWriter) -> Void) {
         var json = JSONWriter()
-        json.object {
+        json.object(members)
+        self.init(status: status, type: "application/json", body: json.bytes)
+    }
+
+    init(status: Int, error kind: String, _ message: String) {
+        self.init(status: status) {
             $0.member("error", message)
             $0.member("kind", kind)
         }
-        self.init(status: status, type: "application/json", body: json.bytes)
     }
 
     init(_ error: any Error) {
@@ -66,7 +73,7 @@ package struct Response: Sendable {
             return
         }
         self.init(
-            status: error.isWrongCall ? 400 : error.kind == .busy ? 503 : 500, error: error.kind.description,
+            status: error.isWrongCall ? 400 : [.notFound: 404, .busy: 503][error.kind] ?? 500, error: error.kind.description,
             error.description)
     }
 }

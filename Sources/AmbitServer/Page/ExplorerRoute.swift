@@ -17,8 +17,7 @@ struct ExplorerRoute: Sendable {
         let step = try request.decoded(Step.self)
         let screen = try Explorer(store: store).step(step.state ?? ExplorerState(), step.action)
         let state = String(decoding: try JSONEncoder().encode(screen.state), as: UTF8.self)
-        var json = JSONWriter()
-        json.object { json in
+        return Response { json in
             json.key("state")
             json.literal(state)
             json.member("title", store.url.deletingPathExtension().lastPathComponent)
@@ -33,6 +32,6 @@ struct ExplorerRoute: Sendable {
             json.member("tiles", baseMap?.template)
             json.member("tilesAreOpenStreetMap", baseMap?.isOpenStreetMap)
         }
-        return Response(type: "application/json", body: json.bytes)
+        
     }
 }

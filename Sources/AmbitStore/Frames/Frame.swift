@@ -22,8 +22,14 @@ public struct Frame<Row> {
     public internal(set) var summary: Summary?
     /// The spread of the measured field.
     public internal(set) var histogram: [HistogramBin] = []
+    /// How many of the records in view have each value of ``Query/category``: the 1,000 commonest, commonest first.
+    public internal(set) var categories: [CategoryCount] = []
     /// The first places and shapes in view. A query of tracks alone lists their fixes.
     public internal(set) var rows: [Row] = []
+    /// Where ``Store/page(_:after:)`` carries on from, or nil if `rows` has them all.
+    public internal(set) var nextPage: PageCursor?
+    /// Why each record that is left out of `rows` is not a `Row`, as when an outside writer has put text in a number.
+    public internal(set) var unreadableRows: [AmbitError] = []
 }
 
 extension Frame: Equatable where Row: Equatable {}
@@ -88,4 +94,15 @@ public struct HistogramBin: Hashable, Sendable, Identifiable {
 
     /// The bin's lower edge.
     public var id: Double { low }
+}
+
+/// One value of a field, and how many records have it.
+public struct CategoryCount: Hashable, Sendable, Identifiable {
+    /// The value, which is null for the records that have none.
+    public let value: FieldValue
+    /// How many records have it.
+    public let count: Int
+
+    /// The value.
+    public var id: FieldValue { value }
 }

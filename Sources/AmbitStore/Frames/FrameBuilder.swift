@@ -1,31 +1,15 @@
 import AmbitIndex
 
-extension Store {
-    /// Returns the answer to `query` from the latest committed state. It never waits for a writer.
-    ///
-    /// - Throws: ``AmbitError`` for an unknown layer or field, or a filter that does not fit its field's type.
-    /// - Complexity: Grows with the records near the view's edges, and with those that a filter leaves undecided.
-    public func frame(_ query: Query<Record>) async throws -> Frame<Record> {
-        try await inBackground { try self.readFrame(query) }
-    }
-
-    package func readFrame(_ query: Query<Record>) throws -> Frame<Record> {
-        try reader.read { try FrameBuilder(query, in: $0).frame() }
-    }
-}
-
 /// Puts a frame together from the index's answers and the few rows that it names.
-struct FrameBuilder {
-    private let query: Query<Record>
+struct FrameBuilder<Row> {
+    private let query: Query<Row>
     private let scope: QueryScope
-    private let records: RecordReader
     /// Without a viewport, the map is the whole world.
     private let viewport: Viewport
 
-    init(_ query: Query<Record>, in snapshot: Snapshot) throws {
+    init(_ query: Query<Row>, in snapshot: Snapshot) throws {
         self.query = query
         scope = try QueryScope(query, in: snapshot)
-        records = RecordReader(snapshot.connection, layers: scope.parts.map(\.schema))
         let asked = query.viewport ?? Viewport(bounds: .world, zoom: 2)
         viewport = Viewport(bounds: asked.bounds, zoom: min(asked.zoom, Viewport.maximumZoom))
     }
@@ -34,12 +18,12 @@ struct FrameBuilder {
         var frame = Frame<Record>()
         let layout = try layoutCoveringLayers()
         let places = scope.parts(of: .places)
-        let (measured, ranking) = try (places.map { ($0.selection, measure(in: $0, layout: layout)) }, ranking())
+        let (measured, list) = try (places.map { ($0.selection, measure(in: $0, layout: layout)) }, RowList(query, of: scope))
         var (placeMap, ranks) = (PlaceMap(), [Rank]())
-        // The ranking has its summaries by now, so only the map's side can fill in any of the index's.
+        // The list has its summaries by now, so only the map's side can fill in any of the index's.
         try sideBySide(
             { placeMap = try PlaceMap(of: measured, in: viewport, budget: query.markerBudget) },
-            { ranks = try ranking.first(query.limit, after: nil) })
+            { ranks = try list.ranks(after: nil) })
         frame.markers = try placeMap.markers.map(marker)
         frame.count = placeMap.tallies.reduce(0) { $0 + $1.records }
         var total = Tally(layout: layout)
@@ -64,7 +48,8 @@ struct FrameBuilder {
                 PlaceMarker(id: RecordID($0.address).description, coordinate: $0.coordinate, count: 1, name: nil)
             }
         }
-        frame.rows = try ranks.compactMap { try records.record(at: $0.address) }
+        frame.categories = try categories()
+        (frame.rows, frame.nextPage) = try list.page(of: ranks)
         return frame
     }
 
@@ -73,17 +58,20 @@ struct FrameBuilder {
         case .place(let place):
             PlaceMarker(
                 id: RecordID(place.address).description, coordinate: place.coordinate, count: 1,
-                name: try records.name(at: place.address))
-        case .cluster(let zoom, let column, let row, let coordinate, let count):
-            PlaceMarker(id: "c\(zoom).\(column).\(row)", coordinate: coordinate, count: count, name: nil)
+                name: try scope.records.name(at: place.address))
+        case .cluster(let name, let coordinate, let count):
+            PlaceMarker(id: name.description, coordinate: coordinate, count: count, name: nil)
         }
     }
 
-    private func ranking() throws -> Ranking {
-        let lists = (query.limit > 0 ? scope.listedParts : []).map { part in
-            (part.selection, query.sort.flatMap { part.schema.field(named: $0.field.name)?.key })
+    private func categories() throws -> [CategoryCount] {
+        var counts: [FieldValue: Int] = [:]
+        for part in scope.parts {
+            guard let field = query.category.flatMap({ part.schema.field(named: $0.name) }) else { continue }
+            for (value, count) in try part.selection.counts(of: field.key) { counts[FieldValue(value, as: field.type), default: 0] += count }
         }
-        return try Ranking(lists, descends: query.sort?.isDescending ?? false)
+        let ordered = counts.map { ($0, $1, $0.spelled) }.sorted { ($1.1, $0.2, $0.0.type?.rawValue ?? "") < ($0.1, $1.2, $1.0.type?.rawValue ?? "") }
+        return ordered.prefix(1000).map { CategoryCount(value: $0.0, count: $0.1) }
     }
 
     // MARK: The measure
@@ -106,7 +94,8 @@ struct FrameBuilder {
 
     private func layoutCoveringLayers() throws -> BinLayout? {
         guard let name = query.measure?.name else { return nil }
-        guard scope.parts.contains(where: { measuredKey(in: $0) != nil }) else {
+        let types = scope.parts.compactMap { $0.schema.field(named: name)?.type }
+        guard types.isEmpty || types.contains(where: { $0 != .text }) else {
             let numeric = scope.parts.flatMap { part in
                 part.schema.fieldNames.filter { part.schema.field(named: $0)?.type == .number }
             }
@@ -135,5 +124,16 @@ struct FrameBuilder {
             count: values.count, sum: values.sum.value, minimum: values.count == 0 ? nil : values.minimum,
             maximum: values.count == 0 ? nil : values.maximum)
         return (summary, binned.bins.enumerated().map { HistogramBin(low: edges[$0], high: edges[$0 + 1], count: $1) })
+    }
+}
+
+extension FieldValue {
+    fileprivate init(_ indexed: Rank.Value, as type: FieldType) {
+        switch indexed {
+        case .missing: self = .null
+        case .text(let text): self = .text(text)
+        case .number(let number):
+            self = type == .boolean ? .boolean(number != 0) : type == .time ? .time(Timestamp(seconds: number).date) : FieldValue(numeric: number)
+        }
     }
 }

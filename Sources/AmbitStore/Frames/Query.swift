@@ -1,4 +1,3 @@
-import AmbitIndex
 import Foundation
 
 /// A question about a store, whose answer is a ``Frame`` with rows of type `Row`.
@@ -11,6 +10,8 @@ public struct Query<Row>: Hashable, Sendable {
     public var layers: [String]?
     /// The condition that records must meet.
     public var filter: Filter<Row>?
+    /// Words that must each start a word in one of a record's text fields, whatever the case and accents.
+    public var search = ""
     /// The earliest time that a record may have. Records without a time fail it.
     public var from: Date?
     /// The time that records must be before. Records without a time fail it.
@@ -19,6 +20,8 @@ public struct Query<Row>: Hashable, Sendable {
     public var measure: FieldName<Row>?
     /// Whether the histogram's bins fit the values in view. Otherwise they cover the whole layer, and hold still.
     public var fitsBins = false
+    /// The field whose values are counted in ``Frame/categories``.
+    public var category: FieldName<Row>?
     /// The order of the rows. Nil lists them in the order that they were added, layer by layer.
     public var sort: Sort<Row>?
     /// The most rows to list. The default is 50.
@@ -29,14 +32,13 @@ public struct Query<Row>: Hashable, Sendable {
     public var markerBudget = 300
     /// The most vertices that its lines and shapes may have together. The default is 20,000.
     public var vertexBudget = 20_000
+    let rowType: RowType<Row>
 }
 
 extension Query where Row == Record {
     /// Creates a query for untyped records.
     public init(viewport: Viewport? = nil, layers: [String]? = nil, filter: Filter<Record>? = nil) {
-        self.viewport = viewport
-        self.layers = layers
-        self.filter = filter
+        self.init(viewport: viewport, layers: layers, filter: filter, rowType: RowType { $0 })
     }
 }
 

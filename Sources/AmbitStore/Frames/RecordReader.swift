@@ -1,14 +1,5 @@
 import AmbitIndex
 
-extension Store {
-    /// Returns the record with this id, or nil if it has been deleted.
-    public func record(_ id: RecordID) async throws -> Record? { try await inBackground { try self.readRecord(id) } }
-
-    package func readRecord(_ id: RecordID) throws -> Record? {
-        try reader.read { try RecordReader($0.connection, layers: $0.catalogue.layers).record(at: id.address) }
-    }
-}
-
 /// Reads whole records by id.
 final class RecordReader {
     private struct Plan {

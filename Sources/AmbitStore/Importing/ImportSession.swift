@@ -50,13 +50,24 @@ package final class ImportSession {
 
     fileprivate init(_ connection: Connection) { self.connection = connection }
 
-    /// The kind of the layer with this name, if there is one.
-    package func kind(ofLayer name: String) throws -> Layer.Kind? {
-        try Catalogue(reading: connection).layer(named: name)?.kind
+    /// What an import needs to know of a layer that is there already.
+    package struct ExistingLayer {
+        package let kind: Layer.Kind
+        package let keyFields: [String]
+        /// Whether the same source has been imported into it before.
+        package let hasSource: Bool
     }
 
-    /// The fields by which earlier imports keyed the plan's layer, or nil if the layer is new.
-    package func keyFields(ofLayerFor plan: LayerPlan) throws -> [String]? { try target(of: plan).schema?.keyFields }
+    package func layer(named name: String, importedFrom location: String) throws -> ExistingLayer? {
+        try Catalogue(reading: connection).layer(named: name).map { schema in
+            let source = try connection.integer("SELECT id FROM ambit_sources WHERE layer = ? AND location = ?", FieldValue(schema.id), .text(location))
+            return ExistingLayer(kind: schema.kind, keyFields: schema.keyFields, hasSource: source != nil)
+        }
+    }
+
+    package func layer(for plan: LayerPlan, importedFrom location: String) throws -> ExistingLayer? {
+        try layer(named: target(of: plan).name, importedFrom: location)
+    }
 
     /// Creates or extends the plan's layer, and returns what loads records into it.
     package func loader(for plan: LayerPlan, from source: SourceNote) throws -> LayerLoader {
@@ -72,7 +83,7 @@ package final class ImportSession {
         suspended.insert(table.schema.id)
         if existing == nil || !plan.keyFields.isEmpty { try table.setKeyFields(plan.keyFields) }
 
-        var columns: [String] = []
+        var (columns, retyped): ([String], [String]) = ([], [])
         for field in plan.fields {
             let position = try table.column(for: field.name, type: field.type, builtIn: field.builtIn, role: field.role)
             let column = table.schema.columns[position]
@@ -83,6 +94,7 @@ package final class ImportSession {
                 == nil
             guard isEmpty || column.type != .text else { continue }
             try table.retype(column: column.name, as: isEmpty ? type : .text)
+            if !isEmpty { retyped.append(field.name) }
             try SavedIndex.discard(layer: table.schema.id, connection)
         }
         let sourceID = try connection.integer(
@@ -94,7 +106,9 @@ package final class ImportSession {
             RETURNING id
             """, FieldValue(table.schema.id), .text(source.location), .text(source.format), FieldValue(source.credit),
             .text(source.fingerprint))
-        return try LayerLoader(table, fieldColumns: columns, source: sourceID ?? 0, on: connection)
+        let loader = try LayerLoader(table, fieldColumns: columns, hasPositions: plan.hasPositions, source: sourceID ?? 0, on: connection)
+        loader.retyped = retyped
+        return loader
     }
 
     private func target(of plan: LayerPlan) throws -> (name: String, schema: LayerSchema?) {

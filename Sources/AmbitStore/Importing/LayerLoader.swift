@@ -8,6 +8,8 @@ package final class LayerLoader {
         /// How many of the added ones have no position.
         package var unplaced = 0
         package var updated = 0
+        /// How many of the updated ones had come from another source.
+        package var takenOver = 0
         package var unchanged = 0
         /// Records that someone has deleted here, and which therefore stay away.
         package var deleted = 0
@@ -18,7 +20,11 @@ package final class LayerLoader {
     /// The type of the column that each of the plan's fields goes into, which an earlier import may have decided.
     package let fieldTypes: [FieldType]
 
+    /// The fields that had to become text to take this source's values.
+    package internal(set) var retyped: [String] = []
+
     private let connection: Connection
+    private let hasPositions: Bool
     private let table: LayerTable
     private let source: Int64
     /// The columns that each row's values go into. The key and the source follow them.
@@ -36,9 +42,9 @@ package final class LayerLoader {
     private let statements: (insert: Statement, find: Statement, findDeleted: Statement, edits: Statement)
 
     /// Takes the name of the column for each of the plan's fields.
-    init(_ table: LayerTable, fieldColumns: [String], source: Int64, on connection: Connection) throws {
+    init(_ table: LayerTable, fieldColumns: [String], hasPositions: Bool, source: Int64, on connection: Connection) throws {
         let schema = table.schema
-        (self.table, self.source, self.connection) = (table, source, connection)
+        (self.table, self.hasPositions, self.source, self.connection) = (table, hasPositions, source, connection)
         fieldTypes = fieldColumns.map { name in schema.position(ofColumn: name).map { schema.columns[$0].type } ?? .text
         }
         let placing: [String] =
@@ -59,7 +65,7 @@ package final class LayerLoader {
         let list = columns.map(\.sqlName).joined(separator: ", ")
         statements = try (
             connection.statement(Self.insert(rows: rowsPerInsert, columns: columns, into: schema)),
-            connection.statement("SELECT \(list), _rowid_ FROM \(schema.table) WHERE ambit_key = ?"),
+            connection.statement("SELECT \(list), _rowid_, ambit_source FROM \(schema.table) WHERE ambit_key = ?"),
             connection.statement("SELECT 1 FROM ambit_deletions WHERE layer = \(schema.id) AND key = ?"),
             connection.statement(
                 "SELECT column_name, imported FROM ambit_edits WHERE layer = \(schema.id) AND record = ?")
@@ -134,9 +140,9 @@ package final class LayerLoader {
     /// Whether the layer has, or had, a record with this key. If it has, the record is brought up to date.
     private func isKnown(_ key: FieldValue, _ kind: IncomingRecord.Key, values: ArraySlice<FieldValue>) throws -> Bool {
         let width = columns.count
-        let found = try statements.find.first([key]) { row -> (id: Int64, values: [FieldValue]?) in
-            guard case .own = kind else { return (0, nil) }
-            return (row.integer(width), (0..<width).map(row.value))
+        let found = try statements.find.first([key]) { row -> (id: Int64, source: Int64, values: [FieldValue]?) in
+            guard case .own = kind else { return (0, 0, nil) }
+            return (row.integer(width), row.integer(width + 1), (0..<width).map(row.value))
         }
         guard let found else {
             let wasDeleted = try statements.findDeleted.first([key]) { _ in true } ?? false
@@ -145,6 +151,7 @@ package final class LayerLoader {
         }
         let didUpdate =
             try found.values.map { try update(row: found.id, from: $0, to: values.map(\.asStored)) } ?? false
+        if didUpdate, found.source != source { counts.takenOver += 1 }
         if didUpdate { counts.updated += 1 } else { counts.unchanged += 1 }
         return true
     }
@@ -158,7 +165,7 @@ package final class LayerLoader {
         if imported["latitude"] != nil || imported["longitude"] != nil, table.schema.kind != .shapes {
             for axis in 0..<2 where imported[columns[axis]] == nil { imported[columns[axis]] = stored[axis] }
         }
-        let changed = columns.indices.filter { (imported[columns[$0]] ?? stored[$0]) != incoming[$0] }
+        let changed = columns.indices.dropFirst(hasPositions ? 0 : 3).filter { (imported[columns[$0]] ?? stored[$0]) != incoming[$0] }
         for index in changed where imported[columns[index]] != nil {
             try connection.run(
                 "REPLACE INTO ambit_edits VALUES (?, ?, ?, ?)", FieldValue(table.schema.id), .integer(id),

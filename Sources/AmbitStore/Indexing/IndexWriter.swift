@@ -5,9 +5,26 @@ struct IndexWriter {
     let connection: Connection
     let options: Store.Options
 
+    /// Gives a layer its triggers and a usable saved index, and returns it as it then is.
+    ///
+    /// - Parameters:
+    ///   - schema: The layer.
+    ///   - wasWatched: Whether every change so far was logged. If not, new triggers must not vouch for the old index.
+    @discardableResult
+    func restore(_ schema: LayerSchema, wasWatched: Bool) throws -> LayerSchema {
+        if !wasWatched { try SavedIndex.discard(layer: schema.id, connection) }
+        if !schema.hasCurrentTriggers { try schema.installTriggers(connection) }
+        let current = try Catalogue(reading: connection).existingLayer(named: schema.name)
+        if try SavedIndex(of: current, connection).fields == nil { try rebuild(current) }
+        return current
+    }
+
     /// Saves the blocks that the log has changed, and empties the log. Rebuilds if that cannot be done.
     func fold(_ schema: LayerSchema, progress: (Double) throws -> Void = { _ in }) throws {
-        guard let fields = try SavedIndex(of: schema, connection).fields else {
+        // A layer that grew by edits was indexed while empty, before it could be seen which fields are worth saving.
+        guard let fields = try SavedIndex(of: schema, connection).fields,
+            try Set(SavedIndex.chooseFields(of: schema, connection)).isSubset(of: fields)
+        else {
             return try rebuild(schema, progress: progress)
         }
         do {

@@ -33,7 +33,7 @@ final class Connection {
     }
 
     var lastInsertedID: Int64 { sqlite3_last_insert_rowid(handle) }
-    var changedRowCount: Int { Int(sqlite3_changes(handle)) }
+    
     var errorCode: Int32 { sqlite3_errcode(handle) }
 
     /// Runs one or more statements that take no values.
@@ -67,6 +67,10 @@ final class Connection {
 
     /// Runs `body` in a transaction, which is rolled back if it throws.
     func transaction<Output>(writes: Bool, _ body: () throws -> Output) throws -> Output {
+        // Reads would show a store that no longer exists, and writes would be lost with it.
+        var hasMoved: Int32 = 0
+        sqlite3_file_control(handle, "main", SQLITE_FCNTL_HAS_MOVED, &hasMoved)
+        guard hasMoved == 0 else { throw AmbitError(.storage, about: path, "\(path) has been moved, replaced or deleted. Open it again.") }
         try run(writes ? "BEGIN IMMEDIATE" : "BEGIN")
         do {
             let output = try body()
@@ -99,6 +103,7 @@ final class Connection {
         return switch errorCode {
         case SQLITE_INTERRUPT: CancellationError()
         case SQLITE_BUSY: AmbitError.busy(path, after: busyTimeout)
+        case SQLITE_CONSTRAINT: AmbitError(.invalidRequest, "The table refused the row: \(detail).")
         case SQLITE_FULL: failure("cannot be written: the disk is full. Nothing was changed.")
         case SQLITE_READONLY: failure("cannot be written: the file or its folder is read-only.")
         case SQLITE_CORRUPT, SQLITE_NOTADB: failure("is damaged: \(detail).")

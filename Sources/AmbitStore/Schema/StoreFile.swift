@@ -28,6 +28,9 @@ enum StoreFile {
             PRIMARY KEY (layer, record, column_name)) WITHOUT ROWID;
         CREATE TABLE ambit_deletions (
             layer INTEGER NOT NULL, key NOT NULL, PRIMARY KEY (layer, key)) WITHOUT ROWID;
+        CREATE TABLE ambit_trash (
+            layer INTEGER NOT NULL, record INTEGER NOT NULL, column_name TEXT NOT NULL, value,
+            PRIMARY KEY (layer, record, column_name)) WITHOUT ROWID;
         CREATE TABLE ambit_log (
             sequence INTEGER PRIMARY KEY AUTOINCREMENT,
             layer INTEGER, record INTEGER, existed INTEGER, latitude, longitude);

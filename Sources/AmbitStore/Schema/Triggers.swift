@@ -61,12 +61,15 @@ extension LayerSchema {
                 "INSERT INTO ambit_edits SELECT \(id), old._rowid_, \(text), old.\(name) WHERE old.\(name) IS NOT new.\(name) "
                 + "AND NOT EXISTS (SELECT 1 FROM ambit_edits WHERE layer = \(id) AND record = old._rowid_ AND column_name = \(text));"
         }
-        let deletion =
-            "INSERT INTO ambit_deletions (layer, key) SELECT \(id), old.ambit_key "
-            + "WHERE NOT EXISTS (SELECT 1 FROM ambit_deletions WHERE layer = \(id) AND key = old.ambit_key);"
+        func remember(_ rows: String) -> String {
+            "INSERT INTO ambit_deletions (layer, key) SELECT \(id), gone FROM (\(rows)) WHERE gone NOTNULL "
+                + "AND NOT EXISTS (SELECT 1 FROM ambit_deletions WHERE layer = \(id) AND key = gone);"
+        }
+        let replaced = "SELECT ambit_key AS gone FROM \(table) WHERE _rowid_ = new._rowid_ AND ambit_source NOTNULL"
         return definitions([
             ("keep_imported", "AFTER UPDATE", "old.ambit_source NOTNULL", edits),
-            ("keep_deleted", "AFTER DELETE", "old.ambit_source NOTNULL AND old.ambit_key NOTNULL", [deletion]),
+            ("keep_deleted", "AFTER DELETE", "old.ambit_source NOTNULL", [remember("SELECT old.ambit_key AS gone")]),
+            ("keep_replaced", "BEFORE INSERT", "new._rowid_ > 0", [remember(replaced)]),
         ])
     }
 

@@ -19,6 +19,10 @@ public struct AmbitError: Error, Hashable, Sendable, CustomStringConvertible, Lo
         public static let invalidRequest = Kind(description: "invalid_request")
         /// A value is not of its field's type.
         public static let wrongType = Kind(description: "wrong_type")
+        /// A latitude or a longitude is out of range.
+        public static let invalidCoordinate = Kind(description: "invalid_coordinate")
+        /// No record or cluster has this id, perhaps because it has been deleted.
+        public static let notFound = Kind(description: "not_found")
         /// A file to import is missing, malformed or of an unknown format.
         public static let badSource = Kind(description: "bad_source")
         /// Another writer held the store for longer than the time allowed.
@@ -44,5 +48,5 @@ public struct AmbitError: Error, Hashable, Sendable, CustomStringConvertible, Lo
     }
 
     /// Whether the caller asked for something that makes no sense, as opposed to something that failed.
-    package var isWrongCall: Bool { [.unknownLayer, .unknownField, .invalidRequest, .wrongType].contains(kind) }
+    package var isWrongCall: Bool { [.unknownLayer, .unknownField, .invalidRequest, .wrongType, .invalidCoordinate].contains(kind) }
 }

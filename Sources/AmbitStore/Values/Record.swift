@@ -38,11 +38,11 @@ public struct Record: Hashable, Sendable, Identifiable {
     /// The name of its layer.
     public let layer: String
     /// Where it is, or nil for a place without a position. For a shape, the middle of its main part.
-    public internal(set) var coordinate: Coordinate?
+    public var coordinate: Coordinate?
     /// Its name.
-    public internal(set) var name: String?
+    public var name: String?
     /// Its time.
-    public internal(set) var time: Date?
+    public var time: Date?
     /// Its other values, by the names of their fields.
-    public internal(set) var fields: [String: FieldValue] = [:]
+    public var fields: [String: FieldValue] = [:]
 }

@@ -8,7 +8,7 @@ package struct Timestamp: Hashable, Sendable {
     package var utcOffset: Int?
 
     /// The years 0 to 9999, which ISO 8601 can spell.
-    package static let range = -62_167_219_200.0..<253_402_300_799.0
+    package static let range = -62_167_219_200.0..<253_402_300_800.0
 
     package init(seconds: Double, utcOffset: Int? = nil) { (self.seconds, self.utcOffset) = (seconds, utcOffset) }
 
@@ -64,7 +64,7 @@ package struct Timestamp: Hashable, Sendable {
     /// ISO 8601 in the local clock if that is known, with as much of a fraction as is needed, up to microseconds.
     package var iso: String {
         let offset = (utcOffset ?? 0) / 60
-        let local = max(Self.range.lowerBound, min(Self.range.upperBound, seconds + Double(offset * 60)))
+        let local = max(Self.range.lowerBound, min(Self.range.upperBound - 0.001, seconds + Double(offset * 60)))
         var whole = Int(local.rounded(.down))
         var micros = Int(((local - Double(whole)) * 1e6).rounded())
         if micros == 1_000_000 { (whole, micros) = (whole + 1, 0) }

@@ -13,6 +13,7 @@ import Testing
     func collectionsAndSequencesAreRead(text: String) async throws {
         let rows = try await Imported(text, as: "misnamed.csv").rows()
         #expect(rows.map(\.name) == ["É🌳\n", "É🌳\n"])
+        #expect(rows.first?.fields == ["z": .integer(99)])
         #expect(rows.first?.coordinate == Coordinate(latitude: 1, longitude: 2.5))
     }
 

@@ -1,5 +1,5 @@
 /// The web map's files, which are part of the binary, and the headers that confine them.
-struct Page: Sendable {
+struct WebMap: Sendable {
     /// Sent with every response.
     let securityHeaders: [String: String]
 

@@ -1,0 +1,113 @@
+import AmbitFormats
+import AmbitStore
+import Foundation
+
+/// One edit as JSON. A member that is left out changes nothing, and null clears its value.
+struct EditRequest {
+    enum Operation: String, CaseIterable {
+        case add, update, delete, restore, append
+    }
+
+    enum Outcome: JSONValue {
+        /// The record as it now is, or as it was before it was deleted.
+        case record(Record?)
+        case appended(Int)
+
+        func write(to json: inout JSONWriter) {
+            json.object { json in
+                switch self {
+                case .record(let record): if let record { json.members(of: record) }
+                case .appended(let count): json.member("fixes", count)
+                }
+            }
+        }
+    }
+
+    private var values: [String: FieldValue] = [:]
+    private var fields: [String: FieldValue] = [:]
+    private var fixes: [EditRequest] = []
+
+    func namedOperation() throws -> Operation {
+        let name = try text("op")
+        guard let operation = Operation(rawValue: name) else {
+            throw AmbitError(.invalidRequest, about: "op", "\"op\" cannot be \(name.quoted). \(suggestion(for: name, among: Operation.allCases.map(\.rawValue)))")
+        }
+        return operation
+    }
+
+    /// `id` is the record that the route names, if it names one.
+    func perform(_ operation: Operation, id: String?, with editor: borrowing Editor) throws -> Outcome {
+        let recordMembers = ["layer", "lon", "lat", "name", "description", "time"]
+        try allow(["op", "id"] + (operation == .append ? ["layer"] : recordMembers))
+        let allFields = fields.merging(values.filter { ["name", "description", "time"].contains($0.key) }) { $1 }
+        if operation == .append { return .appended(try editor.append(fixes.map { try $0.fix() }, to: text("layer"))) }
+        if operation == .add { return .record(try editor.record(editor.addPlace(at: position(), fields: allFields, to: text("layer")))) }
+
+        let id = try RecordID(named: id ?? text("id"))
+        if operation == .delete {
+            let record = try editor.record(id)
+            try editor.delete(id)
+            return .record(record)
+        }
+        if operation == .restore { try editor.restore(id) } else { try editor.update(id, fields: allFields) }
+        if values["lon"] != nil || values["lat"] != nil { try editor.move(id, to: position()) }
+        return .record(try editor.record(id))
+    }
+
+    private func fix() throws -> Fix {
+        try allow(["lon", "lat", "time", "accuracy", "altitude", "speed", "device"])
+        let time = try value("time", expecting: "an ISO 8601 time") { $0.string.flatMap { Timestamp(iso: $0)?.date } }
+        return try Fix(
+            position() ?? Coordinate(latitude: .nan, longitude: .nan), time: time, accuracy: number("accuracy"), altitude: number("altitude"),
+            speed: number("speed"), device: value("device", expecting: "text", read: \.string))
+    }
+
+    /// Half of a position becomes an impossible one, which the store then refuses by name.
+    private func position() throws -> Coordinate? {
+        let (latitude, longitude) = try (number("lat"), number("lon"))
+        guard latitude != nil || longitude != nil else { return nil }
+        let given = Coordinate(latitude: latitude ?? .nan, longitude: longitude ?? .nan)
+        return given.wrapped ?? given
+    }
+
+    private func allow(_ names: [String]) throws {
+        guard let unknown = values.keys.sorted().first(where: { !names.contains($0) }) else { return }
+        throw AmbitError(.invalidRequest, about: unknown, "The edit has no use for \(unknown.quoted). \(suggestion(for: unknown, among: names + ["fields"]))")
+    }
+
+    private func number(_ name: String) throws -> Double? { try value(name, expecting: "a number", read: \.double) }
+
+    private func text(_ name: String) throws -> String {
+        guard let text = try value(name, expecting: "text", read: \.string) else {
+            throw AmbitError(.invalidRequest, about: name, "The edit lacks \(name.quoted).")
+        }
+        return text
+    }
+
+    private func value<Value>(_ name: String, expecting expectation: String, read: (FieldValue) -> Value?) throws -> Value? {
+        guard let given = values[name], given != .null else { return nil }
+        guard let value = read(given) else { throw AmbitError(.wrongType, about: name, "\(name.quoted) is \(given.spelled.quoted); expected \(expectation).") }
+        return value
+    }
+}
+
+extension EditRequest: Decodable {
+    private struct Name: CodingKey {
+        let stringValue: String
+        var intValue: Int? { nil }
+
+        init(stringValue: String) { self.stringValue = stringValue }
+        init?(intValue: Int) { nil }
+    }
+
+    init(from decoder: any Decoder) throws {
+        let members = try decoder.container(keyedBy: Name.self)
+        for name in members.allKeys {
+            switch name.stringValue {
+            case "fields": fields = try members.decode([String: FieldValue].self, forKey: name)
+            case "fixes" where decoder.codingPath.count < 2: fixes = try members.decode([EditRequest].self, forKey: name)
+            default: values[name.stringValue] = try members.decode(FieldValue.self, forKey: name)
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+import AmbitIndex
+import Foundation
+
+/// The edits of one transaction. It is valid only inside ``Store/edit(undoable:_:)``.
+public struct Editor: ~Copyable {
+    let rows: RowWriter
+
+    /// Adds a place.
+    ///
+    /// - Parameters:
+    ///   - coordinate: Where it is, or nil for a record without a position.
+    ///   - fields: Its values. Every layer of places has `name`, `description` and `time`.
+    ///   - layer: The layer, which is created if it is missing.
+    /// - Returns: The new record's id.
+    @discardableResult
+    public func addPlace(at coordinate: Coordinate?, fields: [String: FieldValue] = [:], to layer: String) throws -> RecordID {
+        let schema = try rows.layers.layer(named: layer, kind: .places)
+        var cells = try Cells(position: coordinate, in: schema)
+        try cells.set(fields, in: schema)
+        return RecordID(try rows.insert(cells, into: schema))
+    }
+
+    /// Adds a field to a layer, unless it has it already. A missing layer is created, as a layer of places.
+    public func addField(_ name: String, type: FieldType, to layer: String) throws {
+        let schema = try rows.layers.layer(named: layer, kind: rows.layers.catalogue.layer(named: layer)?.kind ?? .places)
+        guard let known = schema.field(named: name) else {
+            _ = try rows.layers.alter(schema) { _ = try $0.column(for: name, type: type) }
+            return
+        }
+        guard known.type == type else {
+            throw AmbitError(.wrongType, about: name, "The field \(name.quoted) of \(layer.quoted) already holds \(known.type.noun).")
+        }
+    }
+
+    /// Sets some of a record's fields, and leaves the others as they are.
+    public func update(_ id: RecordID, fields: [String: FieldValue]) throws {
+        let schema = try layer(of: id)
+        var cells = Cells()
+        try cells.set(fields, in: schema)
+        try rows.update(id.address.id, in: schema, to: cells)
+    }
+
+    /// Moves a place or a fix. Nil takes a place's position away.
+    public func move(_ id: RecordID, to coordinate: Coordinate?) throws {
+        let schema = try layer(of: id)
+        try rows.update(id.address.id, in: schema, to: Cells(position: coordinate, in: schema))
+    }
+
+    /// Writes what a draft of an untyped record has changed, and leaves the rest as it now is in the store.
+    public func save(_ draft: Draft<Record>) throws {
+        let (old, new) = (draft.original, draft.value)
+        var fields = new.fields.filter { old.fields[$0] ?? .null != $1 }
+        for (name, value) in old.fields where new.fields[name] == nil && value != .null { fields[name] = .null }
+        if new.name != old.name { fields["name"] = FieldValue(new.name) }
+        if new.time != old.time { fields["time"] = new.time.map(FieldValue.time) ?? .null }
+        try update(old.id, fields: fields)
+        if new.coordinate != old.coordinate { try move(old.id, to: new.coordinate) }
+    }
+
+    /// Deletes a record. It goes to the trash, from which it can be restored, and no import brings it back.
+    public func delete(_ id: RecordID) throws {
+        guard try rows.delete(id.address) else { throw AmbitError.notFound(id.address) }
+    }
+
+    /// Brings a deleted record back, with its id and all its values.
+    public func restore(_ id: RecordID) throws {
+        guard try rows.restore(id.address) else {
+            throw AmbitError(.notFound, about: id.description, "Record \(id) cannot be restored: it is not in the trash, or another has taken its id.")
+        }
+    }
+
+    /// Forgets all deleted records for good. Their deletion can then no longer be undone.
+    public func emptyTrash() throws { try rows.connection.run("DELETE FROM ambit_trash") }
+
+    /// Adds fixes to a track, which is created if it is missing. A timed fix that it has already is not added again.
+    ///
+    /// - Returns: How many were added.
+    @discardableResult
+    public func append(_ fixes: [Fix], to layer: String) throws -> Int {
+        let schema = try rows.layers.layer(named: layer, kind: .track)
+        let find = "SELECT 1 FROM \(schema.table) WHERE ambit_key = ?"
+        return try fixes.count { fix in
+            var cells = try Cells(position: fix.coordinate, in: schema)
+            let numbers = ["accuracy": fix.accuracy, "altitude": fix.altitude, "speed": fix.speed].compactMapValues { $0.map(FieldValue.number) }
+            try cells.set(numbers.merging(["time": fix.time.map(FieldValue.time) ?? .null, "device": FieldValue(fix.device)]) { $1 }, in: schema)
+            if let time = fix.time, case .content(let hash) = IncomingRecord.Key.fix(at: fix.coordinate, seconds: Timestamp(time).seconds, device: fix.device) {
+                let key = FieldValue.integer(Int64(bitPattern: hash))
+                guard try rows.connection.integer(find, key) == nil else { return false }
+                cells["ambit_key"] = key
+            }
+            _ = try rows.insert(cells, into: schema)
+            return true
+        }
+    }
+
+    /// Returns a record as the transaction sees it, or nil if there is none.
+    public func record(_ id: RecordID) throws -> Record? {
+        try RecordReader(rows.connection, layers: rows.layers.catalogue.layers).record(at: id.address)
+    }
+
+    private func layer(of id: RecordID) throws -> LayerSchema {
+        guard let schema = try rows.layers.layer(id: id.address.layer) else { throw AmbitError.notFound(id.address) }
+        return schema
+    }
+}

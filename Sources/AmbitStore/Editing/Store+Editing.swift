@@ -1,0 +1,87 @@
+import Foundation
+
+extension Store {
+    /// Makes edits as one transaction, which is on disk when this returns. If `body` throws, nothing is changed.
+    ///
+    /// - Parameters:
+    ///   - undoable: Whether the edits become a step that ``undo()`` reverses.
+    ///   - body: Makes the edits. It runs on a background thread.
+    /// - Returns: What `body` returns.
+    /// - Throws: ``AmbitError`` of kind `busy` if another writer holds the store for longer than ``Options/busyTimeout``.
+    @discardableResult
+    public func edit<Output: Sendable>(
+        undoable: Bool = true, _ body: @escaping @Sendable (borrowing Editor) throws -> Output
+    ) async throws -> Output {
+        try await whenWriterIsFree { try self.editNow(undoable: undoable, since: $0, body) }
+    }
+
+    /// Adds fixes to a track, which is created if it is missing. It is not a step that can be undone.
+    ///
+    /// A timed fix that the track has already is not added again.
+    public func append(_ fixes: [Fix], to layer: String) async throws {
+        try await edit(undoable: false) { try $0.append(fixes, to: layer) }
+    }
+
+    /// Reverses the latest step made through this store, and returns false if there is none.
+    ///
+    /// What another writer has changed since is left as it is. The last 1,000 steps are kept while the store is open.
+    @discardableResult
+    public func undo() async throws -> Bool { try await whenWriterIsFree { try self.reverseNow(.undo, since: $0) } }
+
+    /// Makes the latest undone step again, and returns false if there is none.
+    @discardableResult
+    public func redo() async throws -> Bool { try await whenWriterIsFree { try self.reverseNow(.redo, since: $0) } }
+
+    /// Whether there is a step to undo.
+    public var canUndo: Bool { history.latest(.undo) != nil }
+
+    /// Whether there is a step to redo.
+    public var canRedo: Bool { history.latest(.redo) != nil }
+
+    package func editNow<Output>(undoable: Bool = true, since start: Date = Date(), _ body: (borrowing Editor) throws -> Output) throws -> Output {
+        try writer.edit(since: start) { try body(Editor(rows: $0)) } committed: { if undoable { history.record($0) } }
+    }
+
+    package func reverseNow(_ direction: UndoHistory.Direction, since start: Date = Date()) throws -> Bool {
+        try writer.edit(since: start) { rows in
+            try history.latest(direction).map(rows.reverse) != nil
+        } committed: {
+            history.replaceLatest(direction, withReversal: $0)
+        }
+    }
+
+    /// Edits queue up in the order of their calls, and the wait for each counts from its call.
+    private func whenWriterIsFree<Output: Sendable>(_ work: @escaping @Sendable (Date) throws -> Output) async throws -> Output {
+        let start = Date()
+        return try await writer.queue.run { try work(start) }
+    }
+}
+
+/// The steps that can be undone and redone. They change only while the writer is locked, so they match its commits.
+package final class UndoHistory: @unchecked Sendable {  // `lock` guards `steps`.
+    package enum Direction {
+        case undo, redo
+    }
+
+    private static let mostSteps = 1000
+
+    private let lock = NSLock()
+    private var steps: [Direction: [[RowEdit]]] = [:]
+
+    func latest(_ direction: Direction) -> [RowEdit]? { lock.withLock { steps[direction]?.last } }
+
+    func record(_ step: [RowEdit]) {
+        guard !step.isEmpty else { return }
+        lock.withLock {
+            steps[.redo] = nil
+            steps[.undo, default: []].append(step)
+            if steps[.undo]?.count ?? 0 > Self.mostSteps { steps[.undo]?.removeFirst() }
+        }
+    }
+
+    func replaceLatest(_ direction: Direction, withReversal reversal: [RowEdit]) {
+        lock.withLock {
+            if steps[direction]?.popLast() != nil { steps[direction == .undo ? .redo : .undo, default: []].append(reversal) }
+        }
+    }
+}

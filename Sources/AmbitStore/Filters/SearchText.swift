@@ -1,0 +1,58 @@
+import AmbitIndex
+import Foundation
+
+/// What someone has typed into a search field. Each of its words must start a word in one of a record's text fields.
+struct SearchText {
+    private let words: [[UInt8]]
+
+    /// Letters that are not a plain letter with an accent, so that folding alone leaves them.
+    private static let spellings: [Unicode.Scalar: String] = [
+        "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe", "þ": "th", "’": "'",
+    ]
+
+    init(_ text: String) {
+        words = Self.folded(text).filter { $0 != UInt8(ascii: "'") }.split { !Self.isInWord($0) }.map(Array.init)
+    }
+
+    func conditions(for schema: LayerSchema) -> [Condition] {
+        let keys = schema.valueColumns.filter { schema.columns[$0].type == .text }.map(schema.key(ofColumn:))
+        return words.map { word in .any(keys.map { .text($0, TextTest { Self.text($0, hasWordStarting: word) }) }) }
+    }
+
+    private static func text(_ text: String, hasWordStarting word: [UInt8]) -> Bool {
+        // Most text is ASCII, which is searched where it lies, without a copy.
+        var text = text
+        return text.withUTF8 { $0.contains { $0 >= 128 } ? nil : bytes($0, haveWordStarting: word) }
+            ?? bytes(folded(text), haveWordStarting: word)
+    }
+
+    private static func bytes<Bytes: RandomAccessCollection<UInt8>>(_ bytes: Bytes, haveWordStarting word: [UInt8]) -> Bool
+    where Bytes.Index == Int {
+        // Thai, Chinese, Japanese and their neighbours put no spaces between words.
+        let startsAnywhere = word[0] >= 0xE0
+        for start in bytes.indices where startsAnywhere || start == 0 || !isInWord(bytes[start - 1]) {
+            var (index, matched) = (start, 0)
+            while index < bytes.endIndex, matched < word.count {
+                let byte = bytes[index]
+                if byte &- 65 < 26 ? byte | 0x20 == word[matched] : byte == word[matched] {
+                    matched += 1
+                } else if byte != UInt8(ascii: "'") {
+                    break
+                }
+                index += 1
+            }
+            if matched == word.count { return true }
+        }
+        return false
+    }
+
+    private static func isInWord(_ byte: UInt8) -> Bool { byte >= 128 || (byte | 0x20) &- 97 < 26 || byte &- 48 < 10 }
+
+    /// In lowercase without accents, and with a space for any space or punctuation outside ASCII.
+    private static func folded(_ text: String) -> [UInt8] {
+        text.folding(options: [.caseInsensitive, .diacriticInsensitive, .widthInsensitive], locale: nil).unicodeScalars.flatMap { scalar in
+            let character = Character(scalar)
+            return (spellings[scalar] ?? (!scalar.isASCII && (character.isWhitespace || character.isPunctuation) ? " " : String(scalar))).utf8
+        }
+    }
+}

@@ -1,0 +1,132 @@
+import Observation
+
+/// A query's latest frame as an observable model. It follows the store until it is released.
+///
+/// Each part is observed on its own, and changes only when it differs: a view that shows the histogram is not
+/// disturbed by a new order of rows. All the work is done off the main thread.
+@MainActor @Observable
+public final class LiveQuery<Row: Sendable> {
+    /// The query. An equal one changes nothing, and the answer to an earlier one is never shown once this is set.
+    public var query: Query<Row> {
+        didSet {
+            guard query != oldValue else { return }
+            cell.query = query
+            if !isLoading { isLoading = true }
+        }
+    }
+
+    /// The latest frame, or nil before the first. It stays while a new query loads, and when one fails.
+    public private(set) var value: Frame<Row>?
+    /// Whether the present query is still to be answered.
+    public private(set) var isLoading = true
+    /// Why the latest frame failed, or nil if it did not.
+    public private(set) var error: AmbitError?
+
+    /// How many places are in view.
+    public private(set) var count = 0
+    /// The frame's markers.
+    public private(set) var markers: [PlaceMarker] = []
+    /// The frame's track lines.
+    public private(set) var lines: [TrackLine] = []
+    /// The frame's shapes.
+    public private(set) var shapes: [VisibleShape] = []
+    /// The figures of the measured field.
+    public private(set) var summary: Summary?
+    /// The spread of the measured field.
+    public private(set) var histogram: [HistogramBin] = []
+    /// The frame's rows.
+    public private(set) var rows: [Row] = []
+
+    private let cell: QueryCell<Row>
+    @ObservationIgnored private var task: Task<Void, Never>?
+    /// Each returns false once its derived value has been released.
+    @ObservationIgnored private var dependants: [(Frame<Row>) -> Bool] = []
+
+    /// Starts following `query` in `store`.
+    public init(_ query: Query<Row>, in store: Store) {
+        self.query = query
+        cell = QueryCell(query)
+        task = Task.detached(priority: .userInitiated) { [weak self, cell] in
+            let feed = FrameFeed(cell, in: store)
+            var shown: Frame<Record>?
+            while let update = await feed.next() {
+                let parts = Parts(differingFrom: shown, in: update.records)
+                if await self?.show(update, changing: parts) == true, case .success = update.result { shown = update.records }
+            }
+        }
+    }
+
+    deinit { task?.cancel() }
+
+    /// Returns a value of your own that follows one part of the frame, such as `\.histogram`.
+    ///
+    /// `transform` runs off the main thread, and only when that part has changed.
+    public func derive<Input: Equatable & Sendable, Output: Sendable>(
+        from part: @escaping @Sendable (Frame<Row>) -> Input, _ transform: @escaping @Sendable (Input) -> Output
+    ) -> Derived<Output> {
+        let (frames, feed) = AsyncStream.makeStream(of: Frame<Row>.self, bufferingPolicy: .bufferingNewest(1))
+        if let value { feed.yield(value) }
+        dependants.append { if case .terminated = feed.yield($0) { false } else { true } }
+        return Derived(from: frames, part: part, transform: transform)
+    }
+
+    /// Returns false if the query has moved on while the update was on its way here.
+    private func show(_ update: FrameUpdate<Row>, changing parts: Parts) -> Bool {
+        guard update.query == query else { return false }
+        if isLoading { isLoading = false }
+        switch update.result {
+        case .failure(let failure): if error != failure { error = failure }
+        case .success(let frame):
+            if error != nil { error = nil }
+            guard parts.any else { break }
+            value = frame
+            if count != frame.count { count = frame.count }
+            if summary != frame.summary { summary = frame.summary }
+            if histogram != frame.histogram { histogram = frame.histogram }
+            if parts.markers { markers = frame.markers }
+            if parts.lines { lines = frame.lines }
+            if parts.shapes { shapes = frame.shapes }
+            if parts.rows { rows = frame.rows }
+            dependants.removeAll { !$0(frame) }
+        }
+        return true
+    }
+}
+
+/// Which of a frame's large parts have changed. They are compared before the main thread hears of them.
+private struct Parts {
+    let any, markers, lines, shapes, rows: Bool
+
+    init(differingFrom old: Frame<Record>?, in new: Frame<Record>?) {
+        any = old != new
+        (markers, lines) = (old?.markers ?? [] != new?.markers, old?.lines ?? [] != new?.lines)
+        (shapes, rows) = (old?.shapes ?? [] != new?.shapes, old?.rows ?? [] != new?.rows)
+    }
+}
+
+/// A value that is worked out from one part of a ``LiveQuery``, and again whenever that part changes.
+@MainActor @Observable
+public final class Derived<Value: Sendable> {
+    /// The latest value, or nil before the first.
+    public private(set) var value: Value?
+
+    @ObservationIgnored private var task: Task<Void, Never>?
+
+    init<Source: Sendable, Input: Equatable & Sendable>(
+        from sources: AsyncStream<Source>, part: @escaping @Sendable (Source) -> Input, transform: @escaping @Sendable (Input) -> Value
+    ) {
+        task = Task.detached(priority: .userInitiated) { [weak self] in
+            var last: Input?
+            for await source in sources {
+                let input = part(source)
+                guard last.map({ $0 != input }) ?? true else { continue }
+                last = input
+                await self?.show(transform(input))
+            }
+        }
+    }
+
+    deinit { task?.cancel() }
+
+    private func show(_ new: Value) { value = new }
+}

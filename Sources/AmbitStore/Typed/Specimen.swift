@@ -1,0 +1,55 @@
+import Foundation
+
+/// Makes up a value of a type from nothing: the empty one, or one that differs from it.
+enum Specimen {
+    static func make<Value: Decodable>(_ type: Value.Type, isEmpty: Bool = true, depth: Int = 0) -> Value? {
+        if let optional = type as? any OptionalProperty.Type { return optional.nothing as? Value }
+        if let firstCase = enumCase(of: type, number: isEmpty ? 0 : 1) { return firstCase }
+        let candidates: [FieldValue] =
+            if type == UUID.self {
+                [.text("00000000-0000-0000-0000-00000000000\(isEmpty ? 0 : 7)")]
+            } else if type == Date.self {
+                [.time(Date(timeIntervalSince1970: isEmpty ? 0 : 7))]
+            } else if type == String.self {
+                [.text(isEmpty ? "" : "Seven")]
+            } else if isEmpty {
+                [.integer(0), .data(Data()), .text("[]"), .text(""), .text("about:blank")]
+            } else {
+                [.integer(-7), .integer(7), .integer(1), .text("about:seven")]
+            }
+        if let simple = candidates.lazy.compactMap({ $0.decoded(as: type) }).first { return simple }
+        return depth < 8 ? try? Value(from: PropertyDecoder(source: Source(depth: depth + 1))) : nil
+    }
+
+    /// A source of empty properties, but for the one named `varied`. It notes each name that is asked for.
+    final class Source: PropertySource {
+        private let varied: String?
+        private let depth: Int
+        private(set) var names: [String] = []
+
+        init(varying varied: String? = nil, depth: Int = 0) { (self.varied, self.depth) = (varied, depth) }
+
+        func hasValue(named name: String) -> Bool {
+            names.append(name)
+            return name == varied
+        }
+
+        func value<Value: Decodable>(named name: String, as type: Value.Type) -> Value? {
+            hasValue(named: name) ? Specimen.make(type, isEmpty: false, depth: depth) : nil
+        }
+
+        func fallback<Value: Decodable>(named name: String, as type: Value.Type) throws -> Value {
+            guard let value = Specimen.make(type, depth: depth) else { throw AmbitError(.wrongType, "it has no value for \(name.quoted)") }
+            return value
+        }
+    }
+
+    /// The first or second case of an enum with raw values.
+    ///
+    /// Unsafe because nothing else lists the cases of an enum that is not `CaseIterable`. Such an enum is one byte
+    /// that numbers its cases from 0, and for any plain type of exactly one byte, both 0 and 1 are values.
+    private static func enumCase<Value>(of type: Value.Type, number: UInt8) -> Value? {
+        guard type is any RawRepresentable.Type, MemoryLayout<Value>.size == 1 else { return nil }
+        return unsafeBitCast(number, to: type)
+    }
+}

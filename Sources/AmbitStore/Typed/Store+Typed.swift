@@ -1,0 +1,63 @@
+extension Store {
+    /// Adds `value`, or updates the record with its id, as one step that can be undone.
+    ///
+    /// - Parameters:
+    ///   - value: The value to store. A new property gets a new column.
+    ///   - layer: The layer, which is created if it is missing. By default it is named after the type.
+    /// - Returns: The record's id, which is also the id of its marker.
+    @discardableResult
+    public func save<Row: Storable>(_ value: Row, in layer: String? = nil) async throws -> RecordID where Row.ID: Codable {
+        try await edit { try $0.save(value, in: layer) }
+    }
+
+    /// Writes the properties that the draft has changed, as one step that can be undone.
+    public func save<Row: Storable>(_ draft: Draft<Row>, in layer: String? = nil) async throws where Row.ID: Codable {
+        try await edit { try $0.save(draft, in: layer) }
+    }
+
+    /// Deletes the record with the id of `value`, as one step that can be undone.
+    ///
+    /// - Returns: The record's id, with which it can be restored.
+    @discardableResult
+    public func delete<Row: Storable>(_ value: Row, in layer: String? = nil) async throws -> RecordID where Row.ID: Codable {
+        try await edit { try $0.delete(value, in: layer) }
+    }
+
+    /// Returns the value with this id, or nil if there is none.
+    public func fetch<Row: Storable>(_ type: Row.Type, id: Row.ID, in layer: String? = nil) async throws -> Row?
+    where Row.ID: Codable & Sendable {
+        try await read { try $0.connection.fetch(type, id: id, in: $0.catalogue.layer(named: layer ?? "\(type)")) }
+    }
+}
+
+extension Query where Row: Storable {
+    /// Creates a query for values of a developer's type. Until the first one is saved, its frames are empty.
+    ///
+    /// - Parameters:
+    ///   - type: The type of the rows.
+    ///   - layer: The layer. By default it is named after the type.
+    ///   - viewport: What the map shows, or nil for everywhere.
+    ///   - filter: The condition that values must meet.
+    public init(_ type: Row.Type, in layer: String? = nil, viewport: Viewport? = nil, where filter: Filter<Row>? = nil) {
+        self.init(viewport: viewport, layers: [layer ?? "\(type)"], filter: filter, rowType: RowType { try $0.decoded() })
+    }
+
+    /// Returns the query with its rows sorted by a property.
+    public func sorted(by property: KeyPath<Row, some Codable>, descending: Bool = false) -> Query {
+        var query = self
+        query.sort = Sort(FieldName(property), descending: descending)
+        return query
+    }
+
+    /// Returns the query with a summary and a histogram of a property.
+    public func measuring(_ property: KeyPath<Row, some Codable & Numeric>) -> Query { measuring(FieldName(property)) }
+
+    /// Returns the query with a summary and a histogram of an optional property.
+    public func measuring<Value: Codable & Numeric>(_ property: KeyPath<Row, Value?>) -> Query { measuring(FieldName(property)) }
+
+    private func measuring(_ field: FieldName<Row>) -> Query {
+        var query = self
+        query.measure = field
+        return query
+    }
+}
