@@ -21,6 +21,7 @@ run: build
 test: build
 	@Scripts/setup.sh test
 	swift test -Xswiftc -warnings-as-errors
+	swift test --sanitize=thread --scratch-path .build/races --filter ConcurrencyTests
 	$(TOOLS)/pytest -q Tests/EndToEnd
 
 lint:

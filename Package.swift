@@ -30,6 +30,7 @@ let package = Package(
         .executableTarget(name: "EmbedFiles", path: "Plugins/EmbedFiles"),
         .executableTarget(name: "ambit-bench", dependencies: ["Ambit"], path: "Benchmarks/AmbitBench"),
 
+        .testTarget(name: "StoryTests", dependencies: ["Ambit"], packageAccess: false),
         .testTarget(name: "AmbitGeometryTests", dependencies: ["AmbitGeometry"]),
         .testTarget(name: "AmbitTests", dependencies: ["Ambit", "AmbitExplorer", "AmbitServer", "CSQLite"]),
     ]

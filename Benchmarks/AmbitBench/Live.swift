@@ -40,7 +40,9 @@ func timeLiveViews(storeAt url: URL, views: [View]) async throws -> LiveResults 
     var sum = try await frames.next()?.get().summary?.sum ?? 0
     func expectFrame(adding amount: Double) async throws {
         let latest = try await frames.next()?.get().summary?.sum ?? 0
-        guard abs(latest - sum - amount) < 0.001 else { throw WrongAnswer(message: "The sum rose by \(latest - sum), not \(amount).") }
+        guard abs(latest - sum - amount) < 0.001 else {
+            throw WrongAnswer(message: "The sum rose by \(latest - sum), not \(amount).")
+        }
         sum = latest
     }
 

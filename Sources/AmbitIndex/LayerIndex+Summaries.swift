@@ -55,7 +55,7 @@ extension LayerIndex {
         _ key: ColumnKey, of blocks: [Block], _ body: (Block, Column) -> Output
     ) throws -> [Output] {
         let slices = try inSlices(of: blocks.count, inParallel: blocks.count > 16) { slice in
-            try blocks[slice].map { try body($0, column(key, of: $0)) }
+            try blocks[slice].map { try body($0, column(key, of: $0, keeping: false)) }
         }
         return Array(slices.joined())
     }

@@ -35,7 +35,8 @@ package final class LayerIndex {
 
     func order(_ key: ColumnKey, of block: Block) throws -> ValueOrder {
         if let order = setup.cache.order(key, of: block) { return order }
-        let order = try ValueOrder(column(key, of: block, keeping: false).numbers, at: column(.coarse, of: block, keeping: false).grid)
+        let order = try ValueOrder(
+            column(key, of: block, keeping: false).numbers, at: column(.coarse, of: block, keeping: false).grid)
         setup.cache.keep(order, as: key, of: block)
         return order
     }

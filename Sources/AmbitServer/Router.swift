@@ -10,7 +10,10 @@ package struct Router: Sendable {
         gatekeeper = Gatekeeper(token: token)
         page = WebMap(baseMap: baseMap)
         let explorer = ExplorerRoute(store: store, baseMap: baseMap)
-        routes = Route.questions(about: store) + Route.edits(to: store) + [Route("POST", "/ui/step") { request, _ in try explorer.respond(to: request) }]
+        routes =
+            Route.questions(about: store) + Route.edits(to: store) + [
+                Route("POST", "/ui/step") { request, _ in try explorer.respond(to: request) }
+            ]
     }
 
     /// The documented routes, as "GET /api/view".
@@ -31,7 +34,8 @@ package struct Router: Sendable {
         if let file { return file }
         let candidates = routes.filter { $0.match(request.path) != nil }
         guard !candidates.isEmpty else {
-            let advice = suggestion(for: request.path, among: Set(routes.map(\.path)).filter { $0.hasPrefix("/api/") }.sorted())
+            let advice = suggestion(
+                for: request.path, among: Set(routes.map(\.path)).filter { $0.hasPrefix("/api/") }.sorted())
             return Response(status: 404, error: "not_found", "There is nothing at \(request.path.quoted). \(advice)")
         }
         guard let route = candidates.first(where: { $0.method == method }) else {

@@ -23,7 +23,8 @@ final class Reader: @unchecked Sendable {  // `lock` guards all mutable state, a
             try connection.transaction(writes: false) {
                 try refresh()
                 loader.cache.tick()
-                let snapshot = Snapshot(connection: connection, catalogue: catalogue, loader: loader, version: versions.data ?? 0)
+                let snapshot = Snapshot(
+                    connection: connection, catalogue: catalogue, loader: loader, version: versions.data ?? 0)
                 do {
                     return try body(snapshot)
                 } catch is DamagedIndex {

@@ -24,7 +24,10 @@ extension Store {
                 Problem(layer: nil, message: "SQLite reports: \($0.printable)", isRepairable: false)
             }
             problems += try snapshot.connection.all(Self.renamedLayers) {
-                Problem(layer: $0.text(1), message: "Its table has been renamed to \(($0.text(2) ?? "").quoted), so it is hidden.", isRepairable: true)
+                Problem(
+                    layer: $0.text(1),
+                    message: "Its table has been renamed to \(($0.text(2) ?? "").quoted), so it is hidden.",
+                    isRepairable: true)
             }
             for schema in snapshot.catalogue.layers {
                 problems += try badRows(in: schema, snapshot.connection).map {
@@ -72,7 +75,8 @@ extension Store {
             ? "\(schema.sql("geometry")), NULL" : "\(schema.sql("latitude")), \(schema.sql("longitude"))"
         var (positions, times): ([Int64], [Int64]) = ([], [])
         // An import keeps a time that it cannot read as it was written, and has said so already.
-        let time = "CASE WHEN \(schema.sql("ambit_source")) ISNULL OR typeof(\(schema.sql("time"))) != 'text' THEN \(schema.sql("time")) END"
+        let time =
+            "CASE WHEN \(schema.sql("ambit_source")) ISNULL OR typeof(\(schema.sql("time"))) != 'text' THEN \(schema.sql("time")) END"
         try connection.statement("SELECT _rowid_, \(place), \(time) FROM \(schema.table)").forEach([]) { row in
             let isPlaced = schema.kind == .shapes ? row.geometry(1) != nil : row.coordinate(1) != nil
             if !isPlaced, schema.kind != .places || !row.isNull(1) || !row.isNull(2) {

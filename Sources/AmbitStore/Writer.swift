@@ -11,7 +11,9 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
     private let monitor: ChangeMonitor
     private var link: (connection: Connection, layers: LayerKeeper)?
 
-    init(path: String, options: Store.Options, monitor: ChangeMonitor) { (self.path, self.options, self.monitor) = (path, options, monitor) }
+    init(path: String, options: Store.Options, monitor: ChangeMonitor) {
+        (self.path, self.options, self.monitor) = (path, options, monitor)
+    }
 
     /// Runs `body` in a transaction that is on disk when this returns, or leaves no trace if it throws.
     ///
@@ -23,7 +25,9 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
     }
 
     /// Like ``write(since:_:)``, for edits to rows. `committed` gets their journal before any other write can start.
-    func edit<Output>(since start: Date, _ body: (RowWriter) throws -> Output, committed: ([RowEdit]) -> Void) throws -> Output {
+    func edit<Output>(since start: Date, _ body: (RowWriter) throws -> Output, committed: ([RowEdit]) -> Void) throws
+        -> Output
+    {
         try locked(since: start) { connection, layers in
             let rows = RowWriter(connection, layers: layers)
             let output = try connection.transaction(writes: true) {
@@ -35,7 +39,8 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
         }
     }
 
-    private func locked<Output>(since start: Date, _ body: (Connection, LayerKeeper) throws -> Output) throws -> Output {
+    private func locked<Output>(since start: Date, _ body: (Connection, LayerKeeper) throws -> Output) throws -> Output
+    {
         let deadline = start.addingTimeInterval(options.busyTimeout)
         guard lock.try() || lock.lock(before: deadline) else { throw AmbitError.busy(path, after: options.busyTimeout) }
         defer { lock.unlock() }
@@ -61,6 +66,8 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
 
 extension AmbitError {
     static func busy(_ path: String, after seconds: Double) -> AmbitError {
-        AmbitError(.busy, about: path, "\(path) is busy: another writer still held it after \(seconds.spelled) s. Nothing was changed.")
+        AmbitError(
+            .busy, about: path,
+            "\(path) is busy: another writer still held it after \(seconds.spelled) s. Nothing was changed.")
     }
 }

@@ -97,3 +97,19 @@ def test_the_page_carries_on_after_a_restart(ambit, shops, page):
     ambit.serve("serve", shops, port=urlsplit(url).port)
     expect(page.locator("#rows .name").first).to_have_text("C")
     expect(page.locator("#notice")).to_be_hidden()
+
+
+def test_many_tabs_follow_other_writers_with_no_reload(ambit, shops, page):
+    url = ambit.serve("serve", shops)
+    # More tabs than a browser allows connections to one host.
+    tabs = [page.context.new_page() for _ in range(7)] + [page]
+    for tab in tabs:
+        tab.goto(url)
+        expect(tab.locator("#count")).to_have_text("4")
+    ambit.sql(shops, "INSERT INTO shops (name, latitude, longitude) VALUES ('From the shell', 45, 60)")
+    for tab in tabs:
+        expect(tab.locator("#rows .name").last).to_have_text("From the shell")
+    # The first tab held the stream for all of them.
+    tabs[0].close()
+    ambit.run("import", shops, ambit.write("more.csv", "lat,lon\n44,50\n"))
+    expect(page.locator("#count")).to_have_text("6")

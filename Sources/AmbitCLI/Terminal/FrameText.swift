@@ -43,8 +43,11 @@ struct FrameText {
 
     private var categories: String {
         guard let name = query.category?.name, !frame.categories.isEmpty else { return "" }
-        let counts = frame.categories.prefix(20).map { [$0.value == .null ? "(none)" : $0.value.spelled, $0.count.grouped] }
-        return Table([[name, "COUNT"]] + counts, rightAligned: [1]).text + (frame.categories.count > 20 ? "\nMore values in --json." : "")
+        let counts = frame.categories.prefix(20).map {
+            [$0.value == .null ? "(none)" : $0.value.spelled, $0.count.grouped]
+        }
+        return Table([[name, "COUNT"]] + counts, rightAligned: [1]).text
+            + (frame.categories.count > 20 ? "\nMore values in --json." : "")
     }
 
     private var rows: String {

@@ -91,13 +91,16 @@ package struct Importer {
         return (isReserved ? "layer_" : "") + stem + (earlier > 0 ? "_\(earlier + 1)" : "")
     }
 
-    private func plan(for meaning: Interpretation, guessed: Layer.Kind, source index: Int, _ session: ImportSession) throws -> LayerPlan {
+    private func plan(for meaning: Interpretation, guessed: Layer.Kind, source index: Int, _ session: ImportSession)
+        throws -> LayerPlan
+    {
         let (file, form) = (sources[index].survey.file, meaning.survey.form)
         var plan = LayerPlan(name: layerName(ofSource: index), kind: guessed)
         plan.hasPositions = form != .row || meaning.survey.positionColumns != nil
         // A file that could be either keeps to what its layer is, however its rows have changed.
         if options.tableKind == nil, sources[index].groups.count == 1, form != .shape,
-            let layer = try session.layer(named: plan.name, importedFrom: file.location), layer.kind != .shapes, layer.hasSource || meaning.looksLikeFixes
+            let layer = try session.layer(named: plan.name, importedFrom: file.location), layer.kind != .shapes,
+            layer.hasSource || meaning.looksLikeFixes
         {
             plan.kind = layer.kind
         }
@@ -113,7 +116,9 @@ package struct Importer {
         }
         if let layer, layer.hasSource, !options.keyFields.isEmpty, layer.keyFields != plan.keyFields {
             let earlier = layer.keyFields.isEmpty ? "its records' content" : listing(layer.keyFields)
-            throw file.error("it was imported with \(earlier) as its key, and another key would add every record again. Use a new layer.")
+            throw file.error(
+                "it was imported with \(earlier) as its key, and another key would add every record again. Use a new layer."
+            )
         }
         return plan
     }

@@ -17,13 +17,16 @@ struct Interpretation {
         let time = timed.min { fields[$0].words.timeRank ?? .max < fields[$1].words.timeRank ?? .max }
         timeField = time
         clockField = time.flatMap {
-            fields[$0].words.words.contains("date") && !fields[$0].hasClock ? fields.firstIndex(where: \.holdsClocks) : nil
+            fields[$0].words.words.contains("date") && !fields[$0].hasClock
+                ? fields.firstIndex(where: \.holdsClocks) : nil
         }
 
         let proven = Set(fields.compactMap(\.provenSpelling))
         var spelling = proven == [.decimalComma] ? NumberSpelling.decimalComma : .decimalPoint
         if let doubtful = fields.first(where: \.hasDoubtfulCommas) {
-            if proven.isEmpty, case .csv(let dialect) = source.format, dialect.separator == UInt8(ascii: ";") { spelling = .decimalComma }
+            if proven.isEmpty, case .csv(let dialect) = source.format, dialect.separator == UInt8(ascii: ";") {
+                spelling = .decimalComma
+            }
             let meaning = spelling == .decimalComma ? "decimal marks" : "thousands separators"
             notes.append(file.note("the commas in \(doubtful.name.quoted) are read as \(meaning)."))
         }

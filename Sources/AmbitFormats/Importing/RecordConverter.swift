@@ -86,9 +86,12 @@ final class RecordConverter {
         if counts.takenOver > 0 {
             report.warnings.append(
                 file.note(
-                    "its \(listing(plan.keyFields)) matched and updated \(counts.takenOver.counting("record")) from another file. Unrelated files belong in separate layers."))
+                    "its \(listing(plan.keyFields)) matched and updated \(counts.takenOver.counting("record")) from another file. Unrelated files belong in separate layers."
+                ))
         }
-        report.warnings += loader.retyped.map { file.note("its values do not fit the field \($0.quoted) of \(loader.name.quoted), which is now text.") }
+        report.warnings += loader.retyped.map {
+            file.note("its values do not fit the field \($0.quoted) of \(loader.name.quoted), which is now text.")
+        }
         if counts.repeatedIDs > 0 {
             report.warnings.append(
                 file.note(
@@ -184,7 +187,10 @@ final class RecordConverter {
 
     /// What a cell says, whatever its field's type. A later row may change the type, and must not change the key.
     private static func meaning(of text: ArraySlice<UInt8>) -> Double? {
-        guard let first = text.first, first.isDigit || first == UInt8(ascii: "-") else { return truthValue(text).map { $0 ? .infinity : -.infinity } }
-        return NumberSpelling.decimalPoint.number(text) ?? NumberSpelling.decimalComma.number(text) ?? Timestamp(iso: text)?.seconds
+        guard let first = text.first, first.isDigit || first == UInt8(ascii: "-") else {
+            return truthValue(text).map { $0 ? .infinity : -.infinity }
+        }
+        return NumberSpelling.decimalPoint.number(text) ?? NumberSpelling.decimalComma.number(text)
+            ?? Timestamp(iso: text)?.seconds
     }
 }

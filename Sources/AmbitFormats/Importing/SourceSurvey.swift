@@ -49,6 +49,7 @@ struct SourceSurvey {
         throw file.error(
             at: first.place,
             "\(first.fault), and no other record has a usable position; expected WGS 84 degrees. "
-                + "\(names.all.isEmpty ? "" : fields + " ")Choose other columns with --latitude and --longitude, or do without positions with --as table.")
+                + "\(names.all.isEmpty ? "" : fields + " ")Choose other columns with --latitude and --longitude, or do without positions with --as table."
+        )
     }
 }

@@ -34,7 +34,9 @@ struct GeoJSONGeometry {
             return members.count == children.count ? members : nil
         }
 
-        var point: (coordinate: Coordinate, z: Double)? { if case .position(let position, let z) = self { (position, z) } else { nil } }
+        var point: (coordinate: Coordinate, z: Double)? {
+            if case .position(let position, let z) = self { (position, z) } else { nil }
+        }
         var path: [Coordinate]? { members(\.point?.coordinate) }
         var paths: [[Coordinate]]? { members(\.path) }
     }

@@ -97,9 +97,9 @@ final class GeoJSONReader {
         for (point, z) in geometry.points {
             let start = record.bytes.count
             if !z.isNaN {
- record.bytes += z.spelled.utf8
- try record.addCell(named: "z", kind: .number, from: start, in: names)
- }
+                record.bytes += z.spelled.utf8
+                try record.addCell(named: "z", kind: .number, from: start, in: names)
+            }
             record.position = point.latitude.isNaN || point.longitude.isNaN ? .missing : .given(point)
             try body(record)
             if !z.isNaN { record.cells.removeLast() }

@@ -23,7 +23,8 @@ struct NameWords {
     }
 
     private static let timeNames = [
-        "time", "timestamp", "datetime", "timeutc", "utctime", "datetimeutc", "gpstime", "localtime", "fixtime", "recordedat", "timestampms",
+        "time", "timestamp", "datetime", "timeutc", "utctime", "datetimeutc", "gpstime", "localtime", "fixtime",
+        "recordedat", "timestampms",
         "unixtime", "epoch", "tst", "ts", "when", "date", "datum", "fecha", "zeit", "createdat", "created",
     ]
 

@@ -64,7 +64,9 @@ extension Timestamp {
     init?(packed text: ArraySlice<UInt8>) {
         var cursor = TextCursor(text)
         let parts = [4, 2, 2, 2, 2, 2].compactMap { cursor.digits($0...$0) } + [0, 0, 0]
-        guard cursor.isAtEnd, parts.count == 6 || parts.count == 9, parts[3] < 24, parts[4] < 60, parts[5] <= 60 else { return nil }
+        guard cursor.isAtEnd, parts.count == 6 || parts.count == 9, parts[3] < 24, parts[4] < 60, parts[5] <= 60 else {
+            return nil
+        }
         self.init(year: parts[0], month: parts[1], day: parts[2])
         seconds += Double(parts[3] * 3600 + parts[4] * 60 + parts[5])
     }

@@ -8,6 +8,8 @@ package struct BinLayout: Hashable, Sendable {
 
     package var count: Int { edges.count - 1 }
 
+    package init(edges: [Double]) { self.edges = edges }
+
     /// Chooses equal bins that cover `summary`, with a width of 1, 2 or 5 times a power of ten.
     package init?(covering summary: NumberSummary, isWhole: Bool) {
         guard summary.count > 0 else { return nil }

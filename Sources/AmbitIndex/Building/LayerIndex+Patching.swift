@@ -89,7 +89,8 @@ extension LayerIndex {
         _ block: Block?, removing changed: IntegerTable, adding arrivals: [Arrival], from table: RowTable
     ) throws -> [Block] {
         var old: [ColumnKey: Column] = [:]
-        if let block { for key in setup.placingColumns { old[key] = try column(key, of: block) } }
+        // Nothing is cached here: after many edits, most of these columns will not be needed again.
+        if let block { for key in setup.placingColumns { old[key] = try column(key, of: block, keeping: false) } }
         let oldKeys = block.map { sortKeys(of: $0, columns: old) } ?? []
         let arrivals = arrivals.sorted { $0.key < $1.key }
         var (keys, picks): ([SortKey], [Int32]) = ([], [])
@@ -117,13 +118,10 @@ extension LayerIndex {
             }
             let added = setup.blockColumns(of: table, at: rows)
             let placing = block == nil ? added : Self.pick(piece, from: old, extra: added)
-            let result = Block(
+            return Block(
                 origin: Self.origin(picking: piece, from: block, added: added), placing: placing, kind: setup.kind,
                 first: keys[run.lowerBound], last: keys[run.upperBound - 1])
-            if case .patched = result.origin {
-                for (key, column) in placing { setup.cache.keep(column, as: key, of: result) }
-            }
-            return result
+
         }
     }
 

@@ -27,7 +27,9 @@ final class ValueOrder {
         var pointSum = SIMD2<UInt32>.zero
         chunks = stride(from: 0, to: sorted.count, by: Self.chunk).map { start in
             defer { pointSum &+= Self.sum(points[start...].prefix(Self.chunk)) }
-            return (sorted[start], sorted[start...].prefix(Self.chunk).reduce(into: PreciseSum()) { $0.add($1) }, pointSum)
+            return (
+                sorted[start], sorted[start...].prefix(Self.chunk).reduce(into: PreciseSum()) { $0.add($1) }, pointSum
+            )
         }
         (self.sorted, self.ranks, self.points, rowCount) = (sorted, ranks, points, values.count)
     }

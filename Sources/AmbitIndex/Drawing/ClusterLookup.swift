@@ -28,19 +28,27 @@ package struct CellSet {
 
     func contains(column: Int, row: Int) -> Bool { members.contains { $0 == (column, row) } }
 
-    func contains(_ point: GridPoint) -> Bool { contains(column: Int(point.x) >> (32 - level), row: Int(point.y) >> (32 - level)) }
+    func contains(_ point: GridPoint) -> Bool {
+        contains(column: Int(point.x) >> (32 - level), row: Int(point.y) >> (32 - level))
+    }
 
     func verdict(on extent: Extent) -> Verdict {
         guard extent.placed > 0 else { return .noneDo }
         let shift = 32 - level
-        let (columns, rows) = (Int(extent.low.x) >> shift...Int(extent.high.x) >> shift, Int(extent.low.y) >> shift...Int(extent.high.y) >> shift)
+        let (columns, rows) = (
+            Int(extent.low.x) >> shift...Int(extent.high.x) >> shift,
+            Int(extent.low.y) >> shift...Int(extent.high.y) >> shift
+        )
         let covered = members.count { columns.contains($0.column) && rows.contains($0.row) }
-        return covered == 0 ? .noneDo : covered == columns.count * rows.count && extent.placed == extent.count ? .allDo : .someMay
+        return covered == 0
+            ? .noneDo : covered == columns.count * rows.count && extent.placed == extent.count ? .allDo : .someMay
     }
 
     /// The same ground on the next zoom's grid.
     var subdivided: CellSet {
-        CellSet(level: level + 1, members: members.flatMap { cell in (0..<4).map { (cell.column * 2 + $0 % 2, cell.row * 2 + $0 / 2) } })
+        CellSet(
+            level: level + 1,
+            members: members.flatMap { cell in (0..<4).map { (cell.column * 2 + $0 % 2, cell.row * 2 + $0 / 2) } })
     }
 }
 
@@ -68,7 +76,8 @@ package struct ClusterLookup {
                 openingZoom = zoom
                 return
             }
-            occupied = CellSet(level: ground.level, members: clusters[0].members.map { ($0.column, $0.row) }.filter(ground.contains))
+            occupied = CellSet(
+                level: ground.level, members: clusters[0].members.map { ($0.column, $0.row) }.filter(ground.contains))
         }
     }
 
@@ -77,7 +86,9 @@ package struct ClusterLookup {
         while true {
             let grid = CellGrid(around: cells, margin: margin)
             var found = try selections.flatMap { try $0.census(measure: nil, grid: grid, wantsTally: false).cells }
-            for index in found.indices { found[index].isInView = cells.contains(column: found[index].column, row: found[index].row) }
+            for index in found.indices {
+                found[index].isInView = cells.contains(column: found[index].column, row: found[index].row)
+            }
             if let clusters = Clustering(found, on: grid).clustersInView() { return clusters }
             margin *= 2
         }

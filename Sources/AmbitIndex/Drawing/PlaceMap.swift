@@ -66,6 +66,7 @@ package struct PlaceMap {
                 coordinate = place.coordinate
             }
         }
-        return .cluster(ClusterName(zoom: zoom, column: seed.column, row: seed.row), coordinate: coordinate, count: cluster.count)
+        return .cluster(
+            ClusterName(zoom: zoom, column: seed.column, row: seed.row), coordinate: coordinate, count: cluster.count)
     }
 }

@@ -20,7 +20,9 @@ package indirect enum Condition {
 
     /// Like ``all``, but two ranges of one field become one, which is quicker to test.
     package static func joining(_ parts: [Condition]) -> Condition {
-        if parts.count == 2, case .number(let key, let one) = parts[0], case .number(key, let other) = parts[1], one.count == 1, other.count == 1 {
+        if parts.count == 2, case .number(let key, let one) = parts[0], case .number(key, let other) = parts[1],
+            one.count == 1, other.count == 1
+        {
             return .number(key, in: one[0].overlaps(other[0]) ? [one[0].clamped(to: other[0])] : [])
         }
         return parts.count == 1 ? parts[0] : .all(parts)

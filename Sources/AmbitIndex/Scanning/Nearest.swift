@@ -6,7 +6,9 @@ package struct Proximity: Comparable {
     package let metres: Double
     package let address: RecordAddress
 
-    package static func < (one: Proximity, other: Proximity) -> Bool { (one.metres, one.address) < (other.metres, other.address) }
+    package static func < (one: Proximity, other: Proximity) -> Bool {
+        (one.metres, one.address) < (other.metres, other.address)
+    }
 
     private struct Candidate: Comparable {
         let leastMetres: Double
@@ -20,7 +22,9 @@ package struct Proximity: Comparable {
     private static let leastRadius = 6_335_000.0
 
     /// Finds the selected points nearest to `origin`, by always opening the node that could hold the nearest one.
-    package static func nearest(_ limit: Int, to origin: Coordinate, among selections: [Selection]) throws -> [Proximity] {
+    package static func nearest(_ limit: Int, to origin: Coordinate, among selections: [Selection]) throws
+        -> [Proximity]
+    {
         var heap = Heap<Candidate>()
         func consider(_ node: Int, of layer: Int) {
             let extent = selections[layer].index.tree.nodes[node].extent
@@ -29,7 +33,9 @@ package struct Proximity: Comparable {
             else { return }
             heap.insert(Candidate(leastMetres: leastMetres(from: origin, to: bounds), layer: layer, node: node))
         }
-        for layer in selections.indices where limit > 0 && !selections[layer].index.blocks.isEmpty { consider(0, of: layer) }
+        for layer in selections.indices where limit > 0 && !selections[layer].index.blocks.isEmpty {
+            consider(0, of: layer)
+        }
 
         var found: [Proximity] = []
         var reach = Double.infinity

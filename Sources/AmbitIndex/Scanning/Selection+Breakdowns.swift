@@ -19,13 +19,18 @@ extension Selection {
             if case .text(let text) = column {
                 var counts = [Int](repeating: 0, count: text.words.count + 1)
                 rows.forEachRow { counts[Int(text.codes[$0])] += 1 }
-                return counts.enumerated().filter { $1 > 0 }.map { ($0 == 0 ? .missing : .text(text.words[$0 - 1]), $1) }
+                return counts.enumerated().filter { $1 > 0 }.map {
+                    ($0 == 0 ? .missing : .text(text.words[$0 - 1]), $1)
+                }
             }
             let values = column.numbers
             var (counts, slots) = ([(Rank.Value, Int)](), IntegerTable())
             rows.forEachRow { row in
                 let value = values[row] + 0
-                if let slot = slots.insert(counts.count, for: value.bitPattern) { return counts[slot].1 += 1 }
+                if let slot = slots.insert(counts.count, for: value.bitPattern) {
+                    counts[slot].1 += 1
+                    return
+                }
                 counts.append((value.isNaN ? .missing : .number(value), 1))
             }
             return counts

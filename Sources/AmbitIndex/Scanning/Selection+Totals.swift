@@ -95,7 +95,9 @@ extension Selection {
             let selected = try rowsInBox(ofBlock: position, among: matching)
             if visit.tallies, !selected.isEmpty {
                 census.tally.add(records: selected.count)
-                if let measure { try census.tally.add(index.column(measure.key, of: index.blocks[position]).numbers, where: selected) }
+                if let measure {
+                    try census.tally.add(index.column(measure.key, of: index.blocks[position]).numbers, where: selected)
+                }
             }
             guard visit.countsCells, let grid else { continue }
             try grid.count(matching, inView: selected, block: position, of: self, into: &census.cells)
@@ -105,7 +107,9 @@ extension Selection {
     }
 
     /// A slider is the commonest filter. For a block that the view's edge does not cut, it needs no scan.
-    private func answerFromOrder(_ visit: inout Visit, measure: Measure?, bins: [Int32], grid: CellGrid?, into census: inout Census) throws {
+    private func answerFromOrder(
+        _ visit: inout Visit, measure: Measure?, bins: [Int32], grid: CellGrid?, into census: inout Census
+    ) throws {
         guard let (key, range) = matcher.soleRange else { return }
         let node = index.tree.nodes[visit.position]
         let coverage = coverage(of: node.extent)
@@ -115,12 +119,18 @@ extension Selection {
         if visit.tallies, measure == nil || measure?.key == key {
             let width = measure?.layout.count ?? 0
             census.tally.add(records: span.count)
-            if measure != nil { census.tally.add(span, of: order, bins: bins[visit.position * width..<(visit.position + 1) * width]) }
+            if measure != nil {
+                census.tally.add(span, of: order, bins: bins[visit.position * width..<(visit.position + 1) * width])
+            }
             visit.tallies = false
         }
-        if visit.countsCells, let grid, grid.isCoarse, var cell = grid.cell(holdingAllOf: node, layer: layer, isInView: coverage == .allDo) {
+        if visit.countsCells, let grid, grid.isCoarse,
+            var cell = grid.cell(holdingAllOf: node, layer: layer, isInView: coverage == .allDo)
+        {
             let sum = order.pointSum(of: span)
-            (cell.count, cell.sumX, cell.sumY, cell.sample.row) = (span.count, UInt64(sum.x), UInt64(sum.y), Cell.firstMatchingRow)
+            (cell.count, cell.sumX, cell.sumY, cell.sample.row) = (
+                span.count, UInt64(sum.x), UInt64(sum.y), Cell.firstMatchingRow
+            )
             if !span.isEmpty { census.cells.append(cell) }
             visit.countsCells = false
         }

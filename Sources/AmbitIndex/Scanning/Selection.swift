@@ -73,8 +73,10 @@ package struct Selection {
     }
 
     private func coverage(west: Double, south: Double, east: Double, north: Double, ifCovered: Verdict) -> Verdict {
-        // A shape this wide may cross 180°, and so reach beyond the longitudes of its vertices.
-        let (west, east) = kind == .shapes && east - west > 180 ? (-180, 180) : (west, east)
+        // A shape this wide may cross 180° or circle a pole, and so reach beyond its vertices.
+        let isWide = kind == .shapes && east - west > 180
+        let (west, east) = isWide ? (-180, 180) : (west, east)
+        let (south, north) = isWide ? (south < -50 ? -90 : south, north > 50 ? 90 : north) : (south, north)
         var verdict = Verdict.noneDo
         for box in boxes where east >= box.west && west <= box.east && north >= box.south && south <= box.north {
             let isCovered = west >= box.west && east <= box.east && south >= box.south && north <= box.north

@@ -30,18 +30,22 @@ struct EditRequest {
     func namedOperation() throws -> Operation {
         let name = try text("op")
         guard let operation = Operation(rawValue: name) else {
-            throw AmbitError(.invalidRequest, about: "op", "\"op\" cannot be \(name.quoted). \(suggestion(for: name, among: Operation.allCases.map(\.rawValue)))")
+            throw AmbitError(
+                .invalidRequest, about: "op",
+                "\"op\" cannot be \(name.quoted). \(suggestion(for: name, among: Operation.allCases.map(\.rawValue)))")
         }
         return operation
     }
 
     /// `id` is the record that the route names, if it names one.
-    func perform(_ operation: Operation, id: String?, with editor: borrowing Editor) throws -> Outcome {
+    func perform(_ operation: Operation, id: String?, with editor: Editor) throws -> Outcome {
         let recordMembers = ["layer", "lon", "lat", "name", "description", "time"]
         try allow(["op", "id"] + (operation == .append ? ["layer"] : recordMembers))
         let allFields = fields.merging(values.filter { ["name", "description", "time"].contains($0.key) }) { $1 }
         if operation == .append { return .appended(try editor.append(fixes.map { try $0.fix() }, to: text("layer"))) }
-        if operation == .add { return .record(try editor.record(editor.addPlace(at: position(), fields: allFields, to: text("layer")))) }
+        if operation == .add {
+            return .record(try editor.record(editor.addPlace(at: position(), fields: allFields, to: text("layer"))))
+        }
 
         let id = try RecordID(named: id ?? text("id"))
         if operation == .delete {
@@ -58,7 +62,8 @@ struct EditRequest {
         try allow(["lon", "lat", "time", "accuracy", "altitude", "speed", "device"])
         let time = try value("time", expecting: "an ISO 8601 time") { $0.string.flatMap { Timestamp(iso: $0)?.date } }
         return try Fix(
-            position() ?? Coordinate(latitude: .nan, longitude: .nan), time: time, accuracy: number("accuracy"), altitude: number("altitude"),
+            position() ?? Coordinate(latitude: .nan, longitude: .nan), time: time, accuracy: number("accuracy"),
+            altitude: number("altitude"),
             speed: number("speed"), device: value("device", expecting: "text", read: \.string))
     }
 
@@ -72,7 +77,9 @@ struct EditRequest {
 
     private func allow(_ names: [String]) throws {
         guard let unknown = values.keys.sorted().first(where: { !names.contains($0) }) else { return }
-        throw AmbitError(.invalidRequest, about: unknown, "The edit has no use for \(unknown.quoted). \(suggestion(for: unknown, among: names + ["fields"]))")
+        throw AmbitError(
+            .invalidRequest, about: unknown,
+            "The edit has no use for \(unknown.quoted). \(suggestion(for: unknown, among: names + ["fields"]))")
     }
 
     private func number(_ name: String) throws -> Double? { try value(name, expecting: "a number", read: \.double) }
@@ -84,9 +91,14 @@ struct EditRequest {
         return text
     }
 
-    private func value<Value>(_ name: String, expecting expectation: String, read: (FieldValue) -> Value?) throws -> Value? {
+    private func value<Value>(_ name: String, expecting expectation: String, read: (FieldValue) -> Value?) throws
+        -> Value?
+    {
         guard let given = values[name], given != .null else { return nil }
-        guard let value = read(given) else { throw AmbitError(.wrongType, about: name, "\(name.quoted) is \(given.spelled.quoted); expected \(expectation).") }
+        guard let value = read(given) else {
+            throw AmbitError(
+                .wrongType, about: name, "\(name.quoted) is \(given.spelled.quoted); expected \(expectation).")
+        }
         return value
     }
 }
@@ -105,7 +117,8 @@ extension EditRequest: Decodable {
         for name in members.allKeys {
             switch name.stringValue {
             case "fields": fields = try members.decode([String: FieldValue].self, forKey: name)
-            case "fixes" where decoder.codingPath.count < 2: fixes = try members.decode([EditRequest].self, forKey: name)
+            case "fixes" where decoder.codingPath.count < 2:
+                fixes = try members.decode([EditRequest].self, forKey: name)
             default: values[name.stringValue] = try members.decode(FieldValue.self, forKey: name)
             }
         }

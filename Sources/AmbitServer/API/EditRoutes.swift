@@ -4,9 +4,13 @@ import AmbitStore
 extension Route {
     /// The routes that write. Each request is one transaction, and one step that can be undone.
     static func edits(to store: Store) -> [Route] {
-        @Sendable func perform(_ operation: EditRequest.Operation, _ request: Request, id: String? = nil) throws -> Response {
+        @Sendable func perform(_ operation: EditRequest.Operation, _ request: Request, id: String? = nil) throws
+            -> Response
+        {
             let edit = try request.body.isEmpty ? EditRequest() : request.decoded(EditRequest.self)
-            return Response(status: operation == .add ? 201 : 200, json: try store.editNow { try edit.perform(operation, id: id, with: $0) })
+            return Response(
+                status: operation == .add ? 201 : 200,
+                json: try store.editNow { try edit.perform(operation, id: id, with: $0) })
         }
         @Sendable func reverse(_ direction: UndoHistory.Direction) throws -> Response {
             let wasDone = try store.reverseNow(direction)

@@ -4,14 +4,17 @@ import Foundation
 /// Reads a query from named text values: the flags of `ambit view`, and the parameters of `GET /api/view`.
 package struct ViewParameters {
     private static let names = [
-        "bbox", "zoom", "layer", "where", "search", "category", "from", "to", "measure", "bins", "sort", "limit", "dots",
+        "bbox", "zoom", "layer", "where", "search", "category", "from", "to", "measure", "bins", "sort", "limit",
+        "dots",
     ]
 
     private let values: [(name: String, value: String)]
     /// What goes before a name in a message.
     private let prefix: String
 
-    package init(_ values: [(name: String, value: String)], prefix: String = "", alsoTaking extras: [String] = []) throws {
+    package init(_ values: [(name: String, value: String)], prefix: String = "", alsoTaking extras: [String] = [])
+        throws
+    {
         self.values = values.filter { $0.name != "token" }
         self.prefix = prefix
         if let unknown = self.values.first(where: { !(Self.names + extras).contains($0.name) })?.name {
@@ -40,7 +43,9 @@ package struct ViewParameters {
         return query
     }
 
-    func cursor() throws -> PageCursor? { try read("after", expecting: "the \"next\" of the page before", parse: PageCursor.init) }
+    func cursor() throws -> PageCursor? {
+        try read("after", expecting: "the \"next\" of the page before", parse: PageCursor.init)
+    }
 
     func point() throws -> Coordinate {
         let numbers = try ["lat", "lon"].map { try read($0, expecting: "degrees") { Double($0) } ?? .nan }

@@ -41,7 +41,10 @@ package final class HTTPServer {
                 parameters: HTTPServer.values(ambit_parameters, of: connection),
                 headers: Dictionary(headers) { "\($0), \($1)" }, body: upload.body)
             let server = Unmanaged<HTTPServer>.fromOpaque(context).takeUnretainedValue()
-            let response = upload.isTooLarge ? Response(status: 413, error: "too_large", "A request's body may be at most 8 MB.") : server.handler(request)
+            let response =
+                upload.isTooLarge
+                ? Response(status: 413, error: "too_large", "A request's body may be at most 8 MB.")
+                : server.handler(request)
             return server.send(response, on: connection)
         }
         let completed: MHD_RequestCompletedCallback = { _, _, slot, _ in
@@ -75,10 +78,12 @@ package final class HTTPServer {
     }
 
     private func send(_ response: Response, on connection: OpaquePointer?) -> MHD_Result {
-        let reply = response.events.map(reply(streaming:)) ?? response.body.withUnsafeBytes {
-            MHD_create_response_from_buffer(
-                $0.count, UnsafeMutableRawPointer(mutating: $0.baseAddress), ambit_copy_body)
-        }
+        let reply =
+            response.events.map(reply(streaming:))
+            ?? response.body.withUnsafeBytes {
+                MHD_create_response_from_buffer(
+                    $0.count, UnsafeMutableRawPointer(mutating: $0.baseAddress), ambit_copy_body)
+            }
         defer { MHD_destroy_response(reply) }
         for (name, value) in response.headers { MHD_add_response_header(reply, name, value) }
         return MHD_queue_response(connection, UInt32(response.status), reply)
@@ -89,12 +94,15 @@ package final class HTTPServer {
         streams.add(events)
         let read: MHD_ContentReaderCallback = { context, _, buffer, capacity in
             let endOfStream = -1
-            guard let context, let buffer, let bytes = Unmanaged<EventStream>.fromOpaque(context).takeUnretainedValue().next(), bytes.count <= capacity
+            guard let context, let buffer,
+                let bytes = Unmanaged<EventStream>.fromOpaque(context).takeUnretainedValue().next(),
+                bytes.count <= capacity
             else { return endOfStream }
             UnsafeMutableRawBufferPointer(start: buffer, count: capacity).copyBytes(from: bytes)
             return bytes.count
         }
-        return MHD_create_response_from_callback(.max, 256, read, Unmanaged.passRetained(events).toOpaque()) { context in
+        return MHD_create_response_from_callback(.max, 256, read, Unmanaged.passRetained(events).toOpaque()) {
+            context in
             if let context { Unmanaged<EventStream>.fromOpaque(context).release() }
         }
     }

@@ -73,7 +73,8 @@ package struct Response: Sendable {
             return
         }
         self.init(
-            status: error.isWrongCall ? 400 : [.notFound: 404, .busy: 503][error.kind] ?? 500, error: error.kind.description,
+            status: error.isWrongCall ? 400 : [.notFound: 404, .busy: 503][error.kind] ?? 500,
+            error: error.kind.description,
             error.description)
     }
 }

@@ -32,6 +32,6 @@ struct ExplorerRoute: Sendable {
             json.member("tiles", baseMap?.template)
             json.member("tilesAreOpenStreetMap", baseMap?.isOpenStreetMap)
         }
-        
+
     }
 }

@@ -5,14 +5,21 @@ typealias Cells = [String: FieldValue]
 
 extension Cells {
     init(position: Coordinate?, in schema: LayerSchema) throws {
-        guard schema.kind != .shapes else { throw AmbitError(.invalidRequest, about: schema.name, "A shape has no single position to set.") }
-        self = ["latitude": position.map { .number($0.latitude) } ?? .null, "longitude": position.map { .number($0.longitude) } ?? .null]
+        guard schema.kind != .shapes else {
+            throw AmbitError(.invalidRequest, about: schema.name, "A shape has no single position to set.")
+        }
+        self = [
+            "latitude": position.map { .number($0.latitude) } ?? .null,
+            "longitude": position.map { .number($0.longitude) } ?? .null,
+        ]
         try checkPosition(in: schema)
     }
 
     mutating func set(_ fields: [String: FieldValue], in schema: LayerSchema) throws {
         for (name, value) in fields.sorted(by: { $0.key < $1.key }) {
-            guard let position = schema.position(ofField: name) else { throw AmbitError.unknownField(name, in: [schema]) }
+            guard let position = schema.position(ofField: name) else {
+                throw AmbitError.unknownField(name, in: [schema])
+            }
             try set(value, at: position, in: schema)
         }
         try checkPosition(in: schema)
@@ -24,23 +31,30 @@ extension Cells {
         var time: Timestamp?
         switch (column.type, value) {
         case (_, .null), (.text, .text), (.text, .data), (.boolean, .boolean), (.number, .integer): break
-        case (.number, .number(let number)) where number.isFinite || column.name == "latitude" || column.name == "longitude": break
+        case (.number, .number(let number))
+        where number.isFinite || column.name == "latitude" || column.name == "longitude": break
         case (.time, .time(let date)) where Timestamp.range.contains(date.timeIntervalSince1970): time = Timestamp(date)
         case (.time, .text(let text)) where Timestamp(iso: text) != nil: time = Timestamp(iso: text)
         default:
-            let found = value.type == .time && column.type == .time ? "a time outside the years 0 to 9999" : value.string?.quoted ?? value.spelled
+            let found =
+                value.type == .time && column.type == .time
+                ? "a time outside the years 0 to 9999" : value.string?.quoted ?? value.spelled
             throw AmbitError(
                 .wrongType, about: column.fieldName,
-                "The field \(column.fieldName.quoted) of \(schema.name.quoted) holds \(column.type.noun), so it cannot be \(found).")
+                "The field \(column.fieldName.quoted) of \(schema.name.quoted) holds \(column.type.noun), so it cannot be \(found)."
+            )
         }
-        self[column.name] = time.map { column.name == "time" ? FieldValue(numeric: $0.seconds) : .text($0.iso) } ?? value.asStored
+        self[column.name] =
+            time.map { column.name == "time" ? FieldValue(numeric: $0.seconds) : .text($0.iso) } ?? value.asStored
         if column.name == "time", let offset = time?.utcOffset { self["ambit_utc_offset"] = FieldValue(offset) }
     }
 
     func checkPosition(in schema: LayerSchema) throws {
         guard schema.kind != .shapes, self["latitude"] != nil || self["longitude"] != nil else { return }
         let (latitude, longitude) = (self["latitude"] ?? .null, self["longitude"] ?? .null)
-        if latitude == .null, longitude == .null, self["latitude"] == self["longitude"], schema.kind == .places { return }
+        if latitude == .null, longitude == .null, self["latitude"] == self["longitude"], schema.kind == .places {
+            return
+        }
         try Coordinate(latitude: latitude.double ?? .nan, longitude: longitude.double ?? .nan).check()
     }
 }

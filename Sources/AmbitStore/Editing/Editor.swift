@@ -2,7 +2,7 @@ import AmbitIndex
 import Foundation
 
 /// The edits of one transaction. It is valid only inside ``Store/edit(undoable:_:)``.
-public struct Editor: ~Copyable {
+public struct Editor {
     let rows: RowWriter
 
     /// Adds a place.
@@ -13,7 +13,9 @@ public struct Editor: ~Copyable {
     ///   - layer: The layer, which is created if it is missing.
     /// - Returns: The new record's id.
     @discardableResult
-    public func addPlace(at coordinate: Coordinate?, fields: [String: FieldValue] = [:], to layer: String) throws -> RecordID {
+    public func addPlace(at coordinate: Coordinate?, fields: [String: FieldValue] = [:], to layer: String) throws
+        -> RecordID
+    {
         let schema = try rows.layers.layer(named: layer, kind: .places)
         var cells = try Cells(position: coordinate, in: schema)
         try cells.set(fields, in: schema)
@@ -22,13 +24,16 @@ public struct Editor: ~Copyable {
 
     /// Adds a field to a layer, unless it has it already. A missing layer is created, as a layer of places.
     public func addField(_ name: String, type: FieldType, to layer: String) throws {
-        let schema = try rows.layers.layer(named: layer, kind: rows.layers.catalogue.layer(named: layer)?.kind ?? .places)
+        let schema = try rows.layers.layer(
+            named: layer, kind: rows.layers.catalogue.layer(named: layer)?.kind ?? .places)
         guard let known = schema.field(named: name) else {
             _ = try rows.layers.alter(schema) { _ = try $0.column(for: name, type: type) }
             return
         }
         guard known.type == type else {
-            throw AmbitError(.wrongType, about: name, "The field \(name.quoted) of \(layer.quoted) already holds \(known.type.noun).")
+            throw AmbitError(
+                .wrongType, about: name, "The field \(name.quoted) of \(layer.quoted) already holds \(known.type.noun)."
+            )
         }
     }
 
@@ -65,7 +70,9 @@ public struct Editor: ~Copyable {
     /// Brings a deleted record back, with its id and all its values.
     public func restore(_ id: RecordID) throws {
         guard try rows.restore(id.address) else {
-            throw AmbitError(.notFound, about: id.description, "Record \(id) cannot be restored: it is not in the trash, or another has taken its id.")
+            throw AmbitError(
+                .notFound, about: id.description,
+                "Record \(id) cannot be restored: it is not in the trash, or another has taken its id.")
         }
     }
 
@@ -81,9 +88,17 @@ public struct Editor: ~Copyable {
         let find = "SELECT 1 FROM \(schema.table) WHERE ambit_key = ?"
         return try fixes.count { fix in
             var cells = try Cells(position: fix.coordinate, in: schema)
-            let numbers = ["accuracy": fix.accuracy, "altitude": fix.altitude, "speed": fix.speed].compactMapValues { $0.map(FieldValue.number) }
-            try cells.set(numbers.merging(["time": fix.time.map(FieldValue.time) ?? .null, "device": FieldValue(fix.device)]) { $1 }, in: schema)
-            if let time = fix.time, case .content(let hash) = IncomingRecord.Key.fix(at: fix.coordinate, seconds: Timestamp(time).seconds, device: fix.device) {
+            let numbers = ["accuracy": fix.accuracy, "altitude": fix.altitude, "speed": fix.speed].compactMapValues {
+                $0.map(FieldValue.number)
+            }
+            try cells.set(
+                numbers.merging(["time": fix.time.map(FieldValue.time) ?? .null, "device": FieldValue(fix.device)]) {
+                    $1
+                }, in: schema)
+            if let time = fix.time,
+                case .content(let hash) = IncomingRecord.Key.fix(
+                    at: fix.coordinate, seconds: Timestamp(time).seconds, device: fix.device)
+            {
                 let key = FieldValue.integer(Int64(bitPattern: hash))
                 guard try rows.connection.integer(find, key) == nil else { return false }
                 cells["ambit_key"] = key

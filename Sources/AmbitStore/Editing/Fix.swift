@@ -17,7 +17,8 @@ public struct Fix: Hashable, Sendable {
 
     /// Creates a fix.
     public init(
-        _ coordinate: Coordinate, time: Date? = nil, accuracy: Double? = nil, altitude: Double? = nil, speed: Double? = nil, device: String? = nil
+        _ coordinate: Coordinate, time: Date? = nil, accuracy: Double? = nil, altitude: Double? = nil,
+        speed: Double? = nil, device: String? = nil
     ) {
         (self.coordinate, self.time, self.device) = (coordinate, time, device)
         (self.accuracy, self.altitude, self.speed) = (accuracy, altitude, speed)

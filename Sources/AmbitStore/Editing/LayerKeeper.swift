@@ -13,7 +13,10 @@ final class LayerKeeper {
 
     /// Call it when a transaction starts, and when one has been rolled back.
     func refresh(afterRollback: Bool = false) throws {
-        guard try afterRollback || known?.catalogue.dependsOnRows == true || known?.version != connection.integer("PRAGMA schema_version") else { return }
+        guard
+            try afterRollback || known?.catalogue.dependsOnRows == true
+                || known?.version != connection.integer("PRAGMA schema_version")
+        else { return }
         (known, ready, idIndexed) = (nil, [], [])
     }
 
@@ -34,7 +37,9 @@ final class LayerKeeper {
             return try alter(LayerTable(creating: name, kind: kind, on: connection).schema) { _ in }
         }
         guard schema.kind == kind else {
-            throw AmbitError(.invalidRequest, about: name, "The layer \(name.quoted) is of the kind \(schema.kind); expected \(kind).")
+            throw AmbitError(
+                .invalidRequest, about: name,
+                "The layer \(name.quoted) is of the kind \(schema.kind); expected \(kind).")
         }
         return try readied(schema)
     }
@@ -52,7 +57,9 @@ final class LayerKeeper {
 
     func indexOwnIDs(of schema: LayerSchema) throws {
         guard let position = schema.position(ofField: "id"), idIndexed.insert(schema.id).inserted else { return }
-        try connection.execute("CREATE INDEX IF NOT EXISTS ambit_\(schema.id)_ids ON \(schema.table) (\(schema.columns[position].name.sqlName))")
+        try connection.execute(
+            "CREATE INDEX IF NOT EXISTS ambit_\(schema.id)_ids ON \(schema.table) (\(schema.columns[position].name.sqlName))"
+        )
     }
 
     /// An outside writer may have altered the table or recreated it.

@@ -18,7 +18,9 @@ final class RowWriter {
 
     func insert(_ cells: Cells, into schema: LayerSchema) throws -> RecordAddress {
         let cells = cells.sorted { $0.key < $1.key }
-        let (names, marks) = (cells.map(\.key.sqlName).joined(separator: ", "), cells.map { _ in "?" }.joined(separator: ", "))
+        let (names, marks) = (
+            cells.map(\.key.sqlName).joined(separator: ", "), cells.map { _ in "?" }.joined(separator: ", ")
+        )
         try connection.statement("INSERT INTO \(schema.table) (\(names)) VALUES (\(marks))").run(cells.map(\.value))
         let address = RecordAddress(layer: schema.id, id: connection.lastInsertedID)
         journal.append(.added(address))
@@ -31,15 +33,19 @@ final class RowWriter {
         guard let old = try self.cells(ofRow: row, in: schema) else { throw AmbitError.notFound(address) }
         // The two halves of a position change together, so that an undo can never mix two positions.
         let moves = ["latitude", "longitude"].contains { name in cells[name].map { $0.asStored != old[name] } ?? false }
-        let new = cells.mapValues(\.asStored).filter { old[$0] != $1 || moves && ($0 == "latitude" || $0 == "longitude") }
+        let new = cells.mapValues(\.asStored).filter {
+            old[$0] != $1 || moves && ($0 == "latitude" || $0 == "longitude")
+        }
         guard !new.isEmpty else { return }
         let sorted = new.sorted { $0.key < $1.key }
         let assignments = sorted.map { "\($0.key.sqlName) = ?" }.joined(separator: ", ")
-        try connection.statement("UPDATE \(schema.table) SET \(assignments) WHERE _rowid_ = ?").run(sorted.map(\.value) + [.integer(row)])
+        try connection.statement("UPDATE \(schema.table) SET \(assignments) WHERE _rowid_ = ?").run(
+            sorted.map(\.value) + [.integer(row)])
         for (column, value) in sorted where old["ambit_source"] != .null {
             // A cell that is back at its imported value follows its source again.
             try connection.run(
-                "DELETE FROM ambit_edits WHERE layer = ? AND record = ? AND column_name = ? AND imported IS ?", FieldValue(schema.id), .integer(row),
+                "DELETE FROM ambit_edits WHERE layer = ? AND record = ? AND column_name = ? AND imported IS ?",
+                FieldValue(schema.id), .integer(row),
                 .text(column), value)
         }
         journal.append(.changed(address, from: old.filter { new[$0.key] != nil }, to: new))
@@ -47,10 +53,13 @@ final class RowWriter {
 
     /// Moves a row to the trash, or returns false if there is none.
     func delete(_ address: RecordAddress) throws -> Bool {
-        guard let schema = try layers.layer(id: address.layer), let old = try cells(ofRow: address.id, in: schema) else { return false }
+        guard let schema = try layers.layer(id: address.layer), let old = try cells(ofRow: address.id, in: schema)
+        else { return false }
         let (layer, row) = (FieldValue(address.layer), FieldValue.integer(address.id))
         try connection.run("DELETE FROM ambit_trash WHERE layer = ? AND record = ?", layer, row)
-        for (column, value) in old { try connection.run("INSERT INTO ambit_trash VALUES (?, ?, ?, ?)", layer, row, .text(column), value) }
+        for (column, value) in old {
+            try connection.run("INSERT INTO ambit_trash VALUES (?, ?, ?, ?)", layer, row, .text(column), value)
+        }
         try connection.run("DELETE FROM \(schema.table) WHERE _rowid_ = ?", row)
         journal.append(.deleted(address))
         return true
@@ -60,12 +69,16 @@ final class RowWriter {
     func restore(_ address: RecordAddress) throws -> Bool {
         guard let schema = try layers.layer(id: address.layer) else { return false }
         let (layer, row) = (FieldValue(address.layer), FieldValue.integer(address.id))
-        let saved = try connection.all("SELECT column_name, value FROM ambit_trash WHERE layer = ? AND record = ?", layer, row) {
+        let saved = try connection.all(
+            "SELECT column_name, value FROM ambit_trash WHERE layer = ? AND record = ?", layer, row
+        ) {
             ($0.text(0) ?? "", $0.value(1))
         }
         var cells = Cells(saved.filter { schema.position(ofColumn: $0.0) != nil }) { first, _ in first }
         let key = cells["ambit_key"] ?? .null
-        guard !cells.isEmpty, try connection.integer("SELECT 1 FROM \(schema.table) WHERE _rowid_ = ? OR ambit_key = ?", row, key) == nil else {
+        guard !cells.isEmpty,
+            try connection.integer("SELECT 1 FROM \(schema.table) WHERE _rowid_ = ? OR ambit_key = ?", row, key) == nil
+        else {
             return false
         }
         cells["_rowid_"] = row
@@ -82,9 +95,13 @@ final class RowWriter {
             case .added(let address): _ = try delete(address)
             case .deleted(let address): _ = try restore(address)
             case .changed(let address, let old, let new):
-                guard let schema = try layers.layer(id: address.layer), let now = try cells(ofRow: address.id, in: schema) else { continue }
+                guard let schema = try layers.layer(id: address.layer),
+                    let now = try cells(ofRow: address.id, in: schema)
+                else { continue }
                 let wasMoved = ["latitude", "longitude"].contains { new[$0] != nil && new[$0] != now[$0] }
-                let untouched = old.filter { now[$0.key] == new[$0.key] && !(wasMoved && ($0.key == "latitude" || $0.key == "longitude")) }
+                let untouched = old.filter {
+                    now[$0.key] == new[$0.key] && !(wasMoved && ($0.key == "latitude" || $0.key == "longitude"))
+                }
                 try update(address.id, in: schema, to: untouched)
             }
         }

@@ -10,7 +10,7 @@ extension Store {
     /// - Throws: ``AmbitError`` of kind `busy` if another writer holds the store for longer than ``Options/busyTimeout``.
     @discardableResult
     public func edit<Output: Sendable>(
-        undoable: Bool = true, _ body: @escaping @Sendable (borrowing Editor) throws -> Output
+        undoable: Bool = true, _ body: @escaping @Sendable (Editor) throws -> Output
     ) async throws -> Output {
         try await whenWriterIsFree { try self.editNow(undoable: undoable, since: $0, body) }
     }
@@ -38,8 +38,14 @@ extension Store {
     /// Whether there is a step to redo.
     public var canRedo: Bool { history.latest(.redo) != nil }
 
-    package func editNow<Output>(undoable: Bool = true, since start: Date = Date(), _ body: (borrowing Editor) throws -> Output) throws -> Output {
-        try writer.edit(since: start) { try body(Editor(rows: $0)) } committed: { if undoable { history.record($0) } }
+    package func editNow<Output>(undoable: Bool = true, since start: Date = Date(), _ body: (Editor) throws -> Output)
+        throws -> Output
+    {
+        try writer.edit(since: start) {
+            try body(Editor(rows: $0))
+        } committed: {
+            if undoable { history.record($0) }
+        }
     }
 
     package func reverseNow(_ direction: UndoHistory.Direction, since start: Date = Date()) throws -> Bool {
@@ -51,7 +57,9 @@ extension Store {
     }
 
     /// Edits queue up in the order of their calls, and the wait for each counts from its call.
-    private func whenWriterIsFree<Output: Sendable>(_ work: @escaping @Sendable (Date) throws -> Output) async throws -> Output {
+    private func whenWriterIsFree<Output: Sendable>(_ work: @escaping @Sendable (Date) throws -> Output) async throws
+        -> Output
+    {
         let start = Date()
         return try await writer.queue.run { try work(start) }
     }
@@ -81,7 +89,9 @@ package final class UndoHistory: @unchecked Sendable {  // `lock` guards `steps`
 
     func replaceLatest(_ direction: Direction, withReversal reversal: [RowEdit]) {
         lock.withLock {
-            if steps[direction]?.popLast() != nil { steps[direction == .undo ? .redo : .undo, default: []].append(reversal) }
+            if steps[direction]?.popLast() != nil {
+                steps[direction == .undo ? .redo : .undo, default: []].append(reversal)
+            }
         }
     }
 }

@@ -25,13 +25,16 @@ extension Filter where Row: Codable {
         // Equality is Swift's, not SQL's: nil equals nil, and differs from any value.
         switch (relation == .equal, value == .null) {
         case (true, true): self.init(.isNull(field: name))
-        case (true, false): self.init(property.isOptional ? .and([comparison, .not(.isNull(field: name))]) : comparison)
+        case (true, false):
+            self.init(property.isOptional ? .and([comparison, .not(.isNull(field: name))]) : comparison)
         default: self.init(comparison)
         }
     }
 
     /// A value that cannot be stored becomes NaN, which the query then refuses by name.
-    private static func operand(_ value: some Encodable) -> FieldValue { (try? FieldValue(encoding: value)) ?? .number(.nan) }
+    private static func operand(_ value: some Encodable) -> FieldValue {
+        (try? FieldValue(encoding: value)) ?? .number(.nan)
+    }
 }
 
 extension KeyPath {
@@ -64,7 +67,8 @@ public func <= <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row
 }
 
 /// Holds where an optional property has a value that is at most `value`.
-public func <= <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row, Value?>, value: Value) -> Filter<Row> {
+public func <= <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row, Value?>, value: Value) -> Filter<Row>
+{
     Filter(property, [.less, .equal], value)
 }
 
@@ -84,6 +88,7 @@ public func >= <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row
 }
 
 /// Holds where an optional property has a value that is at least `value`.
-public func >= <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row, Value?>, value: Value) -> Filter<Row> {
+public func >= <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row, Value?>, value: Value) -> Filter<Row>
+{
     Filter(property, [.greater, .equal], value)
 }

@@ -9,7 +9,8 @@ struct FilterCompiler {
         switch expression {
         case .not(let part): return try condition(for: part, negated: !negated)
         case .and(let parts):
-            return try (negated ? Condition.any : Condition.joining)(parts.map { try condition(for: $0, negated: negated) })
+            return try (negated ? Condition.any : Condition.joining)(
+                parts.map { try condition(for: $0, negated: negated) })
         case .or(let parts):
             return try (negated ? Condition.all : Condition.any)(parts.map { try condition(for: $0, negated: negated) })
         case .isNull(let name):
@@ -42,7 +43,10 @@ struct FilterCompiler {
     private func compare(_ field: LayerSchema.Field, _ relation: Relation, _ value: FieldValue) throws -> Condition {
         if field.type == .text {
             // Codes such as 10001 are equal as text, but as text they do not sort as numbers do.
-            guard value.string != nil || value.double?.isNaN != true && (relation == .equal || relation == [.less, .greater]) else {
+            guard
+                value.string != nil
+                    || value.double?.isNaN != true && (relation == .equal || relation == [.less, .greater])
+            else {
                 throw mismatch(field, value)
             }
             let text = value.spelled

@@ -26,7 +26,8 @@ struct SearchText {
             ?? bytes(folded(text), haveWordStarting: word)
     }
 
-    private static func bytes<Bytes: RandomAccessCollection<UInt8>>(_ bytes: Bytes, haveWordStarting word: [UInt8]) -> Bool
+    private static func bytes<Bytes: RandomAccessCollection<UInt8>>(_ bytes: Bytes, haveWordStarting word: [UInt8])
+        -> Bool
     where Bytes.Index == Int {
         // Thai, Chinese, Japanese and their neighbours put no spaces between words.
         let startsAnywhere = word[0] >= 0xE0
@@ -50,9 +51,13 @@ struct SearchText {
 
     /// In lowercase without accents, and with a space for any space or punctuation outside ASCII.
     private static func folded(_ text: String) -> [UInt8] {
-        text.folding(options: [.caseInsensitive, .diacriticInsensitive, .widthInsensitive], locale: nil).unicodeScalars.flatMap { scalar in
-            let character = Character(scalar)
-            return (spellings[scalar] ?? (!scalar.isASCII && (character.isWhitespace || character.isPunctuation) ? " " : String(scalar))).utf8
-        }
+        text.folding(options: [.caseInsensitive, .diacriticInsensitive, .widthInsensitive], locale: nil).unicodeScalars
+            .flatMap { scalar in
+                let character = Character(scalar)
+                return
+                    (spellings[scalar]
+                    ?? (!scalar.isASCII && (character.isWhitespace || character.isPunctuation) ? " " : String(scalar)))
+                    .utf8
+            }
     }
 }

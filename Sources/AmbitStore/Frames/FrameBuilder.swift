@@ -18,7 +18,9 @@ struct FrameBuilder<Row> {
         var frame = Frame<Record>()
         let layout = try layoutCoveringLayers()
         let places = scope.parts(of: .places)
-        let (measured, list) = try (places.map { ($0.selection, measure(in: $0, layout: layout)) }, RowList(query, of: scope))
+        let (measured, list) = try (
+            places.map { ($0.selection, measure(in: $0, layout: layout)) }, RowList(query, of: scope)
+        )
         var (placeMap, ranks) = (PlaceMap(), [Rank]())
         // The list has its summaries by now, so only the map's side can fill in any of the index's.
         try sideBySide(
@@ -68,9 +70,13 @@ struct FrameBuilder<Row> {
         var counts: [FieldValue: Int] = [:]
         for part in scope.parts {
             guard let field = query.category.flatMap({ part.schema.field(named: $0.name) }) else { continue }
-            for (value, count) in try part.selection.counts(of: field.key) { counts[FieldValue(value, as: field.type), default: 0] += count }
+            for (value, count) in try part.selection.counts(of: field.key) {
+                counts[FieldValue(value, as: field.type), default: 0] += count
+            }
         }
-        let ordered = counts.map { ($0, $1, $0.spelled) }.sorted { ($1.1, $0.2, $0.0.type?.rawValue ?? "") < ($0.1, $1.2, $1.0.type?.rawValue ?? "") }
+        let ordered = counts.map { ($0, $1, $0.spelled) }.sorted {
+            ($1.1, $0.2, $0.0.type?.rawValue ?? "") < ($0.1, $1.2, $1.0.type?.rawValue ?? "")
+        }
         return ordered.prefix(1000).map { CategoryCount(value: $0.0, count: $0.1) }
     }
 
@@ -109,21 +115,32 @@ struct FrameBuilder<Row> {
     }
 
     private func figures(of total: Tally, layout: BinLayout?) throws -> (Summary, [HistogramBin]) {
-        var (layout, binned) = (layout, total)
-        if query.fitsBins {
-            layout = try BinLayout(covering: total.summary, isWhole: summaryOfLayers().isWhole)
-            binned = Tally(layout: layout)
-            for part in scope.parts {
-                if let layout, let key = measuredKey(in: part) {
-                    binned.add(try part.selection.scannedTally(of: key, in: layout))
-                }
-            }
-        }
-        let (values, edges) = (total.summary, layout?.edges ?? [])
+        let values = total.summary
         let summary = Summary(
             count: values.count, sum: values.sum.value, minimum: values.count == 0 ? nil : values.minimum,
             maximum: values.count == 0 ? nil : values.maximum)
-        return (summary, binned.bins.enumerated().map { HistogramBin(low: edges[$0], high: edges[$0 + 1], count: $1) })
+        guard query.fitsBins else { return (summary, Self.bins(of: total, in: layout)) }
+        return (summary, try scannedBins(in: BinLayout(covering: values, isWhole: summaryOfLayers().isWhole)))
+    }
+
+    /// The same bins, with the counts that they have now. They must cover the values in view.
+    func recount(_ bins: [HistogramBin]) throws -> [HistogramBin] {
+        try scannedBins(in: bins.last.map { BinLayout(edges: bins.map(\.low) + [$0.high]) })
+    }
+
+    private func scannedBins(in layout: BinLayout?) throws -> [HistogramBin] {
+        var tally = Tally(layout: layout)
+        for part in scope.parts {
+            if let layout, let key = measuredKey(in: part) {
+                tally.add(try part.selection.scannedTally(of: key, in: layout))
+            }
+        }
+        return Self.bins(of: tally, in: layout)
+    }
+
+    private static func bins(of tally: Tally, in layout: BinLayout?) -> [HistogramBin] {
+        let edges = layout?.edges ?? []
+        return tally.bins.enumerated().map { HistogramBin(low: edges[$0], high: edges[$0 + 1], count: $1) }
     }
 }
 
@@ -133,7 +150,10 @@ extension FieldValue {
         case .missing: self = .null
         case .text(let text): self = .text(text)
         case .number(let number):
-            self = type == .boolean ? .boolean(number != 0) : type == .time ? .time(Timestamp(seconds: number).date) : FieldValue(numeric: number)
+            self =
+                type == .boolean
+                ? .boolean(number != 0)
+                : type == .time ? .time(Timestamp(seconds: number).date) : FieldValue(numeric: number)
         }
     }
 }

@@ -19,7 +19,9 @@ struct QueryScope {
         records = RecordReader(snapshot.connection, layers: schemas)
         parts = try schemas.map { schema in
             var conditions = cells.map { [Condition.inCells($0)] } ?? []
-            if let filter = query.filter { conditions.append(try FilterCompiler(schema: schema).condition(for: filter.expression)) }
+            if let filter = query.filter {
+                conditions.append(try FilterCompiler(schema: schema).condition(for: filter.expression))
+            }
             if query.from != nil || query.to != nil {
                 let first = query.from.map { Timestamp($0).seconds } ?? -.infinity
                 let last = query.to.map { Timestamp($0).seconds.nextDown } ?? .infinity
@@ -27,7 +29,8 @@ struct QueryScope {
             }
             conditions += search?.conditions(for: schema) ?? []
             let index = try snapshot.loader.index(of: schema)
-            let selection = try Selection(layer: schema.id, index: index, condition: .joining(conditions), bounds: query.viewport?.bounds)
+            let selection = try Selection(
+                layer: schema.id, index: index, condition: .joining(conditions), bounds: query.viewport?.bounds)
             return Part(schema: schema, index: index, selection: selection)
         }
     }
@@ -40,15 +43,21 @@ struct QueryScope {
     /// The query's layers, once it is sure that they, and the fields that it names, exist.
     private static func layers<Row>(of query: Query<Row>, in catalogue: Catalogue) throws -> [LayerSchema] {
         let isStrict = !query.rowType.isDevelopers
-        let named = try query.layers?.compactMap { isStrict ? try catalogue.existingLayer(named: $0) : catalogue.layer(named: $0) }.map(\.id)
+        let named = try query.layers?.compactMap {
+            isStrict ? try catalogue.existingLayer(named: $0) : catalogue.layer(named: $0)
+        }.map(\.id)
         let schemas = catalogue.layers.filter { named?.contains($0.id) ?? true }
         let fields = [query.measure, query.category, query.sort?.field].compactMap { $0?.name }
         for name in (query.filter?.expression.fieldNames ?? []) + fields {
             if !isStrict, name.hasPrefix(KeyPathNames.unstoredMark) {
                 let path = String(name.dropFirst())
-                throw AmbitError(.unknownField, about: path, "A query cannot use \(path); expected a stored property of \(Row.self) itself.")
+                throw AmbitError(
+                    .unknownField, about: path,
+                    "A query cannot use \(path); expected a stored property of \(Row.self) itself.")
             }
-            if isStrict, !schemas.contains(where: { $0.position(ofField: name) != nil }) { throw AmbitError.unknownField(name, in: schemas) }
+            if isStrict, !schemas.contains(where: { $0.position(ofField: name) != nil }) {
+                throw AmbitError.unknownField(name, in: schemas)
+            }
         }
         return schemas
     }

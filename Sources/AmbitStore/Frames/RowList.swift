@@ -13,7 +13,8 @@ public struct PageCursor: Hashable, Sendable, LosslessStringConvertible {
     /// Reads a cursor from its ``description``.
     public init?(_ description: String) {
         guard let json = Data(base64Encoded: description.replacing("-", with: "+").replacing("_", with: "/")),
-            let parts = try? JSONDecoder().decode([String?].self, from: json), parts.count == 5, let id = parts[0].flatMap(RecordID.init),
+            let parts = try? JSONDecoder().decode([String?].self, from: json), parts.count == 5,
+            let id = parts[0].flatMap(RecordID.init),
             case let number = parts[3].flatMap(Double.init), number?.isNaN != true
         else { return nil }
         let value = number.map(Rank.Value.number) ?? parts[4].map(Rank.Value.text) ?? .missing
@@ -25,7 +26,8 @@ public struct PageCursor: Hashable, Sendable, LosslessStringConvertible {
         var parts = [RecordID(rank.address).description, field, rank.descends ? "desc" : nil, nil, nil]
         if case .number(let number) = rank.value { parts[3] = number.description }
         if case .text(let text) = rank.value { parts[4] = text }
-        return ((try? JSONEncoder().encode(parts)) ?? Data()).base64EncodedString().replacing("+", with: "-").replacing("/", with: "_")
+        return ((try? JSONEncoder().encode(parts)) ?? Data()).base64EncodedString().replacing("+", with: "-").replacing(
+            "/", with: "_")
     }
 }
 
@@ -37,21 +39,30 @@ struct RowList {
     private let field: String?
     private let descends: Bool
 
-    init(_ query: Query<some Any>, in snapshot: Snapshot) throws { try self.init(query, of: QueryScope(query, in: snapshot)) }
+    init(_ query: Query<some Any>, in snapshot: Snapshot) throws {
+        try self.init(query, of: QueryScope(query, in: snapshot))
+    }
 
     init(_ query: Query<some Any>, of scope: QueryScope) throws {
-        (limit, field, descends) = (min(query.limit, .max - 1), query.sort?.field.name, query.sort?.isDescending ?? false)
-        let lists = (limit > 0 ? scope.listedParts : []).map { [field] in ($0.selection, field.flatMap($0.schema.field(named:))?.key) }
+        (limit, field, descends) = (
+            min(query.limit, .max - 1), query.sort?.field.name, query.sort?.isDescending ?? false
+        )
+        let lists = (limit > 0 ? scope.listedParts : []).map { [field] in
+            ($0.selection, field.flatMap($0.schema.field(named:))?.key)
+        }
         ranking = try Ranking(lists, descends: descends)
         records = scope.records
     }
 
-    func page(after cursor: PageCursor?) throws -> (rows: [Record], next: PageCursor?) { try page(of: ranks(after: cursor)) }
+    func page(after cursor: PageCursor?) throws -> (rows: [Record], next: PageCursor?) {
+        try page(of: ranks(after: cursor))
+    }
 
     /// One more than the page holds, if there is one, which shows that another page follows. It reads only the index.
     func ranks(after cursor: PageCursor?) throws -> [Rank] {
         if let cursor, cursor.field != field || cursor.rank.descends != descends {
-            throw AmbitError(.invalidRequest, "The cursor belongs to a list in another order. Start again from the first page.")
+            throw AmbitError(
+                .invalidRequest, "The cursor belongs to a list in another order. Start again from the first page.")
         }
         return try ranking.first(limit + 1, after: cursor?.rank)
     }

@@ -13,7 +13,9 @@ struct RowType<Row>: Hashable, Sendable {
     func page(_ records: (rows: [Record], next: PageCursor?)) -> Page<Row> {
         var (rows, faults): ([Row], [AmbitError]) = ([], [])
         for record in records.rows {
-            do { rows.append(try decode(record)) } catch { faults.append(error as? AmbitError ?? AmbitError(.wrongType, "\(error)")) }
+            do { rows.append(try decode(record)) } catch {
+                faults.append(error as? AmbitError ?? AmbitError(.wrongType, "\(error)"))
+            }
         }
         return Page(rows: rows, next: records.next, unreadableRows: faults)
     }
@@ -23,7 +25,8 @@ extension Frame where Row == Record {
     func decoded<Typed>(for query: Query<Typed>) -> Frame<Typed> {
         let page = query.rowType.page((rows, nextPage))
         return Frame<Typed>(
-            count: count, fixCount: fixCount, shapeCount: shapeCount, zoom: zoom, markers: markers, dots: dots, lines: lines, shapes: shapes,
+            count: count, fixCount: fixCount, shapeCount: shapeCount, zoom: zoom, markers: markers, dots: dots,
+            lines: lines, shapes: shapes,
             summary: summary, histogram: histogram, categories: categories, rows: page.rows, nextPage: page.next,
             unreadableRows: page.unreadableRows)
     }

@@ -65,12 +65,16 @@ extension Store {
     ///   - cursor: Where the last page of its places ended.
     /// - Returns: The cluster's size, its opening zoom and a page of its places.
     /// - Throws: ``AmbitError`` of kind `notFound` if the query no longer has such a cluster.
-    public func cluster<Row: Sendable>(_ id: String, of query: Query<Row>, after cursor: PageCursor? = nil) async throws -> ClusterContents<Row> {
+    public func cluster<Row: Sendable>(_ id: String, of query: Query<Row>, after cursor: PageCursor? = nil) async throws
+        -> ClusterContents<Row>
+    {
         try await reader.queue.run { try self.readCluster(id, of: query, after: cursor) }
     }
 
     /// Returns the record with this id, or nil if it has been deleted.
-    public func record(_ id: RecordID) async throws -> Record? { try await reader.queue.run { try self.readRecord(id) } }
+    public func record(_ id: RecordID) async throws -> Record? {
+        try await reader.queue.run { try self.readRecord(id) }
+    }
 
     // The same questions for callers that have a thread of their own. Developers' types are decoded outside the lock.
 
@@ -87,22 +91,33 @@ extension Store {
         let found = try reader.read { snapshot in
             let scope = try QueryScope(query, in: snapshot)
             let points = scope.listedParts.filter { $0.schema.kind != .shapes }.map(\.selection)
-            return try Proximity.nearest(query.limit, to: origin, among: points).map { (try scope.records.record(at: $0.address), $0.metres) }
+            return try Proximity.nearest(query.limit, to: origin, among: points).map {
+                (try scope.records.record(at: $0.address), $0.metres)
+            }
         }
-        return found.compactMap { record, metres in (try? record.map(query.rowType.decode)).map { Neighbor(row: $0, distance: metres) } }
+        return found.compactMap { record, metres in
+            (try? record.map(query.rowType.decode)).map { Neighbor(row: $0, distance: metres) }
+        }
     }
 
-    package func readCluster<Row>(_ id: String, of query: Query<Row>, after cursor: PageCursor?) throws -> ClusterContents<Row> {
+    package func readCluster<Row>(_ id: String, of query: Query<Row>, after cursor: PageCursor?) throws
+        -> ClusterContents<Row>
+    {
         var query = query
         query.viewport = nil
         let (cluster, page) = try reader.read { snapshot in
             let places = try QueryScope(query, in: snapshot).parts(of: .places).map(\.selection)
             guard let cluster = try ClusterName(id).flatMap({ try ClusterLookup($0, among: places) }) else {
-                throw AmbitError(.notFound, about: id, "There is no cluster \(id.quoted). The places or the query may have changed.")
+                throw AmbitError(
+                    .notFound, about: id, "There is no cluster \(id.quoted). The places or the query may have changed.")
             }
-            return (cluster, try RowList(query, of: QueryScope(query, in: snapshot, placesIn: cluster.cells)).page(after: cursor))
+            return (
+                cluster,
+                try RowList(query, of: QueryScope(query, in: snapshot, placesIn: cluster.cells)).page(after: cursor)
+            )
         }
-        return ClusterContents(count: cluster.count, openingZoom: cluster.openingZoom.map(Double.init), page: query.rowType.page(page))
+        return ClusterContents(
+            count: cluster.count, openingZoom: cluster.openingZoom.map(Double.init), page: query.rowType.page(page))
     }
 
     package func readRecord(_ id: RecordID) throws -> Record? {

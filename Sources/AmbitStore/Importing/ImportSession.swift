@@ -60,7 +60,8 @@ package final class ImportSession {
 
     package func layer(named name: String, importedFrom location: String) throws -> ExistingLayer? {
         try Catalogue(reading: connection).layer(named: name).map { schema in
-            let source = try connection.integer("SELECT id FROM ambit_sources WHERE layer = ? AND location = ?", FieldValue(schema.id), .text(location))
+            let source = try connection.integer(
+                "SELECT id FROM ambit_sources WHERE layer = ? AND location = ?", FieldValue(schema.id), .text(location))
             return ExistingLayer(kind: schema.kind, keyFields: schema.keyFields, hasSource: source != nil)
         }
     }
@@ -106,7 +107,8 @@ package final class ImportSession {
             RETURNING id
             """, FieldValue(table.schema.id), .text(source.location), .text(source.format), FieldValue(source.credit),
             .text(source.fingerprint))
-        let loader = try LayerLoader(table, fieldColumns: columns, hasPositions: plan.hasPositions, source: sourceID ?? 0, on: connection)
+        let loader = try LayerLoader(
+            table, fieldColumns: columns, hasPositions: plan.hasPositions, source: sourceID ?? 0, on: connection)
         loader.retyped = retyped
         return loader
     }

@@ -42,7 +42,9 @@ package final class LayerLoader {
     private let statements: (insert: Statement, find: Statement, findDeleted: Statement, edits: Statement)
 
     /// Takes the name of the column for each of the plan's fields.
-    init(_ table: LayerTable, fieldColumns: [String], hasPositions: Bool, source: Int64, on connection: Connection) throws {
+    init(_ table: LayerTable, fieldColumns: [String], hasPositions: Bool, source: Int64, on connection: Connection)
+        throws
+    {
         let schema = table.schema
         (self.table, self.hasPositions, self.source, self.connection) = (table, hasPositions, source, connection)
         fieldTypes = fieldColumns.map { name in schema.position(ofColumn: name).map { schema.columns[$0].type } ?? .text
@@ -165,7 +167,9 @@ package final class LayerLoader {
         if imported["latitude"] != nil || imported["longitude"] != nil, table.schema.kind != .shapes {
             for axis in 0..<2 where imported[columns[axis]] == nil { imported[columns[axis]] = stored[axis] }
         }
-        let changed = columns.indices.dropFirst(hasPositions ? 0 : 3).filter { (imported[columns[$0]] ?? stored[$0]) != incoming[$0] }
+        let changed = columns.indices.dropFirst(hasPositions ? 0 : 3).filter {
+            (imported[columns[$0]] ?? stored[$0]) != incoming[$0]
+        }
         for index in changed where imported[columns[index]] != nil {
             try connection.run(
                 "REPLACE INTO ambit_edits VALUES (?, ?, ?, ?)", FieldValue(table.schema.id), .integer(id),

@@ -71,16 +71,24 @@ final class IndexLoader {
     }
 
     private func catchUp(_ index: LayerIndex, of schema: LayerSchema, since sequence: Int64) throws -> LayerIndex? {
-        var entries: [RowChange] = []
+        var changes: [RowChange] = []
+        var isInOrder = true
         try connection.statement(
             "SELECT record, existed, latitude, longitude FROM ambit_log WHERE sequence > ? AND layer = ? ORDER BY sequence"
-        ).forEach([.integer(sequence), FieldValue(schema.id)]) {
-            entries.append(RowChange(id: $0.integer(0), existed: $0.integer(1) == 1, oldPosition: $0.coordinate(2)))
+        ).forEach([.integer(sequence), FieldValue(schema.id)]) { entry in
+            let id = entry.integer(0)
+            isInOrder = isInOrder && changes.last.map { $0.id < id } ?? true
+            changes.append(RowChange(id: id, existed: entry.integer(1) == 1, oldPosition: entry.coordinate(2)))
         }
-        guard !entries.isEmpty else { return index }
-        // The sort is stable, and a row's first entry is the one that says where the index has it.
-        var changes: [RowChange] = []
-        for entry in entries.sorted(by: { $0.id < $1.id }) where entry.id != changes.last?.id { changes.append(entry) }
+        guard !changes.isEmpty else { return index }
+        if !isInOrder {
+            // The sort is stable, and a row's first entry is the one that says where the index has it.
+            var last: Int64?
+            changes = changes.sorted { $0.id < $1.id }.filter { change in
+                defer { last = change.id }
+                return change.id != last
+            }
+        }
         return try index.applying(changes)
     }
 }

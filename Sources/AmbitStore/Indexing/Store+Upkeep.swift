@@ -9,8 +9,11 @@ extension Store {
             try snapshot.catalogue.layers.compactMap { schema -> (id: Int, isDamaged: Bool)? in
                 let saved = try SavedIndex(of: schema, snapshot.connection)
                 let isDamaged = snapshot.loader.distrusted.contains(saved.generation)
-                let logged = try snapshot.connection.integer("SELECT count(*) FROM ambit_log WHERE layer = ?", FieldValue(schema.id)) ?? 0
-                return isDamaged || saved.fields == nil || !schema.hasCurrentTriggers || logged > 2000 ? (schema.id, isDamaged) : nil
+                let logged =
+                    try snapshot.connection.integer(
+                        "SELECT count(*) FROM ambit_log WHERE layer = ?", FieldValue(schema.id)) ?? 0
+                return isDamaged || saved.fields == nil || !schema.hasCurrentTriggers || logged > 2000
+                    ? (schema.id, isDamaged) : nil
             }
         }
         for (id, isDamaged) in due {
@@ -50,7 +53,9 @@ final class UpkeepTimer: @unchecked Sendable {  // `lock` guards all mutable sta
             guard let self else { return }
             let isDue = lock.withLock {
                 guard let changes else { return false }
-                let isDue = -changes.last.timeIntervalSinceNow >= Self.quietSeconds || -changes.first.timeIntervalSinceNow >= Self.longestDelay
+                let isDue =
+                    -changes.last.timeIntervalSinceNow >= Self.quietSeconds
+                    || -changes.first.timeIntervalSinceNow >= Self.longestDelay
                 if isDue { self.changes = nil } else { checkLater() }
                 return isDue
             }

@@ -18,10 +18,14 @@ final class TableStorage: LayerStorage {
     func rows(_ keys: [ColumnKey], ids: [Int64]) throws -> RowTable {
         var decoder = RowDecoder(keys: keys, schema: schema)
         guard let first = ids.first, let last = ids.last else { return decoder.table }
-        // Stepping past a row costs about a twelfth of looking one up.
-        if Double(last) - Double(first) > Double(ids.count) * 12 {
-            let lookup = try connection.statement("\(decoder.select) WHERE _rowid_ = ?")
-            for id in ids { try lookup.withRow(id: id) { decoder.read($0, id: id) } }
+        // Seeking the next row costs about as much as stepping past four.
+        if Double(last) - Double(first) > Double(ids.count) * 4 {
+            let seek = try connection.statement(
+                "\(decoder.select) WHERE _rowid_ IN (SELECT value FROM json_each(?)) ORDER BY _rowid_")
+            for start in stride(from: 0, to: ids.count, by: 1000) {
+                let list = "[\(ids[start...].prefix(1000).map(String.init).joined(separator: ","))]"
+                try seek.forEach([.text(list)]) { decoder.read($0, id: $0.integer(0)) }
+            }
             return decoder.table
         }
         var next = 0

@@ -3,17 +3,17 @@ import Foundation
 /// Hears of every commit to a store, whoever made it.
 ///
 /// SQLite's `data_version` moves when another connection commits, so the monitor has one of its own. This process's
-/// writer polls it straight after each commit. For other writers a timer does, and only while someone is listening.
+/// writer polls it straight after each commit. For other writers a thread does, and only while someone is listening.
 final class ChangeMonitor: @unchecked Sendable {  // `lock` guards all mutable state, and the connection.
-    private static let interval = DispatchTimeInterval.milliseconds(25)
+    private static let interval = 0.03
 
     private let lock = NSLock()
-    private let queue = DispatchQueue(label: "Ambit.monitor", qos: .userInitiated)
+
     private let connection: Connection
     private var version: Int64?
     private var listeners: [UUID: @Sendable () -> Void] = [:]
-    private var timer: (any DispatchSourceTimer)?
-    /// Hears of changes like a listener, but does not keep the timer running.
+    private var isPolling = false
+    /// Hears of changes like a listener, but does not keep the thread running.
     private var passiveListener: (@Sendable () -> Void)?
 
     init(path: String, options: Store.Options) throws {
@@ -30,17 +30,22 @@ final class ChangeMonitor: @unchecked Sendable {  // `lock` guards all mutable s
         let id = UUID()
         lock.withLock {
             listeners[id] = listener
-            guard timer == nil else { return }
-            timer = DispatchSource.makeTimerSource(queue: queue)
-            timer?.schedule(deadline: .now() + Self.interval, repeating: Self.interval, leeway: .milliseconds(5))
-            timer?.setEventHandler { [weak self] in self?.poll() }
-            timer?.resume()
-        }
-        return Subscription { [self] in
-            lock.withLock {
-                listeners[id] = nil
-                if listeners.isEmpty { timer.take()?.cancel() }
+            guard !isPolling else { return }
+            isPolling = true
+            // A sleeping thread wakes once per poll, where a dispatch timer wakes two.
+            Thread.detachNewThread { [weak self] in
+                repeat { Thread.sleep(forTimeInterval: Self.interval) } while self?.pollForListeners() == true
             }
+        }
+        return Subscription { [self] in lock.withLock { listeners[id] = nil } }
+    }
+
+    /// Returns whether anyone is still listening.
+    private func pollForListeners() -> Bool {
+        poll()
+        return lock.withLock {
+            isPolling = !listeners.isEmpty
+            return isPolling
         }
     }
 

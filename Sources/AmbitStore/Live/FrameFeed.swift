@@ -1,34 +1,7 @@
-import Foundation
-
-/// The query of a live view, which any thread may change.
-final class QueryCell<Row: Sendable>: @unchecked Sendable {  // `lock` guards all mutable state.
-    private let lock = NSLock()
-    private var value: Query<Row>
-    private var listeners: [UUID: @Sendable () -> Void] = [:]
-
-    init(_ query: Query<Row>) { value = query }
-
-    var query: Query<Row> {
-        get { lock.withLock { value } }
-        set {
-            let due = lock.withLock {
-                defer { value = newValue }
-                return value == newValue ? [] : Array(listeners.values)
-            }
-            for listener in due { listener() }
-        }
-    }
-
-    func listen(_ listener: @escaping @Sendable () -> Void) -> Subscription {
-        let id = UUID()
-        lock.withLock { listeners[id] = listener }
-        return Subscription { [self] in lock.withLock { listeners[id] = nil } }
-    }
-}
-
 /// One answer of a live view.
 struct FrameUpdate<Row: Sendable>: Sendable {
-    let query: Query<Row>
+    /// Which of the cell's queries it answers.
+    let revision: Int
     let result: Result<Frame<Row>, AmbitError>
     /// The latest frame that did not fail, before its rows were decoded. Comparing it needs no `==` of a developer's.
     let records: Frame<Record>?
@@ -58,53 +31,46 @@ final class FrameFeed<Row: Sendable> {
     /// Waits for a result that differs, or for the answer to a new query. It gives nil once the task is cancelled.
     func next() async -> FrameUpdate<Row>? {
         while await signals.next() != nil, !Task.isCancelled {
-            let (query, latest) = (cell.query, latest)
-            let outcome = try? await store.reader.queue.run { [store] in Self.answer(query, after: latest, in: store) }
+            let ((query, revision), latest) = (cell.current, latest)
+            let outcome = try? await store.reader.queue.run { [store] in
+                Self.answer(query, revision: revision, after: latest, in: store)
+            }
             guard let outcome, !Task.isCancelled else { break }
             // The newest query wins. Its own signal is waiting.
-            guard query == cell.query else { continue }
+            guard revision == cell.current.revision else { continue }
             self.latest = outcome
-            if outcome.update.isNews || query != latest?.update.query { return outcome.update }
+            if outcome.update.isNews || revision != latest?.update.revision { return outcome.update }
         }
         (subscriptions, latest) = ([], nil)
         return nil
     }
 
     private static func answer(
-        _ query: Query<Row>, after latest: (answer: Answer<Row>?, update: FrameUpdate<Row>)?, in store: Store
+        _ query: Query<Row>, revision: Int, after latest: (answer: Answer<Row>?, update: FrameUpdate<Row>)?,
+        in store: Store
     ) -> (answer: Answer<Row>?, update: FrameUpdate<Row>) {
         do {
             let answer = try store.reader.read { try Answer(to: query, in: $0, reusing: latest?.answer) }
             if let update = latest?.update, latest?.answer?.frame == answer.frame {
-                return (answer, FrameUpdate(query: query, result: update.result, records: answer.frame, isNews: false))
+                return (
+                    answer, FrameUpdate(revision: revision, result: update.result, records: answer.frame, isNews: false)
+                )
             }
-            return (answer, FrameUpdate(query: query, result: .success(answer.frame.decoded(for: query)), records: answer.frame, isNews: true))
+            return (
+                answer,
+                FrameUpdate(
+                    revision: revision, result: .success(answer.frame.decoded(for: query)), records: answer.frame,
+                    isNews: true)
+            )
         } catch {
             let error = error as? AmbitError ?? AmbitError(.storage, "The frame could not be read: \(error).")
             var isNews = true
             if case .failure(error)? = latest?.update.result { isNews = false }
-            return (nil, FrameUpdate(query: query, result: .failure(error), records: latest?.update.records, isNews: isNews))
+            return (
+                nil,
+                FrameUpdate(
+                    revision: revision, result: .failure(error), records: latest?.update.records, isNews: isNews)
+            )
         }
-    }
-}
-
-/// A frame, with the query and the state of the store that it came from.
-private struct Answer<Row: Sendable>: Sendable {
-    let query: Query<Row>
-    let version: Int64
-    var frame: Frame<Record>
-
-    /// Works out only what `earlier` does not have: nothing, or just the list if only its order or length differs.
-    init(to query: Query<Row>, in snapshot: Snapshot, reusing earlier: Answer?) throws {
-        (self.query, version) = (query, snapshot.version)
-        var relisted = earlier?.query
-        relisted?.sort = query.sort
-        relisted?.limit = query.limit
-        guard let earlier, earlier.version == version, relisted == query else {
-            frame = try FrameBuilder(query, in: snapshot).frame()
-            return
-        }
-        frame = earlier.frame
-        if earlier.query != query { (frame.rows, frame.nextPage) = try RowList(query, in: snapshot).page(after: nil) }
     }
 }

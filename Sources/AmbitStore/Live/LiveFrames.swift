@@ -1,6 +1,8 @@
 extension Store {
     /// Returns the frames of `query`: the present one, and then each one that differs, whoever changed the store.
-    public func frames<Row: Sendable>(_ query: Query<Row>) -> LiveFrames<Row> { LiveFrames(store: self, cell: QueryCell(query)) }
+    public func frames<Row: Sendable>(_ query: Query<Row>) -> LiveFrames<Row> {
+        LiveFrames(store: self, cell: QueryCell(query))
+    }
 }
 
 /// The frames of a query as the store and the query change. It ends only when its task is cancelled.
@@ -12,17 +14,21 @@ public struct LiveFrames<Row: Sendable>: AsyncSequence, Sendable {
 
     /// The query. Setting it is cheap, from any thread, and no frame of the earlier query is made ready afterwards.
     public var query: Query<Row> {
-        get { cell.query }
-        nonmutating set { cell.query = newValue }
+        get { cell.current.query }
+        nonmutating set { cell.set(newValue) }
     }
 
     /// Starts following the store.
-    public func makeAsyncIterator() -> LiveValues<Frame<Row>>.Iterator { LiveValues(of: self, part: { $0 }, isSame: { _, _ in false }).makeAsyncIterator() }
+    public func makeAsyncIterator() -> LiveValues<Frame<Row>>.Iterator {
+        LiveValues(of: self, part: { $0 }, isSame: { _, _ in false }).makeAsyncIterator()
+    }
 
     /// Returns one part of each frame, such as `\.histogram`, and only when that part differs.
     ///
     /// A function that is mapped over the result therefore runs only when its input has changed.
-    public func values<Value: Equatable & Sendable>(of part: @escaping @Sendable (Frame<Row>) -> Value) -> LiveValues<Value> {
+    public func values<Value: Equatable & Sendable>(of part: @escaping @Sendable (Frame<Row>) -> Value) -> LiveValues<
+        Value
+    > {
         LiveValues(of: self, part: part) { $0 == $1 }
     }
 }
@@ -39,7 +45,10 @@ public struct LiveValues<Value: Sendable>: AsyncSequence, Sendable {
         public mutating func next() async -> Result<Value, AmbitError>? { await advance() }
     }
 
-    init<Row>(of frames: LiveFrames<Row>, part: @escaping @Sendable (Frame<Row>) -> Value, isSame: @escaping @Sendable (Value, Value) -> Bool) {
+    init<Row>(
+        of frames: LiveFrames<Row>, part: @escaping @Sendable (Frame<Row>) -> Value,
+        isSame: @escaping @Sendable (Value, Value) -> Bool
+    ) {
         start = {
             let feed = FrameFeed(frames.cell, in: frames.store)
             var last: Value?

@@ -10,7 +10,7 @@ public final class LiveQuery<Row: Sendable> {
     public var query: Query<Row> {
         didSet {
             guard query != oldValue else { return }
-            cell.query = query
+            cell.set(query)
             if !isLoading { isLoading = true }
         }
     }
@@ -51,7 +51,9 @@ public final class LiveQuery<Row: Sendable> {
             var shown: Frame<Record>?
             while let update = await feed.next() {
                 let parts = Parts(differingFrom: shown, in: update.records)
-                if await self?.show(update, changing: parts) == true, case .success = update.result { shown = update.records }
+                if await self?.show(update, changing: parts) == true, case .success = update.result {
+                    shown = update.records
+                }
             }
         }
     }
@@ -72,7 +74,7 @@ public final class LiveQuery<Row: Sendable> {
 
     /// Returns false if the query has moved on while the update was on its way here.
     private func show(_ update: FrameUpdate<Row>, changing parts: Parts) -> Bool {
-        guard update.query == query else { return false }
+        guard update.revision == cell.current.revision else { return false }
         if isLoading { isLoading = false }
         switch update.result {
         case .failure(let failure): if error != failure { error = failure }
@@ -113,7 +115,8 @@ public final class Derived<Value: Sendable> {
     @ObservationIgnored private var task: Task<Void, Never>?
 
     init<Source: Sendable, Input: Equatable & Sendable>(
-        from sources: AsyncStream<Source>, part: @escaping @Sendable (Source) -> Input, transform: @escaping @Sendable (Input) -> Value
+        from sources: AsyncStream<Source>, part: @escaping @Sendable (Source) -> Input,
+        transform: @escaping @Sendable (Input) -> Value
     ) {
         task = Task.detached(priority: .userInitiated) { [weak self] in
             var last: Input?

@@ -33,7 +33,7 @@ final class Connection {
     }
 
     var lastInsertedID: Int64 { sqlite3_last_insert_rowid(handle) }
-    
+
     var errorCode: Int32 { sqlite3_errcode(handle) }
 
     /// Runs one or more statements that take no values.
@@ -70,7 +70,9 @@ final class Connection {
         // Reads would show a store that no longer exists, and writes would be lost with it.
         var hasMoved: Int32 = 0
         sqlite3_file_control(handle, "main", SQLITE_FCNTL_HAS_MOVED, &hasMoved)
-        guard hasMoved == 0 else { throw AmbitError(.storage, about: path, "\(path) has been moved, replaced or deleted. Open it again.") }
+        guard hasMoved == 0 else {
+            throw AmbitError(.storage, about: path, "\(path) has been moved, replaced or deleted. Open it again.")
+        }
         try run(writes ? "BEGIN IMMEDIATE" : "BEGIN")
         do {
             let output = try body()

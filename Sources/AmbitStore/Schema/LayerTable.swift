@@ -98,8 +98,10 @@ struct LayerTable {
     /// Finds or adds the column of a source's field, and returns its position.
     ///
     /// - Parameter builtIn: The built-in column that the field fills, such as `latitude` for `lat`.
-    mutating func column(for name: String, type: FieldType?, builtIn: String? = nil, role: FieldRole? = nil, default start: FieldValue = .null) throws -> Int
-    {
+    mutating func column(
+        for name: String, type: FieldType?, builtIn: String? = nil, role: FieldRole? = nil,
+        default start: FieldValue = .null
+    ) throws -> Int {
         if let builtIn, let position = schema.position(ofColumn: builtIn) {
             if !schema.columns.contains(where: { $0.fieldNames.contains(name) }) {
                 try self.name(position, name, role: nil)
@@ -120,7 +122,9 @@ struct LayerTable {
         }
         let column = unusedColumnName(like: name)
         let type = type ?? .text
-        let clause = start == .null ? "" : " DEFAULT " + (try connection.all("SELECT quote(?)", start) { $0.text(0) ?? "NULL" }[0])
+        let clause =
+            start == .null
+            ? "" : " DEFAULT " + (try connection.all("SELECT quote(?)", start) { $0.text(0) ?? "NULL" }[0])
         try connection.execute("ALTER TABLE \(schema.table) ADD COLUMN \(column.sqlName) \(type.declaration)\(clause)")
         schema.columns.append(.init(name: column, type: type))
         try self.name(schema.columns.count - 1, name, role: role)
@@ -132,21 +136,23 @@ struct LayerTable {
         let (old, new) = (name.sqlName, "ambit_retyped")
         let wasBoolean = schema.position(ofColumn: name).map { schema.columns[$0].type } == .boolean
         let value = wasBoolean ? "CASE \(old) WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE \(old) END" : old
-        let mention = "SELECT name FROM sqlite_schema WHERE type != 'table' AND name NOT GLOB 'ambit_*' AND instr(sql, ?) AND instr(sql, ?)"
+        let mention =
+            "SELECT name FROM sqlite_schema WHERE type != 'table' AND name NOT GLOB 'ambit_*' AND instr(sql, ?) AND instr(sql, ?)"
         let obstacles = try connection.all(mention, .text(schema.name), .text(name)) { $0.text(0) ?? "" }
         do {
             try connection.execute(
-            """
-            ALTER TABLE \(schema.table) ADD COLUMN \(new) \(type.declaration);
-            UPDATE \(schema.table) SET \(new) = \(value) WHERE \(old) NOTNULL;
-            DROP INDEX IF EXISTS ambit_\(schema.id)_ids;
-            ALTER TABLE \(schema.table) DROP COLUMN \(old);
-            ALTER TABLE \(schema.table) RENAME COLUMN \(new) TO \(old)
-            """)
+                """
+                ALTER TABLE \(schema.table) ADD COLUMN \(new) \(type.declaration);
+                UPDATE \(schema.table) SET \(new) = \(value) WHERE \(old) NOTNULL;
+                DROP INDEX IF EXISTS ambit_\(schema.id)_ids;
+                ALTER TABLE \(schema.table) DROP COLUMN \(old);
+                ALTER TABLE \(schema.table) RENAME COLUMN \(new) TO \(old)
+                """)
         } catch let error as AmbitError where error.kind == .storage && !obstacles.isEmpty {
             throw AmbitError(
                 .badSource, about: name,
-                "The field \(name.quoted) must change to \(type.noun) for the new values, but \(listing(obstacles)) uses it. Drop that first.")
+                "The field \(name.quoted) must change to \(type.noun) for the new values, but \(listing(obstacles)) uses it. Drop that first."
+            )
         }
         try reload()
     }

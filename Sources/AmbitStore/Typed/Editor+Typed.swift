@@ -25,11 +25,15 @@ extension Editor {
     public func save<Row: Storable>(_ draft: Draft<Row>, in layer: String? = nil) throws where Row.ID: Codable {
         let name = layer ?? "\(Row.self)"
         let address = try address(of: Row.self, id: draft.original.id, in: name)
-        guard draft.value.id == draft.original.id else { throw AmbitError(.invalidRequest, about: "id", "A draft cannot change its record's id.") }
+        guard draft.value.id == draft.original.id else {
+            throw AmbitError(.invalidRequest, about: "id", "A draft cannot change its record's id.")
+        }
         let (schema, new) = try cells(of: draft.value, in: name)
         let old = try cells(of: draft.original, in: name).cells
         let moves = old["latitude"] != new["latitude"] || old["longitude"] != new["longitude"]
-        try rows.update(address.id, in: schema, to: new.filter { old[$0] != $1 || moves && ($0 == "latitude" || $0 == "longitude") })
+        try rows.update(
+            address.id, in: schema, to: new.filter { old[$0] != $1 || moves && ($0 == "latitude" || $0 == "longitude") }
+        )
     }
 
     /// Deletes the record with the id of `value`.
@@ -43,31 +47,43 @@ extension Editor {
     }
 
     /// Returns the value with this id as the transaction sees it, or nil if there is none.
-    public func fetch<Row: Storable>(_ type: Row.Type, id: Row.ID, in layer: String? = nil) throws -> Row? where Row.ID: Codable {
+    public func fetch<Row: Storable>(_ type: Row.Type, id: Row.ID, in layer: String? = nil) throws -> Row?
+    where Row.ID: Codable {
         try rows.connection.fetch(type, id: id, in: rows.layers.catalogue.layer(named: layer ?? "\(type)"))
     }
 
-    private func address<Row: Storable>(of type: Row.Type, id: Row.ID, in layer: String) throws -> RecordAddress where Row.ID: Codable {
+    private func address<Row: Storable>(of type: Row.Type, id: Row.ID, in layer: String) throws -> RecordAddress
+    where Row.ID: Codable {
         let id = try FieldValue(encoding: id)
-        guard let schema = try rows.layers.catalogue.layer(named: layer), let row = try rows.connection.row(withOwnID: id, in: schema) else {
-            throw AmbitError(.notFound, about: id.spelled, "There is no \(type) with the id \(id.spelled.quoted) in \(layer.quoted). It may have been deleted.")
+        guard let schema = try rows.layers.catalogue.layer(named: layer),
+            let row = try rows.connection.row(withOwnID: id, in: schema)
+        else {
+            throw AmbitError(
+                .notFound, about: id.spelled,
+                "There is no \(type) with the id \(id.spelled.quoted) in \(layer.quoted). It may have been deleted.")
         }
         return RecordAddress(layer: schema.id, id: row)
     }
 
     /// The value as its row's cells, once the layer has a column for each of its properties.
-    private func cells<Row: Storable>(of value: Row, in layer: String) throws -> (schema: LayerSchema, cells: Cells) where Row.ID: Codable {
+    private func cells<Row: Storable>(of value: Row, in layer: String) throws -> (schema: LayerSchema, cells: Cells)
+    where Row.ID: Codable {
         let properties = try Properties(of: value)
         // A computed id is stored too, since it is how the record is found.
-        let fields = try [(name: "id", value: FieldValue(encoding: value.id))] + properties.fields.filter { $0.name != "id" }
+        let fields =
+            try [(name: "id", value: FieldValue(encoding: value.id))] + properties.fields.filter { $0.name != "id" }
         var schema = try rows.layers.layer(named: layer, kind: .places)
-        let missing = fields.filter { schema.position(ofProperty: $0.name, holding: $0.value) == nil && $0.value != .null }
+        let missing = fields.filter {
+            schema.position(ofProperty: $0.name, holding: $0.value) == nil && $0.value != .null
+        }
         if !missing.isEmpty { schema = try addColumns(for: missing, of: Row.self, to: schema) }
         try rows.layers.indexOwnIDs(of: schema)
 
         var cells = try properties.position.map { try Cells(position: $0.value, in: schema) } ?? [:]
         for (name, value) in fields {
-            if let position = schema.position(ofProperty: name, holding: value) { try cells.set(value, at: position, in: schema) }
+            if let position = schema.position(ofProperty: name, holding: value) {
+                try cells.set(value, at: position, in: schema)
+            }
         }
         try cells.checkPosition(in: schema)
         return (schema, cells)
@@ -77,7 +93,9 @@ extension Editor {
         for fields: [(name: String, value: FieldValue)], of type: Row.Type, to schema: LayerSchema
     ) throws -> LayerSchema {
         // Old records get the column's default, so that a filter sees the value that they decode with.
-        let defaults = try? (type as? any DefaultsProviding.Type).map { try Properties(of: $0.defaults) } ?? Specimen.make(type).map(Properties.init)
+        let defaults =
+            try? (type as? any DefaultsProviding.Type).map { try Properties(of: $0.defaults) }
+            ?? Specimen.make(type).map(Properties.init)
         let isEmpty = try rows.connection.integer("SELECT 1 FROM \(schema.table)") == nil
         return try rows.layers.alter(schema) { table in
             for (name, value) in fields {
@@ -94,7 +112,9 @@ extension LayerSchema {
     fileprivate func position(ofProperty name: String, holding value: FieldValue) -> Int? {
         guard let position = position(ofField: name) else { return nil }
         let isBuiltIn = kind.builtInFields.contains { $0.name == columns[position].name }
-        return isBuiltIn && (columns[position].name != name || value.type ?? columns[position].type != columns[position].type) ? nil : position
+        return isBuiltIn
+            && (columns[position].name != name || value.type ?? columns[position].type != columns[position].type)
+            ? nil : position
     }
 }
 
@@ -108,8 +128,10 @@ extension Connection {
         }
     }
 
-    func fetch<Row: Storable>(_ type: Row.Type, id: Row.ID, in schema: LayerSchema?) throws -> Row? where Row.ID: Codable {
+    func fetch<Row: Storable>(_ type: Row.Type, id: Row.ID, in schema: LayerSchema?) throws -> Row?
+    where Row.ID: Codable {
         guard let schema, let row = try row(withOwnID: FieldValue(encoding: id), in: schema) else { return nil }
-        return try RecordReader(self, layers: [schema]).record(at: RecordAddress(layer: schema.id, id: row))?.decoded()
+        return try RecordReader(self, layers: [schema]).record(at: RecordAddress(layer: schema.id, id: row))?.decoded(
+            as: type)
     }
 }

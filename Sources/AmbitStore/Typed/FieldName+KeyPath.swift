@@ -21,7 +21,8 @@ extension FieldName where Row: Codable {
         // A type that checks its values may not be made up. Its property's own name is then the best evidence.
         let path = String(describing: property)
         let name = path.dropFirst("\\\(Row.self).".count)
-        let isStored = MemoryLayout<Row>.offset(of: property) != nil && name.allSatisfy { $0.isLetter || $0.isNumber || $0 == "_" }
+        let isStored =
+            MemoryLayout<Row>.offset(of: property) != nil && name.allSatisfy { $0.isLetter || $0.isNumber || $0 == "_" }
         return isStored ? String(name) : KeyPathNames.unstoredMark + path
     }
 }

@@ -54,7 +54,8 @@ extension FieldValue {
         case _ where type == Date.self: return nil
         case .text(let text):
             let decoder = JSONDecoder()
-            return (try? decoder.decode(type, from: JSONEncoder().encode(text))) ?? (try? decoder.decode(type, from: Data(text.utf8)))
+            return (try? decoder.decode(type, from: JSONEncoder().encode(text)))
+                ?? (try? decoder.decode(type, from: Data(text.utf8)))
         default: return try? JSONDecoder().decode(type, from: Data(spelled.utf8))
         }
     }
@@ -91,6 +92,7 @@ extension FieldValue: Decodable {
 
 extension JSONDecoder {
     fileprivate func decode(_ type: FieldValue.Type, nestedAsText json: Data) throws -> FieldValue {
-        json.first == UInt8(ascii: "[") || json.first == UInt8(ascii: "{") ? .text(String(decoding: json, as: UTF8.self)) : try decode(type, from: json)
+        json.first == UInt8(ascii: "[") || json.first == UInt8(ascii: "{")
+            ? .text(String(decoding: json, as: UTF8.self)) : try decode(type, from: json)
     }
 }

@@ -10,7 +10,9 @@ struct Properties {
         let encoder = PropertyEncoder()
         try value.encode(to: encoder)
         guard !encoder.isUnsupported else {
-            throw AmbitError(.wrongType, about: "\(Value.self)", "\(Value.self) cannot be stored: it must encode as one flat set of named properties.")
+            throw AmbitError(
+                .wrongType, about: "\(Value.self)",
+                "\(Value.self) cannot be stored: it must encode as one flat set of named properties.")
         }
         for (name, property) in encoder.properties {
             let type = Swift.type(of: property)
@@ -21,7 +23,8 @@ struct Properties {
             do {
                 fields.append((name, try FieldValue(encoding: property)))
             } catch {
-                throw AmbitError(.wrongType, about: name, "The property \(name.quoted) of \(Value.self) cannot be stored: \(error).")
+                throw AmbitError(
+                    .wrongType, about: name, "The property \(name.quoted) of \(Value.self) cannot be stored: \(error).")
             }
         }
     }
@@ -37,7 +40,9 @@ private final class PropertyEncoder: Encoder {
     var codingPath: [any CodingKey] { [] }
     var userInfo: [CodingUserInfoKey: Any] { [:] }
 
-    func container<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> { KeyedEncodingContainer(Keyed(encoder: self)) }
+    func container<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> {
+        KeyedEncodingContainer(Keyed(encoder: self))
+    }
     func unkeyedContainer() -> any UnkeyedEncodingContainer { refusal() }
     func singleValueContainer() -> any SingleValueEncodingContainer { refusal() }
 
@@ -74,7 +79,9 @@ private final class PropertyEncoder: Encoder {
         func encodeIfPresent(_ value: UInt32?, forKey key: Key) { encode(value, forKey: key) }
         func encodeIfPresent(_ value: UInt64?, forKey key: Key) { encode(value, forKey: key) }
 
-        func nestedContainer<Inner: CodingKey>(keyedBy type: Inner.Type, forKey key: Key) -> KeyedEncodingContainer<Inner> {
+        func nestedContainer<Inner: CodingKey>(keyedBy type: Inner.Type, forKey key: Key) -> KeyedEncodingContainer<
+            Inner
+        > {
             encoder.refusal().nestedContainer(keyedBy: type)
         }
     }
@@ -87,6 +94,8 @@ private final class PropertyEncoder: Encoder {
         func encodeNil() {}
         func nestedUnkeyedContainer() -> any UnkeyedEncodingContainer { self }
         func superEncoder() -> any Encoder { PropertyEncoder() }
-        func nestedContainer<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> { PropertyEncoder().container(keyedBy: type) }
+        func nestedContainer<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> {
+            PropertyEncoder().container(keyedBy: type)
+        }
     }
 }

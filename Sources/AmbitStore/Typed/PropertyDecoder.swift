@@ -24,9 +24,13 @@ struct PropertyDecoder: Decoder {
     var codingPath: [any CodingKey] { [] }
     var userInfo: [CodingUserInfoKey: Any] { [:] }
 
-    fileprivate static var notFlat: AmbitError { AmbitError(.wrongType, "it must decode from one flat set of named properties") }
+    fileprivate static var notFlat: AmbitError {
+        AmbitError(.wrongType, "it must decode from one flat set of named properties")
+    }
 
-    func container<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedDecodingContainer<Key> { KeyedDecodingContainer(Keyed(decoder: self)) }
+    func container<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedDecodingContainer<Key> {
+        KeyedDecodingContainer(Keyed(decoder: self))
+    }
     func unkeyedContainer() throws -> any UnkeyedDecodingContainer { throw Self.notFlat }
     func singleValueContainer() throws -> any SingleValueDecodingContainer { throw Self.notFlat }
 
@@ -46,11 +50,15 @@ struct PropertyDecoder: Decoder {
             try decodeIfPresent(type, forKey: key) ?? decoder.source.fallback(named: key.stringValue, as: type)
         }
 
-        func nestedContainer<Inner: CodingKey>(keyedBy type: Inner.Type, forKey key: Key) throws -> KeyedDecodingContainer<Inner> {
+        func nestedContainer<Inner: CodingKey>(keyedBy type: Inner.Type, forKey key: Key) throws
+            -> KeyedDecodingContainer<Inner>
+        {
             throw PropertyDecoder.notFlat
         }
 
-        func nestedUnkeyedContainer(forKey key: Key) throws -> any UnkeyedDecodingContainer { throw PropertyDecoder.notFlat }
+        func nestedUnkeyedContainer(forKey key: Key) throws -> any UnkeyedDecodingContainer {
+            throw PropertyDecoder.notFlat
+        }
         func superDecoder() -> any Decoder { decoder }
         func superDecoder(forKey key: Key) -> any Decoder { decoder }
     }

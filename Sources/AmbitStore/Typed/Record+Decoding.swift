@@ -13,7 +13,8 @@ extension Record {
         do {
             return try Row(from: PropertyDecoder(source: RecordSource(record: self, defaults: defaults)))
         } catch {
-            throw AmbitError(.wrongType, about: id.description, "Record \(id) of \(layer.quoted) is not a \(type): \(error).")
+            throw AmbitError(
+                .wrongType, about: id.description, "Record \(id) of \(layer.quoted) is not a \(type): \(error).")
         }
     }
 }
@@ -57,10 +58,15 @@ private final class RecordSource: PropertySource {
 
     func fallback<Value: Decodable>(named name: String, as type: Value.Type) throws -> Value {
         // A record without a position must never turn up at 0,0.
-        guard ![positionName, "latitude", "longitude"].contains(name) else { throw AmbitError(.wrongType, "it has no position") }
-        let candidates = name == "id" ? StandInID.candidates(forRow: record.id.address.id) : [defaults?[name]].compactMap { $0 }
+        guard ![positionName, "latitude", "longitude"].contains(name) else {
+            throw AmbitError(.wrongType, "it has no position")
+        }
+        let candidates =
+            name == "id" ? StandInID.candidates(forRow: record.id.address.id) : [defaults?[name]].compactMap { $0 }
         if let value = candidates.lazy.compactMap({ $0.decoded(as: type) }).first { return value }
-        guard name != "id", let empty = Specimen.make(type) else { throw AmbitError(.wrongType, "it has no value for \(name.quoted)") }
+        guard name != "id", let empty = Specimen.make(type) else {
+            throw AmbitError(.wrongType, "it has no value for \(name.quoted)")
+        }
         return empty
     }
 

@@ -39,7 +39,9 @@ enum Specimen {
         }
 
         func fallback<Value: Decodable>(named name: String, as type: Value.Type) throws -> Value {
-            guard let value = Specimen.make(type, depth: depth) else { throw AmbitError(.wrongType, "it has no value for \(name.quoted)") }
+            guard let value = Specimen.make(type, depth: depth) else {
+                throw AmbitError(.wrongType, "it has no value for \(name.quoted)")
+            }
             return value
         }
     }

@@ -6,7 +6,8 @@ extension Store {
     ///   - layer: The layer, which is created if it is missing. By default it is named after the type.
     /// - Returns: The record's id, which is also the id of its marker.
     @discardableResult
-    public func save<Row: Storable>(_ value: Row, in layer: String? = nil) async throws -> RecordID where Row.ID: Codable {
+    public func save<Row: Storable>(_ value: Row, in layer: String? = nil) async throws -> RecordID
+    where Row.ID: Codable {
         try await edit { try $0.save(value, in: layer) }
     }
 
@@ -19,7 +20,8 @@ extension Store {
     ///
     /// - Returns: The record's id, with which it can be restored.
     @discardableResult
-    public func delete<Row: Storable>(_ value: Row, in layer: String? = nil) async throws -> RecordID where Row.ID: Codable {
+    public func delete<Row: Storable>(_ value: Row, in layer: String? = nil) async throws -> RecordID
+    where Row.ID: Codable {
         try await edit { try $0.delete(value, in: layer) }
     }
 
@@ -38,8 +40,10 @@ extension Query where Row: Storable {
     ///   - layer: The layer. By default it is named after the type.
     ///   - viewport: What the map shows, or nil for everywhere.
     ///   - filter: The condition that values must meet.
-    public init(_ type: Row.Type, in layer: String? = nil, viewport: Viewport? = nil, where filter: Filter<Row>? = nil) {
-        self.init(viewport: viewport, layers: [layer ?? "\(type)"], filter: filter, rowType: RowType { try $0.decoded() })
+    public init(_ type: Row.Type, in layer: String? = nil, viewport: Viewport? = nil, where filter: Filter<Row>? = nil)
+    {
+        self.init(
+            viewport: viewport, layers: [layer ?? "\(type)"], filter: filter, rowType: RowType { try $0.decoded() })
     }
 
     /// Returns the query with its rows sorted by a property.
@@ -53,7 +57,9 @@ extension Query where Row: Storable {
     public func measuring(_ property: KeyPath<Row, some Codable & Numeric>) -> Query { measuring(FieldName(property)) }
 
     /// Returns the query with a summary and a histogram of an optional property.
-    public func measuring<Value: Codable & Numeric>(_ property: KeyPath<Row, Value?>) -> Query { measuring(FieldName(property)) }
+    public func measuring<Value: Codable & Numeric>(_ property: KeyPath<Row, Value?>) -> Query {
+        measuring(FieldName(property))
+    }
 
     private func measuring(_ field: FieldName<Row>) -> Query {
         var query = self

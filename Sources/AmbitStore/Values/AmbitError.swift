@@ -48,5 +48,7 @@ public struct AmbitError: Error, Hashable, Sendable, CustomStringConvertible, Lo
     }
 
     /// Whether the caller asked for something that makes no sense, as opposed to something that failed.
-    package var isWrongCall: Bool { [.unknownLayer, .unknownField, .invalidRequest, .wrongType, .invalidCoordinate].contains(kind) }
+    package var isWrongCall: Bool {
+        [.unknownLayer, .unknownField, .invalidRequest, .wrongType, .invalidCoordinate].contains(kind)
+    }
 }

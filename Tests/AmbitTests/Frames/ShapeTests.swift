@@ -35,6 +35,13 @@ import Testing
         #expect(parts.map { Set($0[0].map(\.longitude)) } == [[170, 180], [-180, -170]])
     }
 
+    @Test func aRingAroundAPoleCoversIt() async throws {
+        let data = try await shapes([polygon([[0, 80], [90, 80], [180, 80], [-90, 80], [0, 80]])])
+        #expect(
+            try await [data.frame(-10, 82, -9, 83, zoom: 6), data.frame(-10, 70, -9, 71, zoom: 6)].map(\.shapeCount)
+                == [1, 0])
+    }
+
     @Test func aBoxAroundTheWorldStaysThatWide() async throws {
         #expect(
             try await shapes([polygon(ring(-180, -90, 180, -60))]).frame(10, -75, 11, -74, zoom: 8).shapes.count == 1)

@@ -58,7 +58,7 @@ import Testing
         "2024-03-19T14:05:00Z", "2024-03-19 15:05:00+01:00", "2024-03-19T09:05-0500", "1710857100", "1710857100000",
         "19/03/2024 14:05",
         "3/19/2024 2:05:00 PM", "19.3.2024 14:05", "2024/03/19 14:05:00", "\"Mar 19, 2024, 2:05 PM\"",
-        "19-Mar-24 14:05",
+        "19-Mar-24 14:05", "20240319140500",
     ])
     func timesAreFound(text: String) async throws {
         #expect(
@@ -79,6 +79,35 @@ import Testing
         let data = try await Imported("name,lat,lon,Date\nA,1,1,45292.5")
         #expect(try await data.rows().map(\.time) == [date("2024-01-01T12:00:00Z")])
         #expect(data.report.warnings.count == 1)
+    }
+
+    @Test(arguments: [
+        ("date,opening_time,time\n1,1,2024-03-09,08:00,14:05", "2024-03-09T14:05:00Z"),
+        ("date,time\n1,1,2024-03-09T10:00:00Z,05:30", "2024-03-09T10:00:00Z"),
+        ("timestamp\n1,1,1700000000\n1,1,1700000120000", "2023-11-14T22:13:20Z"),
+        ("date\n1,1,20240309", "2024-03-09T00:00:00Z"),
+        ("date\n1,1,9999-12-31T23:59:59Z", "9999-12-31T23:59:59Z"), ("response_time\n1,1,250000000\n1,1,1200", nil),
+    ])
+    func onlyWhatIsATimeBecomesOne(table: String, time: String?) async throws {
+        #expect(try await Imported("lat,lon," + table).rows()[0].time == time.map(date))
+    }
+
+    @Test func theOrderOfDatesThatIsAskedForWins() async throws {
+        let data = try await Imported("name,lat,lon,date\nA,1,1,03/04/2024\nB,1,1,13/01/2024") {
+            $0.dateOrder = .monthFirst
+        }
+        #expect(
+            try await data.rows().map(\.time) == [date("2024-03-04T00:00:00Z"), nil] && data.report.warnings.count == 1)
+    }
+
+    @Test func doubtfulNumbersAreKeptOrPointedOut() async throws {
+        let data = try await Imported(
+            "id;lat;lon;a;b;c\n1.10;1;1;1,200;5;\"Big\" tree\n1.1;1;1;3,400;6;x\n2;1;1;900;12 approx;y")
+        #expect(try await data.values("id") == [.text("1.10"), .text("1.1"), .text("2")])
+        #expect(try await data.values("c")[0] == .text(#""Big" tree"#))
+        #expect(
+            data.report.warnings.count == 2 && data.report.warnings[0].contains("commas")
+                && data.report.warnings[1].contains("12 approx"))
     }
 
     @Test func anAmbiguousDateIsNeverGuessed() async throws {

@@ -46,6 +46,48 @@ import Testing
         #expect(try await data.rows(where: "later > 4").count == 1)
     }
 
+    @Test(arguments: ["1,5", "TRUE", "19/03/2024"]) func aFieldThatTurnsToTextChangesNoKey(value: String) async throws {
+        let data = try await Imported("lat;lon;time;p\n1;1;2024-01-01;\(value)")
+        let report = try await data.add("lat;lon;time;p\n1;1;2024-01-01;\(value)\n2;2;;unknown")
+        #expect((report.places, report.unchanged) == (1, 1))
+        #expect(report.warnings.contains { $0.contains("now text") })
+    }
+
+    @Test func aFileThatSaysNothingOfAFieldOrOfPositionsLeavesThemAlone() async throws {
+        let data = try await Imported("id,lat,lon,price\n1,1,1,5")
+        try await data.add("id,lat,lon,price\n2,2,2,NA")
+        let report = try await data.add("id,stock\n1,7", as: "stock.csv") {
+            ($0.layer, $0.tableKind) = ("data", .table)
+        }
+        #expect(report.warnings.contains { $0.contains("from another file") })
+        #expect(try await data.rows(where: "price > 1 AND stock = 7").map(\.coordinate?.latitude) == [1])
+    }
+
+    @Test func filesOfOneNameGetALayerEach() async throws {
+        let (one, other) = try (Scratch(), Scratch())
+        let files = try [one.file("stops.csv", "id,lat,lon\n1,1,1"), other.file("stops.csv", "id,lat,lon\n1,2,2")]
+        #expect(try await one.open().importFiles(files).parts.map(\.layer) == ["stops", "stops_2"])
+    }
+
+    @Test func otherOptionsNeverAddAFileAgain() async throws {
+        let text = "id,lat,lon,v\n1,1,1,a"
+        let data = try await Imported(text) { $0.tableKind = .track }
+        #expect(try await data.add(text).unchanged == 1)
+        await expectError(.badSource, "another key") { try await data.add(text) { $0.keyFields = ["v"] } }
+    }
+
+    @Test func aReplacedRecordStaysAway() async throws {
+        let data = try await Imported("lat,lon\n1,1")
+        try data.scratch.sql("REPLACE INTO data (ambit_id, latitude, longitude) VALUES (1, 5, 5)")
+        #expect(try await data.add("lat,lon\n1,1").skipped == 1)
+    }
+
+    @Test func anIndexInTheWayOfANewTypeIsNamed() async throws {
+        let data = try await Imported("lat,lon,v\n1,1,2")
+        try data.scratch.sql("CREATE INDEX mine ON data (v)")
+        await expectError(.badSource, #""mine" uses it"#) { try await data.add("lat,lon,v\n1,1,abc") }
+    }
+
     @Test func severalFilesLandTogetherOrNotAtAll() async throws {
         let data = try await Imported("lat,lon\n1,1")
         let (good, bad) = try (

@@ -1,5 +1,6 @@
 import Ambit
 import AmbitServer
+import Foundation
 import Testing
 
 @Suite struct RouterTests {
@@ -54,6 +55,14 @@ import Testing
     ])
     func aWrongCallIs400(name: String, value: String) async throws {
         #expect(try await status("/api/view", parameters: [(name, value)]) == 400)
+    }
+
+    @Test func theManualHasEveryRoute() async throws {
+        let manual = try String(
+            contentsOf: URL(filePath: #filePath).appending(path: "../../../../docs/http.md").standardized,
+            encoding: .utf8)
+        let routes = Router(store: try await Imported("lat,lon\n1,1").store, token: nil, baseMap: nil).publicRoutes
+        #expect(routes.count > 10 && routes.filter { !manual.contains("`\($0)`") } == [])
     }
 
     @Test func onlyTheChosenTileServerIsAllowed() async throws {

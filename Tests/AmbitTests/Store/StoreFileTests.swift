@@ -61,6 +61,20 @@ import Testing
         #expect(try store.check().isEmpty)
     }
 
+    @Test func aRenamedTableIsReportedAndFollowed() async throws {
+        let data = try await Imported("lat,lon\n1,1")
+        try data.scratch.sql("ALTER TABLE data RENAME TO trees")
+        #expect(try data.store.check().map(\.isRepairable) == [true])
+        try data.store.repair()
+        #expect(try await data.rows().map(\.layer) == ["trees"])
+    }
+
+    @Test func aDeletedFileIsNoticed() async throws {
+        let data = try await Imported("lat,lon\n1,1")
+        try FileManager.default.removeItem(at: data.scratch.url)
+        await expectError(.storage, "deleted") { _ = try await data.rows() }
+    }
+
     @Test func checkFindsAChangeThatWasNeverLogged() async throws {
         let data = try await Imported("lat,lon\n1,1\n2,2")
         try data.scratch.sql("UPDATE data SET latitude = 9; DELETE FROM ambit_log")

@@ -136,33 +136,31 @@ struct ModelQuery {
         let (prices, placed) = (selected.compactMap(\.price), selected.compactMap(\.coordinate))
         let inMarkers = frame.markers.reduce(0) { $0 + $1.count }
         let isWholeWorld = query.viewport == nil || query.viewport?.bounds == .world
-        let reach = 75 / Viewport.worldWidth(at: frame.zoom.rounded(.down))
+        // A place is at most a cell's diagonal from its cell's centre, 64 from its seed, and 10 more from its marker.
+        let reach = 120 / Viewport.worldWidth(at: frame.zoom.rounded(.down))
         let points = frame.markers.map { MapPoint($0.coordinate) }
-        let checks = [
-            "count": frame.count == selected.count,
-            "summary": frame.summary?.count == prices.count && frame.summary?.minimum == prices.min()
-                && frame.summary?.maximum == prices.max(),
-            "sum": abs((frame.summary?.sum ?? .nan) - prices.reduce(0, +)) < 1e-8,
-            "bins": frame.histogram.allSatisfy { bin in bin.count == prices.count { bin.low <= $0 && $0 < bin.high } },
-            "bin total": frame.histogram.reduce(0) { $0 + $1.count } == prices.count,
-            "rows": frame.rows.map(\.name) == selected.prefix(query.limit).map(\.name),
-            "row values": zip(frame.rows, selected).allSatisfy {
-                $0.coordinate == $1.coordinate && $0.fields["price"]?.double == $1.price
-            },
-            "dots": frame.dots.map(\.coordinate.latitude).sorted()
-                == (selected.count <= query.dotLimit ? placed.map(\.latitude).sorted() : []),
-            "budget": frame.markers.count <= query.markerBudget,
-            "marker total": isWholeWorld
-                ? inMarkers == placed.count : inMarkers >= placed.count && inMarkers <= places.count(where: passes),
-            "single markers": frame.markers.allSatisfy { marker in
-                marker.count > 1 || selected.contains { $0.name == marker.name && $0.coordinate == marker.coordinate }
-            },
-            // A cell's diagonal is the most that a place can add to the distance between its cell and its marker.
-            "near a marker": placed.allSatisfy { place in
-                let point = MapPoint(place)
-                return points.contains { wrappedDistance(point, $0) < reach * (1 + 46.0 / 75) }
-            },
-        ]
+        let (summary, bins) = (frame.summary, frame.histogram)
+        let dotted = selected.count <= query.dotLimit ? placed : []
+        var checks: [String: Bool] = [:]
+        checks["count"] = frame.count == selected.count
+        checks["summary"] = summary?.count == prices.count
+        checks["range"] = [summary?.minimum, summary?.maximum] == [prices.min(), prices.max()]
+        checks["sum"] = abs((summary?.sum ?? .nan) - prices.reduce(0, +)) < 1e-8
+        checks["bins"] = bins.allSatisfy { bin in bin.count == prices.count { bin.low <= $0 && $0 < bin.high } }
+        checks["bin total"] = bins.map(\.count).reduce(0, +) == prices.count
+        checks["rows"] = frame.rows.map(\.name) == selected.prefix(query.limit).map(\.name)
+        checks["row positions"] = zip(frame.rows, selected).allSatisfy { $0.coordinate == $1.coordinate }
+        checks["row values"] = zip(frame.rows, selected).allSatisfy { $0.fields["price"]?.double == $1.price }
+        checks["dots"] = frame.dots.map(\.coordinate.latitude).sorted() == dotted.map(\.latitude).sorted()
+        checks["budget"] = frame.markers.count <= query.markerBudget
+        checks["marker total"] = (placed.count...(isWholeWorld ? placed.count : places.count(where: passes))).contains(
+            inMarkers)
+        checks["single markers"] = frame.markers.filter { $0.count == 1 }.allSatisfy { marker in
+            selected.contains { $0.name == marker.name && $0.coordinate == marker.coordinate }
+        }
+        checks["near a marker"] = placed.map(MapPoint.init).allSatisfy { place in
+            points.contains { wrappedDistance(place, $0) < reach }
+        }
         return checks.filter { !$0.value }.map {
             "\($0.key) for \(filter?.text ?? "no filter") in \(String(describing: query.viewport))"
         }

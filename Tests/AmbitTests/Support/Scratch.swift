@@ -3,15 +3,18 @@ import CSQLite
 import Foundation
 import Testing
 
-/// A temporary folder with a store's file in it.
-final class Scratch: Sendable {
-    let folder = FileManager.default.temporaryDirectory.appending(path: "ambit-\(UUID().uuidString)")
+/// A temporary folder with a store's file in it. All are deleted when the tests end.
+struct Scratch {
+    private static let root: URL = {
+        atexit { try? FileManager.default.removeItem(at: Scratch.root) }
+        return FileManager.default.temporaryDirectory.appending(path: "ambit-\(UUID().uuidString)")
+    }()
+
+    let folder = root.appending(path: UUID().uuidString)
 
     var url: URL { folder.appending(path: "test.ambit") }
 
     init() throws { try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true) }
-
-    deinit { try? FileManager.default.removeItem(at: folder) }
 
     /// Small blocks give a few hundred records as deep a tree as millions have.
     func open(blockCapacity: Int = 16, _ configure: (inout Store.Options) -> Void = { _ in }) throws -> Store {
