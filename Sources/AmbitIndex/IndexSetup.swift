@@ -36,7 +36,7 @@ package struct IndexSetup {
     var rowKeys: [ColumnKey] { kind.placingKeys + fields.filter { !kind.placingKeys.contains($0) } }
 
     /// The columns that place a block's records.
-    var placingColumns: [ColumnKey] { [.id, .x, .y, .coarse] + kind.placingKeys.filter { $0 != .line } }
+    var placingColumns: [ColumnKey] { [.id, .x, .y] + kind.placingKeys.filter { $0 != .line } }
 
     /// Every column that a block carries.
     var blockKeys: [ColumnKey] { [.id, .x, .y, .coarse] + rowKeys.filter { $0 != .line } }

@@ -7,8 +7,11 @@ extension LayerIndex {
         if let known = fieldTrees[key] { return known }
         let missing = blocks.filter { $0.summaries[key] == nil }
         if setup.carries(key) {
-            let found = try readInParallel(key, of: missing) { _, column in FieldSummary(of: column) }
-            for (block, summary) in zip(missing, found) { block.summaries[key] = summary }
+            let layout = likelyLayouts[key]
+            let found = try readInParallel(key, of: missing) { block, column in
+                (FieldSummary(of: column), layout.map { block.binCounts(of: column.numbers, in: $0) })
+            }
+            for (block, (summary, bins)) in zip(missing, found) { (block.summaries[key], block.bins[key]) = (summary, bins) }
         } else {
             // One pass over the table is far quicker than looking up each block's scattered rows.
             try setup.readRows([key], of: missing.map { try column(.id, of: $0).ids }) { index, table, rows in
@@ -48,6 +51,7 @@ extension LayerIndex {
             }
         }
         binTrees[key] = (layout, counts)
+        likelyLayouts[key] = layout
         return counts
     }
 

@@ -9,6 +9,8 @@ package final class LayerIndex {
     package let blocks: [Block]
     let tree: SummaryTree
     var fieldTrees: [ColumnKey: [FieldSummary]] = [:]
+    /// The bins that each field was last counted in. An edit seldom changes them.
+    var likelyLayouts: [ColumnKey: BinLayout] = [:]
     var binTrees: [ColumnKey: (layout: BinLayout, counts: [Int32])] = [:]
 
     package convenience init(setup: IndexSetup, unordered blocks: [Block]) {

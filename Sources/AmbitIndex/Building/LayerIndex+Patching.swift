@@ -22,13 +22,12 @@ extension LayerIndex {
     /// or lost its last, since the whole line then takes another order and must be built again.
     package func applying(_ changes: [RowChange]) throws -> LayerIndex? {
         let table = try setup.storageLock.withLock { try setup.storage.rows(setup.rowKeys, ids: changes.map(\.id)) }
-        var changed = IntegerTable(capacity: changes.count)
-        for change in changes { changed.insert(0, for: UInt64(bitPattern: change.id)) }
-        let (arrivals, newGroups) = route(table)
-        let touched = blocks(thatMayHold: changes.filter(\.existed)).union(arrivals.keys).sorted()
+        let changed = IDSet(changes.map(\.id))
+        let (arrivals, newGroups) = try route(table)
+        let touched = blocks(thatMayHold: changes.filter(\.existed)).union(arrivals.indices.filter { !arrivals[$0].isEmpty }).sorted()
 
         let replacements = try inSlices(of: touched.count, inParallel: touched.count > 16) { slice in
-            try touched[slice].map { try patch(blocks[$0], removing: changed, adding: arrivals[$0] ?? [], from: table) }
+            try touched[slice].map { try patch(blocks[$0], removing: changed, adding: arrivals[$0], from: table) }
         }
         var pieces = blocks.map { [$0] }
         for (index, replacement) in zip(touched, replacements.joined()) { pieces[index] = replacement }
@@ -37,11 +36,14 @@ extension LayerIndex {
             for group in newGroups.values { result += try patch(nil, removing: changed, adding: group, from: table) }
             result.sort { $0.outline.firstKey < $1.outline.firstKey }
         }
-        return setup.kind != .fixes || Self.linesKeepTheirOrder(result) ? LayerIndex(setup: setup, blocks: result) : nil
+        guard setup.kind != .fixes || Self.linesKeepTheirOrder(result) else { return nil }
+        let patched = LayerIndex(setup: setup, blocks: result)
+        patched.likelyLayouts = likelyLayouts
+        return patched
     }
 
     /// Sorts the rows of `table` into the blocks that they belong in, or else into groups that have no block yet.
-    private func route(_ table: RowTable) -> (blocks: [Int: [Arrival]], groups: [UInt64: [Arrival]]) {
+    private func route(_ table: RowTable) throws -> (blocks: [[Arrival]], groups: [UInt64: [Arrival]]) {
         var keys = SortKey.keys(of: table, kind: setup.kind)
         let (firstKeys, lastKeys) = (blocks.map(\.outline.firstKey), blocks.map(\.outline.lastKey))
         if setup.kind == .fixes {
@@ -50,21 +52,18 @@ extension LayerIndex {
             let untimed = Set((firstKeys + new).filter { $0.order == 0 }.map(\.group))
             for row in keys.indices where untimed.contains(keys[row].group) { keys[row].order = 0 }
         }
-        var (byBlock, byGroup): ([Int: [Arrival]], [UInt64: [Arrival]]) = ([:], [:])
-        for (row, key) in keys.enumerated() {
+        func block(for key: SortKey) -> Int? {
             let next = firstKeys.indices.partitionPoint { firstKeys[$0] > key }
             let fitsBefore = next > 0 && lastKeys[next - 1].group == key.group
-            let fitsAfter = next < firstKeys.count && firstKeys[next].group == key.group
-            guard fitsBefore || fitsAfter else {
-                byGroup[key.group, default: []].append((key, row))
-                continue
-            }
+            guard next < firstKeys.count, firstKeys[next].group == key.group else { return fitsBefore ? next - 1 : nil }
+            guard fitsBefore else { return next }
             // Between two blocks, it joins the one with which it shares the smaller cell.
-            let prefersNext =
-                !fitsBefore
-                || fitsAfter && key > lastKeys[next - 1]
-                    && key.order ^ firstKeys[next].order < key.order ^ lastKeys[next - 1].order
-            byBlock[prefersNext ? next : next - 1, default: []].append((key, row))
+            return key > lastKeys[next - 1] && key.order ^ firstKeys[next].order < key.order ^ lastKeys[next - 1].order ? next : next - 1
+        }
+        let targets = try inSlices(of: keys.count, inParallel: keys.count > 5000) { [keys] in keys[$0].map(block) }
+        var (byBlock, byGroup) = ([[Arrival]](repeating: [], count: blocks.count), [UInt64: [Arrival]]())
+        for (row, target) in targets.joined().enumerated() {
+            if let target { byBlock[target].append((keys[row], row)) } else { byGroup[keys[row].group, default: []].append((keys[row], row)) }
         }
         return (byBlock, byGroup)
     }
@@ -86,7 +85,7 @@ extension LayerIndex {
 
     /// The blocks that take the place of `block`: none if it empties, and several if it overflows.
     private func patch(
-        _ block: Block?, removing changed: IntegerTable, adding arrivals: [Arrival], from table: RowTable
+        _ block: Block?, removing changed: IDSet, adding arrivals: [Arrival], from table: RowTable
     ) throws -> [Block] {
         var old: [ColumnKey: Column] = [:]
         // Nothing is cached here: after many edits, most of these columns will not be needed again.
@@ -97,7 +96,7 @@ extension LayerIndex {
         keys.reserveCapacity(oldKeys.count + arrivals.count)
         picks.reserveCapacity(oldKeys.count + arrivals.count)
         var arrived = 0
-        for (row, key) in oldKeys.enumerated() where changed[UInt64(bitPattern: key.id)] == nil {
+        for (row, key) in oldKeys.enumerated() where !changed.contains(key.id) {
             while arrived < arrivals.count, arrivals[arrived].key < key {
                 keys.append(arrivals[arrived].key)
                 picks.append(~Int32(arrived))

@@ -31,8 +31,10 @@ package enum Column: Sendable {
 
     /// Picks rows by index from this column, or by the index's complement (`~index`) from `extra`.
     func picking(_ picks: [Int32], extra: Column) -> Column {
-        func pick<Value>(_ main: [Value], _ extra: [Value]) -> [Value] {
-            picks.map { $0 >= 0 ? main[Int($0)] : extra[Int(~$0)] }
+        func pick<Value: Numeric>(_ main: [Value], _ extra: [Value]) -> [Value] {
+            var picked = [Value](repeating: .zero, count: picks.count)
+            for index in picks.indices { picked[index] = picks[index] >= 0 ? main[Int(picks[index])] : extra[Int(~picks[index])] }
+            return picked
         }
         switch self {
         case .ids(let values): return .ids(pick(values, extra.ids))
