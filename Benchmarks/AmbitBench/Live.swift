@@ -9,7 +9,7 @@ struct LiveResults: Encodable {
     var idleShare = 0.0
     var framesBefore: [Double] = []
     /// From the `sqlite3` shell's commit of the scattered edits until the frame that shows them.
-    var outsideCommitToFrame = 0.0
+    var outsideCommitToFrame: [Double] = []
     var framesAfter: [Double] = []
 }
 
@@ -62,11 +62,14 @@ func timeLiveViews(storeAt url: URL, views: [View]) async throws -> LiveResults 
     results.idleShare = Double(clock() - ticks) / 1000 / idleStart.millisecondsAgo
 
     let count = try await store.layers()[0].count
-    let (edits, committed) = try editFromShell(url, every: max(1, count / 100_000))
-    try await expectFrame(adding: Double(edits))
-    results.outsideCommitToFrame = -committed.timeIntervalSinceNow * 1000
-    _ = try await timeViews()
-    results.framesAfter = try await timeViews()
+    for round in 0..<3 {
+        let (edits, committed) = try editFromShell(url, every: max(1, count / 100_000))
+        try await expectFrame(adding: Double(edits))
+        results.outsideCommitToFrame.append(-committed.timeIntervalSinceNow * 1000)
+        guard round == 0 else { continue }
+        _ = try await timeViews()
+        results.framesAfter = try await timeViews()
+    }
     return results
 }
 

@@ -11,7 +11,9 @@ extension LayerIndex {
             let found = try readInParallel(key, of: missing) { block, column in
                 (FieldSummary(of: column), layout.map { block.binCounts(of: column.numbers, in: $0) })
             }
-            for (block, (summary, bins)) in zip(missing, found) { (block.summaries[key], block.bins[key]) = (summary, bins) }
+            for (block, (summary, bins)) in zip(missing, found) {
+                (block.summaries[key], block.bins[key]) = (summary, bins)
+            }
         } else {
             // One pass over the table is far quicker than looking up each block's scattered rows.
             try setup.readRows([key], of: missing.map { try column(.id, of: $0).ids }) { index, table, rows in

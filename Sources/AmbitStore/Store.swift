@@ -52,8 +52,7 @@ public final class Store: Sendable {
 extension DispatchQueue {
     /// Runs blocking work here, so that it holds up neither the main thread nor Swift's task pool.
     package func run<Output: Sendable>(_ work: @escaping @Sendable () throws -> Output) async throws -> Output {
-        try Task.checkCancellation()
-        return try await withCheckedThrowingContinuation { continuation in
+        try await withCheckedThrowingContinuation { continuation in
             self.async { continuation.resume(with: Result(catching: work)) }
         }
     }

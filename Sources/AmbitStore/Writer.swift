@@ -21,7 +21,9 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
     ///   - start: When the wait for other writers began.
     ///   - body: Does the writing.
     func write<Output>(since start: Date = Date(), _ body: (Connection) throws -> Output) throws -> Output {
-        try locked(since: start) { connection, _ in try connection.transaction(writes: true) { try body(connection) } }
+        try locked(since: start) { connection, _ in
+            try connection.transaction(writes: true) { try SavedIndex.vouching(connection) { try body(connection) } }
+        }
     }
 
     /// Like ``write(since:_:)``, for edits to rows. `committed` gets their journal before any other write can start.
@@ -32,7 +34,7 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
             let rows = RowWriter(connection, layers: layers)
             let output = try connection.transaction(writes: true) {
                 try layers.refresh()
-                return try body(rows)
+                return try SavedIndex.vouching(connection) { try body(rows) }
             }
             committed(rows.journal)
             return output

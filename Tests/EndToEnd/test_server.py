@@ -74,6 +74,8 @@ def test_a_record_is_added_changed_deleted_and_restored(ambit, shops):
         ({"op": "update", "id": "1-1", "fields": {"price": "free"}}, 400, "wrong_type"),
         ({"op": "update", "id": "1-1", "fields": {"prize": 1}}, 400, "unknown_field"),
         ({"op": "update", "id": "1-1", "nmae": "x"}, 400, "invalid_request"),
+        ({"op": "update", "id": "1-1", "lat": None}, 400, "invalid_coordinate"),
+        ({"op": "update", "id": "1-1", "layer": "other"}, 400, "invalid_request"),
         ({"op": "delete", "id": "1-99"}, 404, "not_found"),
     ],
 )
@@ -83,6 +85,16 @@ def test_a_batch_lands_whole_or_not_at_all(ambit, shops, edit, status, kind):
     code, reply = request(url, "/api/edits", "POST", [good, edit])
     assert (code, reply["kind"]) == (status, kind) and reply["error"].startswith("Edit 2: ")
     assert request(url, "/api/edits", "POST", [good, good]) == (200, [{"fixes": 1}, {"fixes": 0}])
+
+
+def test_fields_can_be_added_and_fixes_are_no_step_to_undo(ambit, shops):
+    url = ambit.serve("serve", shops)
+    assert request(url, "/api/fields", "POST", {"layer": "shops", "name": "open", "type": "boolean"})[0] == 200
+    assert request(url, "/api/records/1-1", "PATCH", {"fields": {"open": True}})[1]["fields"]["open"] is True
+    assert request(url, "/api/fixes", "POST", {"layer": "walk", "fixes": [{"lon": 1, "lat": 2}]}) == (200, {"fixes": 1})
+    request(url, "/api/undo", "POST")
+    frame = request(url, "/api/view")[1]
+    assert (frame["fixes"], frame["rows"][0]["fields"]["open"]) == (1, None)
 
 
 def test_questions(ambit, shops):

@@ -24,7 +24,9 @@ extension LayerIndex {
         let table = try setup.storageLock.withLock { try setup.storage.rows(setup.rowKeys, ids: changes.map(\.id)) }
         let changed = IDSet(changes.map(\.id))
         let (arrivals, newGroups) = try route(table)
-        let touched = blocks(thatMayHold: changes.filter(\.existed)).union(arrivals.indices.filter { !arrivals[$0].isEmpty }).sorted()
+        let touched = blocks(thatMayHold: changes.filter(\.existed)).union(
+            arrivals.indices.filter { !arrivals[$0].isEmpty }
+        ).sorted()
 
         let replacements = try inSlices(of: touched.count, inParallel: touched.count > 16) { slice in
             try touched[slice].map { try patch(blocks[$0], removing: changed, adding: arrivals[$0], from: table) }
@@ -58,12 +60,17 @@ extension LayerIndex {
             guard next < firstKeys.count, firstKeys[next].group == key.group else { return fitsBefore ? next - 1 : nil }
             guard fitsBefore else { return next }
             // Between two blocks, it joins the one with which it shares the smaller cell.
-            return key > lastKeys[next - 1] && key.order ^ firstKeys[next].order < key.order ^ lastKeys[next - 1].order ? next : next - 1
+            return key > lastKeys[next - 1] && key.order ^ firstKeys[next].order < key.order ^ lastKeys[next - 1].order
+                ? next : next - 1
         }
         let targets = try inSlices(of: keys.count, inParallel: keys.count > 5000) { [keys] in keys[$0].map(block) }
         var (byBlock, byGroup) = ([[Arrival]](repeating: [], count: blocks.count), [UInt64: [Arrival]]())
         for (row, target) in targets.joined().enumerated() {
-            if let target { byBlock[target].append((keys[row], row)) } else { byGroup[keys[row].group, default: []].append((keys[row], row)) }
+            if let target {
+                byBlock[target].append((keys[row], row))
+            } else {
+                byGroup[keys[row].group, default: []].append((keys[row], row))
+            }
         }
         return (byBlock, byGroup)
     }

@@ -33,7 +33,9 @@ package enum Column: Sendable {
     func picking(_ picks: [Int32], extra: Column) -> Column {
         func pick<Value: Numeric>(_ main: [Value], _ extra: [Value]) -> [Value] {
             var picked = [Value](repeating: .zero, count: picks.count)
-            for index in picks.indices { picked[index] = picks[index] >= 0 ? main[Int(picks[index])] : extra[Int(~picks[index])] }
+            for index in picks.indices {
+                picked[index] = picks[index] >= 0 ? main[Int(picks[index])] : extra[Int(~picks[index])]
+            }
             return picked
         }
         switch self {

@@ -6,23 +6,38 @@ import Foundation
 struct EditRequest {
     enum Operation: String, CaseIterable {
         case add, update, delete, restore, append
+        case addField = "add_field"
+
+        fileprivate var members: [String] {
+            let content = ["lon", "lat", "name", "description", "time", "fields"]
+            return switch self {
+            case .add: ["layer"] + content
+            case .update: ["id"] + content
+            case .delete, .restore: ["id"]
+            case .append: ["layer", "fixes"]
+            case .addField: ["layer", "name", "type"]
+            }
+        }
     }
 
     enum Outcome: JSONValue {
         /// The record as it now is, or as it was before it was deleted.
         case record(Record?)
         case appended(Int)
+        case addedField
 
         func write(to json: inout JSONWriter) {
             json.object { json in
                 switch self {
                 case .record(let record): if let record { json.members(of: record) }
                 case .appended(let count): json.member("fixes", count)
+                case .addedField: break
                 }
             }
         }
     }
 
+    private var names: [String] = []
     private var values: [String: FieldValue] = [:]
     private var fields: [String: FieldValue] = [:]
     private var fixes: [EditRequest] = []
@@ -39,8 +54,14 @@ struct EditRequest {
 
     /// `id` is the record that the route names, if it names one.
     func perform(_ operation: Operation, id: String?, with editor: Editor) throws -> Outcome {
-        let recordMembers = ["layer", "lon", "lat", "name", "description", "time"]
-        try allow(["op", "id"] + (operation == .append ? ["layer"] : recordMembers))
+        try allow(["op"] + operation.members)
+        if operation == .addField {
+            guard let type = try FieldType(rawValue: text("type")) else {
+                throw AmbitError(.invalidRequest, about: "type", "\"type\" must be number, text, boolean or time.")
+            }
+            try editor.addField(text("name"), type: type, to: text("layer"))
+            return .addedField
+        }
         let allFields = fields.merging(values.filter { ["name", "description", "time"].contains($0.key) }) { $1 }
         if operation == .append { return .appended(try editor.append(fixes.map { try $0.fix() }, to: text("layer"))) }
         if operation == .add {
@@ -70,16 +91,16 @@ struct EditRequest {
     /// Half of a position becomes an impossible one, which the store then refuses by name.
     private func position() throws -> Coordinate? {
         let (latitude, longitude) = try (number("lat"), number("lon"))
-        guard latitude != nil || longitude != nil else { return nil }
+        guard latitude != nil || longitude != nil || values["lat"] != values["lon"] else { return nil }
         let given = Coordinate(latitude: latitude ?? .nan, longitude: longitude ?? .nan)
         return given.wrapped ?? given
     }
 
-    private func allow(_ names: [String]) throws {
-        guard let unknown = values.keys.sorted().first(where: { !names.contains($0) }) else { return }
+    private func allow(_ allowed: [String]) throws {
+        guard let unknown = names.first(where: { !allowed.contains($0) }) else { return }
         throw AmbitError(
             .invalidRequest, about: unknown,
-            "The edit has no use for \(unknown.quoted). \(suggestion(for: unknown, among: names + ["fields"]))")
+            "The edit has no use for \(unknown.quoted). \(suggestion(for: unknown, among: allowed))")
     }
 
     private func number(_ name: String) throws -> Double? { try value(name, expecting: "a number", read: \.double) }
@@ -114,6 +135,7 @@ extension EditRequest: Decodable {
 
     init(from decoder: any Decoder) throws {
         let members = try decoder.container(keyedBy: Name.self)
+        names = members.allKeys.map(\.stringValue).sorted()
         for name in members.allKeys {
             switch name.stringValue {
             case "fields": fields = try members.decode([String: FieldValue].self, forKey: name)

@@ -2,7 +2,7 @@ import AmbitFormats
 import AmbitStore
 
 extension Route {
-    /// The routes that write. Each request is one transaction, and one step that can be undone.
+    /// The routes that write. Each request is one transaction. A recorder's fixes are no step to undo.
     static func edits(to store: Store) -> [Route] {
         @Sendable func perform(_ operation: EditRequest.Operation, _ request: Request, id: String? = nil) throws
             -> Response
@@ -10,7 +10,9 @@ extension Route {
             let edit = try request.body.isEmpty ? EditRequest() : request.decoded(EditRequest.self)
             return Response(
                 status: operation == .add ? 201 : 200,
-                json: try store.editNow { try edit.perform(operation, id: id, with: $0) })
+                json: try store.editNow(undoable: operation != .append) {
+                    try edit.perform(operation, id: id, with: $0)
+                })
         }
         @Sendable func reverse(_ direction: UndoHistory.Direction) throws -> Response {
             let wasDone = try store.reverseNow(direction)
@@ -26,6 +28,7 @@ extension Route {
             Route("DELETE", "/api/records/{id}") { try perform(.delete, $0, id: $1) },
             Route("POST", "/api/records/{id}/restore") { try perform(.restore, $0, id: $1) },
             Route("POST", "/api/fixes") { request, _ in try perform(.append, request) },
+            Route("POST", "/api/fields") { request, _ in try perform(.addField, request) },
             Route("POST", "/api/edits") { request, _ in
                 let edits = try request.decoded([EditRequest].self)
                 let outcomes = try store.editNow { editor in

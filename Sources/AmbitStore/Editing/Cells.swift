@@ -31,6 +31,8 @@ extension Cells {
         var time: Timestamp?
         switch (column.type, value) {
         case (_, .null), (.text, .text), (.text, .data), (.boolean, .boolean), (.number, .integer): break
+        // Tables that other tools have made or copied know neither booleans nor times.
+        case (.number, .boolean), (.text, .time): break
         case (.number, .number(let number))
         where number.isFinite || column.name == "latitude" || column.name == "longitude": break
         case (.time, .time(let date)) where Timestamp.range.contains(date.timeIntervalSince1970): time = Timestamp(date)

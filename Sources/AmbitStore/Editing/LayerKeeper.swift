@@ -47,7 +47,7 @@ final class LayerKeeper {
     func alter(_ schema: LayerSchema, _ change: (inout LayerTable) throws -> Void) throws -> LayerSchema {
         var table = try LayerTable(schema, on: connection)
         try change(&table)
-        try table.createKeyIndex()
+        if schema.isWatched { try table.createKeyIndex() }
         try table.reload()
         try IndexWriter(connection: connection, options: options).restore(table.schema, wasWatched: schema.isWatched)
         known = nil
@@ -57,9 +57,7 @@ final class LayerKeeper {
 
     func indexOwnIDs(of schema: LayerSchema) throws {
         guard let position = schema.position(ofField: "id"), idIndexed.insert(schema.id).inserted else { return }
-        try connection.execute(
-            "CREATE INDEX IF NOT EXISTS ambit_\(schema.id)_ids ON \(schema.table) (\(schema.columns[position].name.sqlName))"
-        )
+        try LayerTable(schema, on: connection).createIDIndex(on: position, unique: false)
     }
 
     /// An outside writer may have altered the table or recreated it.

@@ -2,7 +2,7 @@ import AmbitIndex
 
 /// One thing that an edit did to a row, with what it takes to reverse it.
 enum RowEdit: Sendable {
-    case added(RecordAddress)
+    case added(RecordAddress, Cells)
     /// The row's cells are in the trash.
     case deleted(RecordAddress)
     case changed(RecordAddress, from: Cells, to: Cells)
@@ -16,14 +16,14 @@ final class RowWriter {
 
     init(_ connection: Connection, layers: LayerKeeper) { (self.connection, self.layers) = (connection, layers) }
 
-    func insert(_ cells: Cells, into schema: LayerSchema) throws -> RecordAddress {
-        let cells = cells.sorted { $0.key < $1.key }
+    func insert(_ new: Cells, into schema: LayerSchema) throws -> RecordAddress {
+        let cells = new.sorted { $0.key < $1.key }
         let (names, marks) = (
             cells.map(\.key.sqlName).joined(separator: ", "), cells.map { _ in "?" }.joined(separator: ", ")
         )
         try connection.statement("INSERT INTO \(schema.table) (\(names)) VALUES (\(marks))").run(cells.map(\.value))
         let address = RecordAddress(layer: schema.id, id: connection.lastInsertedID)
-        journal.append(.added(address))
+        journal.append(.added(address, new))
         return address
     }
 
@@ -82,7 +82,11 @@ final class RowWriter {
             return false
         }
         cells["_rowid_"] = row
-        _ = try insert(cells, into: schema)
+        do {
+            _ = try insert(cells, into: schema)
+        } catch let error as AmbitError where error.kind == .invalidRequest {
+            return false
+        }
         try connection.run("DELETE FROM ambit_trash WHERE layer = ? AND record = ?", layer, row)
         try connection.run("DELETE FROM ambit_deletions WHERE layer = ? AND key = ?", layer, key)
         return true
@@ -92,7 +96,13 @@ final class RowWriter {
     func reverse(_ edits: [RowEdit]) throws {
         for edit in edits.reversed() {
             switch edit {
-            case .added(let address): _ = try delete(address)
+            case .added(let address, let added):
+                guard let schema = try layers.layer(id: address.layer),
+                    let now = try cells(ofRow: address.id, in: schema),
+                    added.allSatisfy({ now[$0] ?? $1.asStored == $1.asStored }),
+                    added.contains(where: { now[$0.key] != nil })
+                else { continue }
+                _ = try delete(address)
             case .deleted(let address): _ = try restore(address)
             case .changed(let address, let old, let new):
                 guard let schema = try layers.layer(id: address.layer),

@@ -44,7 +44,7 @@ struct FilterCompiler {
         if field.type == .text {
             // Codes such as 10001 are equal as text, but as text they do not sort as numbers do.
             guard
-                value.string != nil
+                value.string != nil || value.type == .time
                     || value.double?.isNaN != true && (relation == .equal || relation == [.less, .greater])
             else {
                 throw mismatch(field, value)
@@ -80,7 +80,7 @@ struct FilterCompiler {
             switch (field.type, value) {
             case (.time, .time(let date)): Timestamp(date).seconds
             case (.time, .text(let text)): Timestamp(iso: text)?.seconds
-            case (.boolean, .boolean(let truth)): truth ? 1 : 0
+            case (.boolean, .boolean(let truth)), (.number, .boolean(let truth)): truth ? 1 : 0
             case (.boolean, .text(let text)): Bool(text.lowercased()).map { $0 ? 1 : 0 }
             case (.number, .text(let text)): Double(text)
             default: value.double

@@ -20,7 +20,8 @@ struct SearchText {
     }
 
     private static func text(_ text: String, hasWordStarting word: [UInt8]) -> Bool {
-        // Most text is ASCII, which is searched where it lies, without a copy.
+        // A UUID would match many a first letter by chance. Other text is mostly ASCII, and is searched without a copy.
+        guard text.utf8.count != 36 || UUID(uuidString: text) == nil else { return false }
         var text = text
         return text.withUTF8 { $0.contains { $0 >= 128 } ? nil : bytes($0, haveWordStarting: word) }
             ?? bytes(folded(text), haveWordStarting: word)

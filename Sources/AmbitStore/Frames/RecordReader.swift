@@ -66,14 +66,3 @@ final class RecordReader {
         return plan
     }
 }
-
-extension Statement {
-    /// The column as its field's type. A value that is not of that type comes back as it is stored.
-    func value(_ column: Int, as type: FieldType) -> FieldValue {
-        switch (type, value(column)) {
-        case (.boolean, .integer(let number)) where number == 0 || number == 1: .boolean(number == 1)
-        case (.time, let stored): seconds(column).map { .time(Timestamp(seconds: $0).date) } ?? stored
-        case (_, let stored): stored
-        }
-    }
-}

@@ -10,6 +10,7 @@ final class IndexLoader {
         var generation: Int64
         /// The last entry of the log that `index` reflects.
         var sequence: Int64
+        var schemaVersion: Int64?
         var index: LayerIndex
         var isCurrent = true
     }
@@ -54,7 +55,8 @@ final class IndexLoader {
         var index: LayerIndex?
         // Fields that were indexed on demand are only good for the columns that they were read from.
         let earlier = states[schema.id].flatMap { $0.schema.columns == schema.columns ? $0 : nil }
-        if let earlier, earlier.schema == schema, earlier.generation == saved.generation, schema.isWatched {
+        let continues = earlier?.schema == schema && earlier?.generation == saved.generation && schema.isWatched
+        if let earlier, continues {
             index = try catchUp(earlier.index, of: schema, since: earlier.sequence)
         } else if let fields = saved.fields, !distrusted.contains(saved.generation) {
             do {
@@ -65,8 +67,18 @@ final class IndexLoader {
                 distrusted.insert(saved.generation)
             }
         }
+        // DROP TABLE fires no trigger. If the table came back with its triggers, only its count gives that away.
+        let version = try connection.integer("PRAGMA schema_version")
+        let isVouchedFor = version == saved.schemaVersion || continues && version == earlier?.schemaVersion
+        if let count = index?.extent.count, !isVouchedFor,
+            try connection.integer("SELECT count(*) FROM \(schema.table)") != Int64(count)
+        {
+            distrusted.insert(saved.generation)
+            index = nil
+        }
         let current = try index ?? setup(for: schema, fields: saved.fields ?? [.time]).buildInMemory()
-        states[schema.id] = State(schema: schema, generation: saved.generation, sequence: latest, index: current)
+        states[schema.id] = State(
+            schema: schema, generation: saved.generation, sequence: latest, schemaVersion: version, index: current)
         return current
     }
 

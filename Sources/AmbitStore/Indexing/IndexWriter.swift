@@ -12,7 +12,10 @@ struct IndexWriter {
     ///   - wasWatched: Whether every change so far was logged. If not, new triggers must not vouch for the old index.
     @discardableResult
     func restore(_ schema: LayerSchema, wasWatched: Bool) throws -> LayerSchema {
-        if !wasWatched { try SavedIndex.discard(layer: schema.id, connection) }
+        if !wasWatched {
+            try SavedIndex.discard(layer: schema.id, connection)
+            try schema.renewKeyIndex(connection)
+        }
         if !schema.hasCurrentTriggers { try schema.installTriggers(connection) }
         let current = try Catalogue(reading: connection).existingLayer(named: schema.name)
         if try SavedIndex(of: current, connection).fields == nil { try rebuild(current) }

@@ -8,13 +8,20 @@ struct SavedIndex {
     /// The fields that every block carries, or nil if the blocks do not match the table or this version of Ambit.
     let fields: [ColumnKey]?
 
+    /// The last version of the file's schema at which the table is known not to have been dropped and made again.
+    let schemaVersion: Int64?
+
     /// Raise it whenever blocks are laid out or encoded differently.
     private static let version = 1
 
     init(of schema: LayerSchema, _ connection: Connection) throws {
-        let row = try connection.statement("SELECT generation, signature FROM ambit_indexes WHERE layer = ?")
-            .first([FieldValue(schema.id)]) { (generation: $0.integer(0), signature: $0.text(1) ?? "") }
-        generation = row?.generation ?? 0
+        let row = try connection.statement(
+            "SELECT generation, signature, schema_version FROM ambit_indexes WHERE layer = ?"
+        )
+        .first([FieldValue(schema.id)]) {
+            (generation: $0.integer(0), signature: $0.text(1) ?? "", schemaVersion: $0.integer(2))
+        }
+        (generation, schemaVersion) = (row?.generation ?? 0, row?.schemaVersion)
         let keys = (row?.signature ?? "").prefix { $0 != "\n" }.split(separator: " ").compactMap { Int16($0) }
             .map { ColumnKey(rawValue: Int($0)) }
         fields = schema.isWatched && row?.signature == Self.signature(of: keys, in: schema) ? keys : nil
@@ -57,8 +64,21 @@ struct SavedIndex {
     /// Declares the saved blocks to be the layer's whole index.
     static func seal(_ schema: LayerSchema, fields: [ColumnKey], _ connection: Connection) throws {
         try connection.run(
-            "INSERT INTO ambit_indexes VALUES (?, ?, ?)", FieldValue(schema.id), .integer(.random(in: 1 ... .max)),
+            "INSERT INTO ambit_indexes SELECT ?, ?, ?, schema_version FROM pragma_schema_version",
+            FieldValue(schema.id), .integer(.random(in: 1 ... .max)),
             .text(signature(of: fields, in: schema)))
+    }
+
+    /// Runs Ambit's own writes, and vouches for the changes that they make to the schema.
+    static func vouching<Output>(_ connection: Connection, for body: () throws -> Output) throws -> Output {
+        let before = try connection.integer("PRAGMA schema_version") ?? 0
+        let output = try body()
+        if let after = try connection.integer("PRAGMA schema_version"), after != before {
+            try connection.run(
+                "UPDATE ambit_indexes SET schema_version = ? WHERE schema_version >= ?", .integer(after),
+                .integer(before))
+        }
+        return output
     }
 
     /// The fields worth saving with every block: the time, and the first few numbers and categories.
@@ -86,6 +106,6 @@ struct SavedIndex {
         let sources = fields.map { key in schema.source(of: key).map { "\($0.type) \($0.sql)" } ?? "missing" }
         let head = [fields.map { String($0.rawValue) }.joined(separator: " "), "version \(version) of \(schema.kind)"]
         let line = ["geometry", "device", "ambit_recording"].map { schema.sql($0) }.joined(separator: " ")
-        return (head + sources + [line, "\(schema.renumberingMark ?? 0)"]).joined(separator: "\n")
+        return (head + sources + [line, "\(schema.rootPage) \(schema.renumberingMark ?? 0)"]).joined(separator: "\n")
     }
 }

@@ -12,7 +12,8 @@ extension Store {
                 let logged =
                     try snapshot.connection.integer(
                         "SELECT count(*) FROM ambit_log WHERE layer = ?", FieldValue(schema.id)) ?? 0
-                return isDamaged || saved.fields == nil || !schema.hasCurrentTriggers || logged > 2000
+                let isVouchedFor = try saved.schemaVersion == snapshot.connection.integer("PRAGMA schema_version")
+                return isDamaged || saved.fields == nil || !isVouchedFor || !schema.hasCurrentTriggers || logged > 2000
                     ? (schema.id, isDamaged) : nil
             }
         }

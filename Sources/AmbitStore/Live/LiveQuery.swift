@@ -26,6 +26,8 @@ public final class LiveQuery<Row: Sendable> {
     public private(set) var count = 0
     /// The frame's markers.
     public private(set) var markers: [PlaceMarker] = []
+    /// The frame's dots.
+    public private(set) var dots: [PlaceMarker] = []
     /// The frame's track lines.
     public private(set) var lines: [TrackLine] = []
     /// The frame's shapes.
@@ -34,6 +36,8 @@ public final class LiveQuery<Row: Sendable> {
     public private(set) var summary: Summary?
     /// The spread of the measured field.
     public private(set) var histogram: [HistogramBin] = []
+    /// The counts of the query's category.
+    public private(set) var categories: [CategoryCount] = []
     /// The frame's rows.
     public private(set) var rows: [Row] = []
 
@@ -86,6 +90,8 @@ public final class LiveQuery<Row: Sendable> {
             if summary != frame.summary { summary = frame.summary }
             if histogram != frame.histogram { histogram = frame.histogram }
             if parts.markers { markers = frame.markers }
+            if parts.dots { dots = frame.dots }
+            if parts.categories { categories = frame.categories }
             if parts.lines { lines = frame.lines }
             if parts.shapes { shapes = frame.shapes }
             if parts.rows { rows = frame.rows }
@@ -97,10 +103,11 @@ public final class LiveQuery<Row: Sendable> {
 
 /// Which of a frame's large parts have changed. They are compared before the main thread hears of them.
 private struct Parts {
-    let any, markers, lines, shapes, rows: Bool
+    let any, markers, dots, lines, shapes, categories, rows: Bool
 
     init(differingFrom old: Frame<Record>?, in new: Frame<Record>?) {
         any = old != new
+        (dots, categories) = (old?.dots ?? [] != new?.dots, old?.categories ?? [] != new?.categories)
         (markers, lines) = (old?.markers ?? [] != new?.markers, old?.lines ?? [] != new?.lines)
         (shapes, rows) = (old?.shapes ?? [] != new?.shapes, old?.rows ?? [] != new?.rows)
     }

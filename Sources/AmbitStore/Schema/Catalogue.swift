@@ -11,13 +11,16 @@ struct Catalogue {
     init(reading connection: Connection) throws {
         let listed = try connection.all(
             """
-            SELECT l.id, l.name, l.kind, l.key_fields FROM ambit_layers l
+            SELECT l.id, l.name, l.kind, l.key_fields, s.rootpage FROM ambit_layers l
+            JOIN sqlite_schema s ON s.name = l.name COLLATE NOCASE AND s.type = 'table'
             JOIN pragma_table_list t ON t.name = l.name COLLATE NOCASE AND t.type = 'table' AND NOT t.wr ORDER BY l.id
             """
         ) { row in
             Layer.Kind(rawValue: row.text(2) ?? "").map {
                 let keys = try? JSONDecoder().decode([String].self, from: Data((row.text(3) ?? "").utf8))
-                return LayerSchema(id: Int(row.integer(0)), name: row.text(1) ?? "", kind: $0, keyFields: keys ?? [])
+                return LayerSchema(
+                    id: Int(row.integer(0)), name: row.text(1) ?? "", kind: $0, keyFields: keys ?? [],
+                    rootPage: row.integer(4))
             }
         }
         var triggers: [String: [String: String]] = [:]

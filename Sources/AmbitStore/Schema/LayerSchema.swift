@@ -29,6 +29,8 @@ struct LayerSchema: Equatable {
     let name: String
     let kind: Layer.Kind
     let keyFields: [String]
+    /// The table's first page, which differs once a copy has taken its place.
+    let rootPage: Int64
     var columns: [Column] = []
     /// The columns of each unique index, with their collations. `REPLACE` deletes the rows that clash on one.
     var uniqueKeys: [[UniqueColumn]] = []

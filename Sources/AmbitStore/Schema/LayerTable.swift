@@ -1,51 +1,5 @@
 import Foundation
 
-extension Layer.Kind {
-    /// The fields that every layer of this kind has.
-    package var builtInFields: [(name: String, type: FieldType)] {
-        let position: [(String, FieldType)] = [("latitude", .number), ("longitude", .number)]
-        let labels: [(String, FieldType)] = [("name", .text), ("description", .text)]
-        return switch self {
-        case .places: position + labels + [("time", .time)]
-        case .shapes: labels + [("time", .time)]
-        case .track:
-            position + [
-                ("time", .time), ("accuracy", .number), ("altitude", .number), ("speed", .number), ("device", .text),
-            ]
-        }
-    }
-
-    /// Every column of a new table but its id, with its declaration.
-    var builtInColumns: [(name: String, declaration: String)] {
-        let fields = builtInFields.map { name, type in
-            (name, name == "time" ? "NUMERIC" : type == .number ? "REAL" : type.declaration)
-        }
-        let own: [(String, String)] =
-            switch self {
-            case .places: [("ambit_bad_position", "TEXT")]
-            case .track: [("ambit_recording", "INTEGER"), ("ambit_flag", "INTEGER")]
-            case .shapes: []
-            }
-        return (self == .shapes ? [("geometry", "BLOB")] : []) + fields
-            + [("ambit_utc_offset", "INTEGER"), ("ambit_source", "INTEGER"), ("ambit_key", "")] + own
-    }
-
-    /// Turns away a bad row from any writer. Types are tested, because text and NULL would pass a mere comparison.
-    fileprivate var constraint: String {
-        let placed = """
-            typeof(latitude) = 'real' AND typeof(longitude) = 'real' \
-            AND latitude BETWEEN -90 AND 90 AND longitude BETWEEN -180 AND 180
-            """
-        let rule = "latitude is a number in -90...90 and longitude a number in -180...180"
-        return switch self {
-        case .places:
-            "CONSTRAINT \"\(rule), or both are NULL\" CHECK (latitude ISNULL AND longitude ISNULL OR \(placed))"
-        case .track: "CONSTRAINT \"\(rule)\" CHECK (\(placed))"
-        case .shapes: "CONSTRAINT \"geometry is a WKB blob\" CHECK (typeof(geometry) = 'blob')"
-        }
-    }
-}
-
 /// Makes and alters one layer's table, inside a write transaction. The caller puts the triggers back afterwards.
 struct LayerTable {
     private let connection: Connection
@@ -157,9 +111,12 @@ struct LayerTable {
         try reload()
     }
 
-    func createKeyIndex() throws {
+    func createKeyIndex() throws { try schema.createKeyIndex(connection) }
+
+    /// Indexes a developer's ids. A unique index also lets other writers upsert by them.
+    func createIDIndex(on position: Int, unique: Bool) throws {
         try connection.execute(
-            "CREATE UNIQUE INDEX IF NOT EXISTS ambit_\(schema.id)_keys ON \(schema.table) (ambit_key) WHERE ambit_key NOTNULL"
+            "CREATE \(unique ? "UNIQUE " : "")INDEX IF NOT EXISTS ambit_\(schema.id)_ids ON \(schema.table) (\(schema.columns[position].name.sqlName))"
         )
     }
 
@@ -188,5 +145,24 @@ struct LayerTable {
         return candidates.first {
             schema.position(ofColumn: $0) == nil && !["rowid", "_rowid_", "oid"].contains($0.lowercased())
         } ?? stem
+    }
+}
+
+extension LayerSchema {
+    /// The triggers look rows up by key, which without an index would make every write a scan.
+    func renewKeyIndex(_ connection: Connection) throws {
+        guard position(ofColumn: "ambit_key") != nil else { return }
+        // Its name may have stayed with a renamed table, and a copy that someone has made may repeat keys.
+        let repeats =
+            try connection.integer(
+                "SELECT 1 FROM \(table) WHERE ambit_key NOTNULL GROUP BY ambit_key HAVING count(*) > 1") != nil
+        try connection.execute("DROP INDEX IF EXISTS ambit_\(id)_keys")
+        try createKeyIndex(unique: !repeats, connection)
+    }
+
+    func createKeyIndex(unique: Bool = true, _ connection: Connection) throws {
+        try connection.execute(
+            "CREATE \(unique ? "UNIQUE " : "")INDEX IF NOT EXISTS ambit_\(id)_keys ON \(table) (ambit_key) WHERE ambit_key NOTNULL"
+        )
     }
 }

@@ -34,7 +34,9 @@ enum StoreFile {
         CREATE TABLE ambit_log (
             sequence INTEGER PRIMARY KEY AUTOINCREMENT,
             layer INTEGER, record INTEGER, existed INTEGER, latitude, longitude);
-        CREATE TABLE ambit_indexes (layer INTEGER PRIMARY KEY, generation INTEGER NOT NULL, signature TEXT NOT NULL);
+        CREATE TABLE ambit_indexes (
+            layer INTEGER PRIMARY KEY, generation INTEGER NOT NULL, signature TEXT NOT NULL,
+            schema_version INTEGER NOT NULL);
         CREATE TABLE ambit_blocks (id INTEGER PRIMARY KEY AUTOINCREMENT, layer INTEGER NOT NULL, header BLOB NOT NULL);
         CREATE INDEX ambit_blocks_by_layer ON ambit_blocks (layer);
         CREATE TABLE ambit_block_columns (id INTEGER PRIMARY KEY, data BLOB NOT NULL);

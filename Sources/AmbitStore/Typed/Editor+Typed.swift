@@ -16,7 +16,14 @@ extension Editor {
             try rows.update(row, in: schema, to: cells)
             return RecordID(RecordAddress(layer: schema.id, id: row))
         }
-        return RecordID(try rows.insert(cells.merging(["ambit_key": id]) { $1 }, into: schema))
+        let address = try rows.insert(cells.merging(["ambit_key": id]) { $1 }, into: schema)
+        // Swift never decodes `let id = UUID()`, so each fetch would be a stranger. The first save finds that out.
+        if address.id == 1, try fetch(Row.self, id: value.id, in: layer)?.id != value.id {
+            throw AmbitError(
+                .wrongType, about: "id",
+                "\(Row.self) gets a new id each time that it is decoded. Declare its id with var, not let.")
+        }
+        return RecordID(address)
     }
 
     /// Writes the properties that the draft has changed, and leaves the others as they now are in the store.
@@ -73,10 +80,12 @@ extension Editor {
         let fields =
             try [(name: "id", value: FieldValue(encoding: value.id))] + properties.fields.filter { $0.name != "id" }
         var schema = try rows.layers.layer(named: layer, kind: .places)
-        let missing = fields.filter {
-            schema.position(ofProperty: $0.name, holding: $0.value) == nil && $0.value != .null
+        let missing = fields.filter { schema.position(ofProperty: $0.name, holding: $0.value) == nil }
+            .compactMap { name, value in (value.type ?? properties.columnType(of: name)).map { (name: name, type: $0) }
+            }
+        if !missing.isEmpty {
+            schema = try addColumns(for: missing, of: Row.self, hasOwnTime: properties["time"] != nil, to: schema)
         }
-        if !missing.isEmpty { schema = try addColumns(for: missing, of: Row.self, to: schema) }
         try rows.layers.indexOwnIDs(of: schema)
 
         var cells = try properties.position.map { try Cells(position: $0.value, in: schema) } ?? [:]
@@ -90,7 +99,7 @@ extension Editor {
     }
 
     private func addColumns<Row: Storable>(
-        for fields: [(name: String, value: FieldValue)], of type: Row.Type, to schema: LayerSchema
+        for fields: [(name: String, type: FieldType)], of type: Row.Type, hasOwnTime: Bool, to schema: LayerSchema
     ) throws -> LayerSchema {
         // Old records get the column's default, so that a filter sees the value that they decode with.
         let defaults =
@@ -98,10 +107,12 @@ extension Editor {
             ?? Specimen.make(type).map(Properties.init)
         let isEmpty = try rows.connection.integer("SELECT 1 FROM \(schema.table)") == nil
         return try rows.layers.alter(schema) { table in
-            for (name, value) in fields {
-                let isTime = value.type == .time && !table.schema.columns.contains { $0.role == .time }
+            for (name, type) in fields {
+                let isTime = type == .time && !hasOwnTime && !table.schema.columns.contains { $0.role == .time }
                 let start = name == "id" || isEmpty && isTime ? nil : defaults?[name]
-                _ = try table.column(for: name, type: value.type, role: isTime ? .time : nil, default: start ?? .null)
+                let position = try table.column(
+                    for: name, type: type, role: isTime ? .time : nil, default: start ?? .null)
+                if name == "id" { try table.createIDIndex(on: position, unique: true) }
             }
         }
     }

@@ -9,7 +9,8 @@ extension FieldName where Row: Codable {
     /// Finds the key by experiment, so that `CodingKeys` are respected: it is the one whose change changes the property.
     private static func codingKey(of property: KeyPath<Row, some Codable>) -> String {
         let source = Specimen.Source()
-        if let plain = try? FieldValue(encoding: Row(from: PropertyDecoder(source: source))[keyPath: property]) {
+        let specimen = try? Row(from: PropertyDecoder(source: source))
+        if let specimen, let plain = try? FieldValue(encoding: specimen[keyPath: property]) {
             let keys = Set(source.names).compactMap { name -> String? in
                 guard let varied = try? Row(from: PropertyDecoder(source: Specimen.Source(varying: name))),
                     let value = try? FieldValue(encoding: varied[keyPath: property]), value != plain
@@ -23,7 +24,8 @@ extension FieldName where Row: Codable {
         let name = path.dropFirst("\\\(Row.self).".count)
         let isStored =
             MemoryLayout<Row>.offset(of: property) != nil && name.allSatisfy { $0.isLetter || $0.isNumber || $0 == "_" }
-        return isStored ? String(name) : KeyPathNames.unstoredMark + path
+        return isStored && (specimen == nil || source.names.contains(String(name)))
+            ? String(name) : KeyPathNames.unstoredMark + path
     }
 }
 

@@ -6,6 +6,9 @@ struct Properties {
     /// The first property of type `Coordinate`, which is the record's position.
     private(set) var position: (name: String, value: Coordinate?)?
 
+    /// What each optional property would hold if it were not nil.
+    private var wrappedTypes: [String: Any.Type] = [:]
+
     init<Value: Encodable>(of value: Value) throws {
         let encoder = PropertyEncoder()
         try value.encode(to: encoder)
@@ -20,6 +23,7 @@ struct Properties {
                 position = (name, property as? Coordinate)
                 continue
             }
+            wrappedTypes[name] = (type as? any OptionalProperty.Type)?.wrappedType
             do {
                 fields.append((name, try FieldValue(encoding: property)))
             } catch {
@@ -27,6 +31,14 @@ struct Properties {
                     .wrongType, about: name, "The property \(name.quoted) of \(Value.self) cannot be stored: \(error).")
             }
         }
+    }
+
+    /// The type of column that suits a property, even while it is nil.
+    func columnType(of name: String) -> FieldType? {
+        func suiting<Value: Codable>(_ wrapped: Value.Type) -> FieldType? {
+            try? Specimen.make(wrapped).flatMap { try FieldValue(encoding: $0).type }
+        }
+        return self[name]?.type ?? (wrappedTypes[name] as? any Codable.Type).flatMap { suiting($0) }
     }
 
     subscript(name: String) -> FieldValue? { fields.first { $0.name == name }?.value }

@@ -48,7 +48,10 @@ private final class RecordSource: PropertySource {
             positionName = name
             return record.coordinate as? Value
         }
-        let value = stored(name)
+        var value = stored(name)
+        let hasColumn =
+            record.fields[name] != nil || ["id", "name", "description", "time", "latitude", "longitude"].contains(name)
+        if value == .null, !hasColumn { value = defaults?[name] ?? .null }
         guard value != .null else { return nil }
         guard let decoded = value.decoded(as: type) else {
             throw AmbitError(.wrongType, "\(name.quoted) is \(value.spelled.quoted); expected \(type)")

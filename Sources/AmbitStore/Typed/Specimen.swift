@@ -13,9 +13,9 @@ enum Specimen {
             } else if type == String.self {
                 [.text(isEmpty ? "" : "Seven")]
             } else if isEmpty {
-                [.integer(0), .data(Data()), .text("[]"), .text(""), .text("about:blank")]
+                [.integer(0), .data(Data()), .text("[]"), .text("[0,0]"), .text(""), .text("about:blank")]
             } else {
-                [.integer(-7), .integer(7), .integer(1), .text("about:seven")]
+                [.integer(-7), .integer(7), .data(Data([7])), .text("[7,7]"), .text(#"["7"]"#), .text("about:seven")]
             }
         if let simple = candidates.lazy.compactMap({ $0.decoded(as: type) }).first { return simple }
         return depth < 8 ? try? Value(from: PropertyDecoder(source: Source(depth: depth + 1))) : nil
@@ -46,12 +46,12 @@ enum Specimen {
         }
     }
 
-    /// The first or second case of an enum with raw values.
+    /// The first or second case of an enum.
     ///
     /// Unsafe because nothing else lists the cases of an enum that is not `CaseIterable`. Such an enum is one byte
-    /// that numbers its cases from 0, and for any plain type of exactly one byte, both 0 and 1 are values.
+    /// that numbers its cases from 0, and for any type of exactly one byte, both 0 and 1 are values.
     private static func enumCase<Value>(of type: Value.Type, number: UInt8) -> Value? {
-        guard type is any RawRepresentable.Type, MemoryLayout<Value>.size == 1 else { return nil }
+        guard MemoryLayout<Value>.size == 1 else { return nil }
         return unsafeBitCast(number, to: type)
     }
 }

@@ -12,8 +12,13 @@ extension Store {
     }
 
     /// Writes the properties that the draft has changed, as one step that can be undone.
-    public func save<Row: Storable>(_ draft: Draft<Row>, in layer: String? = nil) async throws where Row.ID: Codable {
+    ///
+    /// - Returns: The draft to carry on with, if the form stays open. It counts changes from this save on.
+    @discardableResult
+    public func save<Row: Storable>(_ draft: Draft<Row>, in layer: String? = nil) async throws -> Draft<Row>
+    where Row.ID: Codable {
         try await edit { try $0.save(draft, in: layer) }
+        return Draft(draft.value)
     }
 
     /// Deletes the record with the id of `value`, as one step that can be undone.

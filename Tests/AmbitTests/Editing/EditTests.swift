@@ -79,6 +79,22 @@ import Testing
         #expect(try data.scratch.sql("SELECT name, price, latitude, longitude FROM data") == ["A|99|7.0|5.0"])
     }
 
+    @Test func undoNeverDeletesARowThatAnotherWriterHasMadeItsOwn() async throws {
+        let (data, _) = try await shop()
+        try await data.store.edit { try $0.addPlace(at: here, fields: ["name": .text("Mine")], to: "data") }
+        try data.scratch.sql("UPDATE data SET name = 'Theirs' WHERE name = 'Mine'")
+        try await data.store.undo()
+        #expect(try await data.rows().map(\.name) == ["A", "Theirs"])
+    }
+
+    @Test func aCopiedTableGetsItsKeyIndexBack() async throws {
+        let (data, _) = try await shop()
+        try data.scratch.sql(
+            "CREATE TABLE copy AS SELECT * FROM data; DROP TABLE data; ALTER TABLE copy RENAME TO data")
+        try data.store.tidy()
+        #expect(try data.scratch.sql("SELECT tbl_name FROM sqlite_schema WHERE name = 'ambit_1_keys'") == ["data"])
+    }
+
     @Test func aDeletedRecordCanBeRestoredAfterReopeningUntilTheTrashIsEmptied() async throws {
         let (data, id) = try await shop()
         let original = try await data.rows()

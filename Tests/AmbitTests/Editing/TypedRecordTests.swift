@@ -173,6 +173,65 @@ private struct Plant: Codable, Identifiable, Equatable {
             ])
     }
 
+    @Test func aDraftCanBeSavedAgain() async throws {
+        try await store.save(Plant(id: "a", name: "A"))
+        var draft = Draft(Plant(id: "a", name: "A"))
+        for name in ["B", "A"] {
+            draft.name = name
+            draft = try await store.save(draft)
+            #expect(try await store.fetch(Plant.self, id: "a")?.name == name && !draft.hasChanges)
+        }
+    }
+
+    @Test func otherWritersCanUpsertByTheDevelopersID() async throws {
+        try await store.save(Plant(id: "a"))
+        try scratch.sql(
+            "REPLACE INTO Plant (id, how_many) VALUES ('a', 5); INSERT INTO Plant (id) VALUES ('a') ON CONFLICT (id) DO UPDATE SET height = 2"
+        )
+        let rows = try await store.frame(Query(Plant.self)).rows
+        #expect(rows.map(\.count) == [5] && rows.map(\.height) == [2])
+    }
+
+    @Test func aCopiedTableStillTakesBooleansAndDates() async throws {
+        try await store.save(Plant(id: "a"))
+        try scratch.sql("CREATE TABLE copy AS SELECT * FROM Plant; DROP TABLE Plant; ALTER TABLE copy RENAME TO Plant")
+        let plant = Plant(id: "b", isNative: true)
+        try await store.save(plant)
+        #expect(try await store.frame(Query(Plant.self, where: \.isNative == true)).rows == [plant])
+    }
+
+    @Test func nilStaysNilAndPlainEnumsHaveADefault() async throws {
+        enum Mood: Codable { case calm, wild }
+        struct Visit: DefaultsProviding, Identifiable, Equatable {
+            static let defaults = Visit(id: UUID(), rating: 3)
+            var id: UUID
+            var rating: Int?
+            var created = Date(timeIntervalSince1970: 5)
+            var time: Date?
+        }
+        struct Later: Codable, Identifiable {
+            var id: UUID
+            var mood: Mood
+        }
+        let visits = [Visit(id: UUID()), Visit(id: UUID(), rating: 5)]
+        for visit in visits { try await store.save(visit) }
+        #expect(try await store.frame(Query(Visit.self)).rows == visits)
+        #expect(try await store.frame(Query(Later.self, in: "Visit")).rows.map(\.mood) == [.calm, .calm])
+        var search = Query(Visit.self)
+        search.search = String(visits[0].id.uuidString.prefix(1))
+        #expect(try await store.frame(search).count == 0)
+    }
+
+    @Test func anIDThatIsNeverDecodedIsRefused() async throws {
+        struct Forgetful: Codable, Identifiable {
+            let id = UUID()
+            var name: String
+
+            private enum CodingKeys: CodingKey { case name }
+        }
+        await expectError(.wrongType, "var, not let") { try await store.save(Forgetful(name: "A")) }
+    }
+
     @Test func badValuesAreRefusedByName() async throws {
         await expectError(.invalidCoordinate, "latitude is 91") {
             try await store.save(Plant(id: "a", spot: Coordinate(latitude: 91, longitude: 0)))

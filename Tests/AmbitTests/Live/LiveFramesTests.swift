@@ -40,6 +40,26 @@ import Testing
                 == all)
     }
 
+    @Test(arguments: [false, true]) func aTableThatComesBackWithItsTriggersIsReadAnew(asCopy: Bool) async throws {
+        let data = try await shops()
+        #expect(try await data.store.frame(Query(viewport: view)).count == 2)
+        let schema = try data.scratch.sql(
+            "SELECT sql || ';' FROM sqlite_schema WHERE tbl_name = 'data' ORDER BY type != 'table'")
+        let copy =
+            schema[0].replacing("`data`", with: "copy")
+            + "INSERT INTO copy SELECT * FROM data; UPDATE copy SET latitude = 60 WHERE id = 1;"
+        let steps =
+            asCopy
+            ? [copy, "DROP TABLE data; ALTER TABLE copy RENAME TO data;"] + schema.dropFirst()
+            : ["DROP TABLE data;"] + schema + ["INSERT INTO data (latitude, longitude) VALUES (1, 1);"]
+        try data.scratch.sql("BEGIN; \(steps.joined()) COMMIT")
+        for store in [data.store, try data.scratch.open()] {
+            #expect(try await store.frame(Query(viewport: view)).count == 1)
+        }
+        try data.store.tidy()
+        #expect(try data.store.check().isEmpty)
+    }
+
     @Test func replaceOnAUsersOwnUniqueIndexIsLogged() async throws {
         let data = try await shops()
         try data.scratch.sql("CREATE UNIQUE INDEX names ON data (name)")

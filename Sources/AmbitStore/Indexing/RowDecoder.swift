@@ -1,0 +1,81 @@
+import AmbitIndex
+
+/// Turns SQLite's rows into the index's columns.
+struct RowDecoder {
+    private enum Step {
+        case position, corners, line, number, time, text
+    }
+
+    /// The SQL of the columns to select, and of selecting them from the table.
+    let columns: String
+    let select: String
+    /// Each step with its first column in the statement, and its first slot in `numbers` or `texts`.
+    private var steps: [(step: Step, column: Int, slot: Int)] = []
+    private var ids: [Int64] = []
+    private var numberKeys: [ColumnKey] = []
+    private var numbers: [[Double]] = []
+    private var textKeys: [ColumnKey] = []
+    private var texts: [TextPool] = []
+
+    init(keys: [ColumnKey], schema: LayerSchema) {
+        var expressions = ["\(schema.table)._rowid_"]
+        for key in keys {
+            let (step, sql, filled): (Step, [String], [ColumnKey])
+            switch key {
+            case .longitude, .north, .east: continue  // They are read with the latitude.
+            case .latitude where schema.kind == .shapes:
+                (step, sql, filled) = (.corners, [schema.sql("geometry")], [.latitude, .longitude, .north, .east])
+            case .latitude:
+                (step, sql, filled) = (
+                    .position, [schema.sql("latitude"), schema.sql("longitude")], [.latitude, .longitude]
+                )
+            case .line: (step, sql, filled) = (.line, [schema.sql("device"), schema.sql("ambit_recording")], [key])
+            default:
+                let source = schema.source(of: key) ?? ("NULL", .number)
+                (step, sql, filled) = (
+                    source.type == .text ? .text : source.type == .time ? .time : .number, [source.sql], [key]
+                )
+            }
+            steps.append((step, expressions.count, step == .text ? textKeys.count : numberKeys.count))
+            expressions += sql
+            if step == .text { textKeys += filled } else { numberKeys += filled }
+        }
+        numbers = numberKeys.map { _ in [] }
+        texts = textKeys.map { _ in TextPool() }
+        columns = expressions.joined(separator: ", ")
+        select = "SELECT \(columns) FROM \(schema.table)"
+    }
+
+    var table: RowTable {
+        var table = RowTable()
+        table.ids = ids
+        for (key, values) in zip(numberKeys, numbers) { table.numbers[key] = values }
+        for (key, values) in zip(textKeys, texts) { table.texts[key] = values }
+        return table
+    }
+
+    mutating func read(_ row: Statement, id: Int64) {
+        ids.append(id)
+        for (step, column, slot) in steps {
+            switch step {
+            case .number: numbers[slot].append(row.number(column))
+            case .time: numbers[slot].append(row.seconds(column) ?? .nan)
+            case .text: texts[slot].append(row.text(column))
+            case .position:
+                let position = row.coordinate(column)
+                numbers[slot].append(position?.latitude ?? .nan)
+                numbers[slot + 1].append(position?.longitude ?? .nan)
+            case .corners:
+                let box = row.geometry(column)?.plainBounds
+                for (offset, edge) in [box?.south, box?.west, box?.north, box?.east].enumerated() {
+                    numbers[slot + offset].append(edge ?? .nan)
+                }
+            case .line:
+                var hash = StableHash(row.text(column) ?? "")
+                hash.add(UInt64(bitPattern: row.integer(column + 1)))
+                // As many bits as a Double holds exactly.
+                numbers[slot].append(Double(hash.value >> 12 + 1))
+            }
+        }
+    }
+}
