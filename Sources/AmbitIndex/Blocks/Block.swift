@@ -33,6 +33,8 @@ package final class Block {
     let outline: Outline
     var summaries: [ColumnKey: FieldSummary] = [:]
     var bins: [ColumnKey: Bins] = [:]
+    /// For the field and direction that the block was last listed by. Only the thread that lists rows uses it.
+    var leaders: (key: ColumnKey, descends: Bool, rows: Leaders)?
 
     init(origin: Origin, outline: Outline) {
         self.origin = origin

@@ -76,10 +76,25 @@ package struct Ranking {
         let block = index.blocks[position]
         var rows = try list.selection.rows(ofBlock: position)
         guard !rows.isEmpty else { return }
-        let ids = try index.column(.id, of: block).ids
+        var ids: [Int64] = []
         func offer(_ value: Rank.Value, _ row: Int) {
             best.offer(Rank(value: value, address: RecordAddress(layer: layer, id: ids[row]), descends: descends))
         }
+        if let key = list.key, case .number(let last) = best.cutoff?.value, list.summaries[0].words == nil {
+            if block.leaders?.key != key || block.leaders?.descends != descends {
+                block.leaders = (
+                    key, descends, try Leaders(of: index.column(key, of: block).numbers, descends: descends)
+                )
+            }
+            if let leaders = block.leaders?.rows, leaders.includeAll(reaching: last) {
+                for (value, row) in leaders.entries where rows[row] && (descends ? value >= last : value <= last) {
+                    if ids.isEmpty { ids = try index.column(.id, of: block).ids }
+                    offer(.number(value), row)
+                }
+                return best.trimIfFull()
+            }
+        }
+        ids = try index.column(.id, of: block).ids
         switch try list.key.map({ try index.column($0, of: block) }) {
         case .numbers(let values):
             // Most rows lose to the current last place, which one vector comparison finds out.
