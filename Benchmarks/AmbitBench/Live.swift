@@ -79,7 +79,7 @@ private func editFromShell(_ url: URL, every stride: Int) throws -> (count: Int,
     shell.executableURL = URL(filePath: "/usr/bin/env")
     // Without the checkpoint that follows a large commit, the shell's next statement tells when the commit was.
     shell.arguments = [
-        "sqlite3", url.path,
+        "sqlite3", "-cmd", ".timeout 60000", url.path,
         """
         PRAGMA wal_autocheckpoint = 0;
         UPDATE places SET price = price + 1, latitude = latitude * 0.999 WHERE ambit_id % \(stride) = 0;

@@ -15,7 +15,7 @@ struct FieldSurvey {
     /// How many values read as numbers with a decimal point, and with a decimal comma.
     private var numbers = (point: 0, comma: 0)
     private var hasComma = false
-    /// Whether a number is written with more than digits and a sign.
+    /// Whether a number has a fraction or an exponent.
     private var hasFraction = false
     /// Whether a date has a time of day.
     private(set) var hasClock = false
@@ -147,7 +147,9 @@ struct FieldSurvey {
             ? point : point == nil || numbers.comma == meaningful - 1 ? NumberSpelling.decimalComma.number(text) : nil
         guard let number = point ?? comma else { return false }
         numbers = (numbers.point + (point == nil ? 0 : 1), numbers.comma + (comma == nil ? 0 : 1))
-        if hashes != nil { hasFraction = hasFraction || text.dropFirst().contains { !$0.isDigit } }
+        if hashes != nil {
+            hasFraction = hasFraction || number != number.rounded() || text.contains { $0 | 0x20 == UInt8(ascii: "e") }
+        }
         hasComma = hasComma || !isPlain && text.contains(UInt8(ascii: ","))
         (smallest, largest) = (min(smallest, number), max(largest, abs(number)))
         failures.time += 1

@@ -9,6 +9,7 @@ final class BlockShelf {
     /// Shapes by their row.
     fileprivate var geometries: [Int: ProjectedGeometry] = [:]
     fileprivate var lastUse = 0
+    fileprivate var lastOrderUse = 0
     /// Guarded by the cache's lock.
     fileprivate var byteCount = 0
 }
@@ -33,7 +34,10 @@ package final class ColumnCache {
     }
 
     func order(_ key: ColumnKey, of block: Block) -> ValueOrder? {
-        use(block.shelf) { shelf in shelf.orders.first { $0.key == key }?.order }
+        use(block.shelf) { shelf in
+            shelf.lastOrderUse = clock
+            return shelf.orders.first { $0.key == key }?.order
+        }
     }
 
     func geometry(at row: Int, of block: Block) -> ProjectedGeometry? { use(block.shelf) { $0.geometries[row] } }
@@ -73,14 +77,21 @@ package final class ColumnCache {
     /// Of what one query has used, the latest goes first. A query too large for the cache then keeps its first
     /// blocks for the next time, instead of always losing each block just before it is needed.
     private func evict() {
-        let aged = shelves.reversed().map { shelf in (shelf, shelf.lock.withLock { shelf.lastUse }) }
-        var evicted = Set<ObjectIdentifier>()
-        for (shelf, _) in aged.sorted(by: { $0.1 < $1.1 }) where byteCount > limit - limit / 8 {
-            shelf.lock.withLock { (shelf.columns, shelf.orders, shelf.geometries) = ([], [], [:]) }
-            byteCount -= shelf.byteCount
-            shelf.byteCount = 0
-            evicted.insert(ObjectIdentifier(shelf))
+        let aged = shelves.reversed().map { shelf in (shelf, shelf.lock.withLock { shelf.lastUse }) }.sorted {
+            $0.1 < $1.1
         }
-        shelves.removeAll { evicted.contains(ObjectIdentifier($0)) }
+        // Sorting a block again costs ten times as much as loading it, so the orders of a filter in use go last.
+        for sparesOrders in [true, false] {
+            for (shelf, _) in aged where byteCount > limit - limit / 8 {
+                let kept = shelf.lock.withLock {
+                    (shelf.columns, shelf.geometries) = ([], [:])
+                    if !sparesOrders || clock - shelf.lastOrderUse > 200 { shelf.orders = [] }
+                    return shelf.orders.reduce(0) { $0 + $1.order.byteCount + 128 }
+                }
+                byteCount -= shelf.byteCount - kept
+                shelf.byteCount = kept
+            }
+        }
+        shelves.removeAll { $0.byteCount == 0 }
     }
 }

@@ -13,7 +13,7 @@ import Testing
     @Test func anIDMakesAChangedRowAnUpdate() async throws {
         let data = try await Imported("id,lat,lon,v\n1,1,1,10\n2,2,2,20")
         let ids = try await data.rows().map(\.id)
-        let report = try await data.add("id,lat,lon,v\n2,5,5,21\n1,1,1,10\n3,3,3,30")
+        let report = try await data.add("id,lat,lon,v\n2.0,5,5,21\n1.0,1,1,10\n3,3,3,30")
         #expect((report.places, report.updated, report.unchanged) == (1, 1, 1))
         #expect(try await data.rows().prefix(2).map(\.id) == ids)
         #expect(try await data.frame(4, 4, 6, 6, zoom: 8).rows.map { $0.fields["v"] } == [.integer(21)])
