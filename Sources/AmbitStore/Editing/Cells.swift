@@ -51,6 +51,13 @@ extension Cells {
         if column.name == "time", let offset = time?.utcOffset { self["ambit_utc_offset"] = FieldValue(offset) }
     }
 
+    /// The cells that differ from `old`. The halves of a position go together, so that two positions never mix.
+    func changes(from old: Cells) -> Cells {
+        let axes = ["latitude", "longitude"]
+        let moves = axes.contains { self[$0] != nil && self[$0] != old[$0] }
+        return filter { old[$0] != $1 || moves && axes.contains($0) }
+    }
+
     func checkPosition(in schema: LayerSchema) throws {
         guard schema.kind != .shapes, self["latitude"] != nil || self["longitude"] != nil else { return }
         let (latitude, longitude) = (self["latitude"] ?? .null, self["longitude"] ?? .null)

@@ -31,11 +31,7 @@ final class RowWriter {
     func update(_ row: Int64, in schema: LayerSchema, to cells: Cells) throws {
         let address = RecordAddress(layer: schema.id, id: row)
         guard let old = try self.cells(ofRow: row, in: schema) else { throw AmbitError.notFound(address) }
-        // The two halves of a position change together, so that an undo can never mix two positions.
-        let moves = ["latitude", "longitude"].contains { name in cells[name].map { $0.asStored != old[name] } ?? false }
-        let new = cells.mapValues(\.asStored).filter {
-            old[$0] != $1 || moves && ($0 == "latitude" || $0 == "longitude")
-        }
+        let new = cells.mapValues(\.asStored).changes(from: old)
         guard !new.isEmpty else { return }
         let sorted = new.sorted { $0.key < $1.key }
         let assignments = sorted.map { "\($0.key.sqlName) = ?" }.joined(separator: ", ")
@@ -108,11 +104,8 @@ final class RowWriter {
                 guard let schema = try layers.layer(id: address.layer),
                     let now = try cells(ofRow: address.id, in: schema)
                 else { continue }
-                let wasMoved = ["latitude", "longitude"].contains { new[$0] != nil && new[$0] != now[$0] }
-                let untouched = old.filter {
-                    now[$0.key] == new[$0.key] && !(wasMoved && ($0.key == "latitude" || $0.key == "longitude"))
-                }
-                try update(address.id, in: schema, to: untouched)
+                let overwritten = new.changes(from: now)
+                try update(address.id, in: schema, to: old.filter { overwritten[$0.key] == nil })
             }
         }
     }

@@ -37,10 +37,7 @@ extension Editor {
         }
         let (schema, new) = try cells(of: draft.value, in: name)
         let old = try cells(of: draft.original, in: name).cells
-        let moves = old["latitude"] != new["latitude"] || old["longitude"] != new["longitude"]
-        try rows.update(
-            address.id, in: schema, to: new.filter { old[$0] != $1 || moves && ($0 == "latitude" || $0 == "longitude") }
-        )
+        try rows.update(address.id, in: schema, to: new.changes(from: old))
     }
 
     /// Deletes the record with the id of `value`.

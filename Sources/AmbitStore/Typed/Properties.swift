@@ -33,12 +33,12 @@ struct Properties {
         }
     }
 
-    /// The type of column that suits a property, even while it is nil.
+    /// The type of column that suits an optional property while it is nil.
     func columnType(of name: String) -> FieldType? {
         func suiting<Value: Codable>(_ wrapped: Value.Type) -> FieldType? {
             try? Specimen.make(wrapped).flatMap { try FieldValue(encoding: $0).type }
         }
-        return self[name]?.type ?? (wrappedTypes[name] as? any Codable.Type).flatMap { suiting($0) }
+        return (wrappedTypes[name] as? any Codable.Type).flatMap { suiting($0) }
     }
 
     subscript(name: String) -> FieldValue? { fields.first { $0.name == name }?.value }
