@@ -50,8 +50,8 @@ test: build
 	@Scripts/setup.sh test
 	@Scripts/setup.sh install
 	swift test -Xswiftc -warnings-as-errors
-	swift test --sanitize=thread --scratch-path .build/races --filter ConcurrencyTests
-	$(TOOLS)/pytest -q Tests/EndToEnd
+	AMBIT_RACES=1 swift test --sanitize=thread --scratch-path .build/races
+	$(TOOLS)/pytest -q --numprocesses 3 --dist worksteal Tests/EndToEnd
 
 kills: build
 	@Scripts/setup.sh test

@@ -42,7 +42,9 @@ def place_frame(execute: Callable[[str], Any], source: str, view: View, floor: s
     """Clusters with count and centre, the sum and histogram of the price, and 50 rows in the view's order."""
     cells = 256 * 2 ** view["zoom"] // CELL_PIXELS
     cell = ", ".join(floor.format(f"{axis} * {cells}") for axis in "xy")
-    order = f"{view['sort'].replace(':', ' ')}, id LIMIT 50 OFFSET {view.get('offset', 0)}"
+    # Ambit puts "Place 2" before "Place 10". For these names, so does sorting by length first.
+    keys = "length(name), name" if view["sort"] == "name" else view["sort"].replace(":", " ")
+    order = f"{keys}, id LIMIT 50 OFFSET {view.get('offset', 0)}"
     queries = [
         f"SELECT count(*), avg(x), avg(y), sum(price) FROM {source} GROUP BY {cell}",
         f"SELECT {floor.format('price / 20')} AS bin, count(*) FROM {source} GROUP BY bin",

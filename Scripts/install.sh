@@ -22,7 +22,7 @@ completions bash bash-completion/completions/ambit
 completions zsh zsh/site-functions/_ambit
 completions fish fish/vendor_completions.d/ambit.fish
 
-cp -R README.md LICENSE NOTICE.md docs "$manual"
+cp -R README.md CHANGELOG.md LICENSE NOTICE.md docs "$manual"
 rm -r "$manual/docs/Ambit.docc"
 if [ -f /usr/share/javascript/leaflet/leaflet.js ]; then
     cp /usr/share/doc/libjs-leaflet/copyright "$manual/licences/Leaflet.txt"

@@ -87,10 +87,12 @@ actionlint_tool() {
     fi
 }
 
+for_apps="pkg-config libsqlite3-dev libxml2-dev zlib1g-dev libuchardet-dev"
+
 case "$1" in
 build)
     system_packages \
-        "pkg-config libsqlite3-dev libxml2-dev zlib1g-dev libarchive-dev libproj-dev libmicrohttpd-dev libjs-leaflet" \
+        "$for_apps libarchive-dev libproj-dev libmicrohttpd-dev libjs-leaflet" \
         "pkgconf libarchive proj libmicrohttpd"
     if [ ! -f /usr/share/javascript/leaflet/leaflet.js ]; then
         fetch_leaflet leaflet.css p4NxAoJBhIIN+hmNHrzRCf9tD/miZyoHS5obTRR9BMY=
@@ -105,11 +107,11 @@ install)
     ;;
 test)
     python_tools test
-    system_packages "gdal-bin" "gdal"
+    system_packages "gdal-bin gnumeric gpsbabel" "gdal gnumeric gpsbabel"
     sqlite_and_browser
     ;;
 docs | apple)
-    system_packages "pkg-config libsqlite3-dev libxml2-dev zlib1g-dev" ""
+    system_packages "$for_apps" ""
     python_tools test
     [ "$1" = docs ] || actionlint_tool
     ;;

@@ -41,11 +41,13 @@ declare namespace L {
     attributionControl: {
       addAttribution(html: string): void;
       removeAttribution(html: string): void;
+      getContainer(): HTMLElement;
       setPrefix(html: string | false): void;
     };
     on(events: string, listener: (event: MapEvent) => unknown): this;
     setView(center: LatLngTuple, zoom: number, options?: object): this;
     flyTo(center: LatLngTuple, zoom: number, options?: object): this;
+    panInside(position: LatLngTuple, options: object): this;
     setZoom(zoom: number): this;
     invalidateSize(options?: object): this;
     project(position: LatLng, zoom: number): Point;

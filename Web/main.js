@@ -3,6 +3,7 @@
 import { Card } from "./cards/card.js";
 import { DataSheet } from "./cards/data.js";
 import { showConnection, showNotice } from "./cards/messages.js";
+import { drawErasure } from "./cards/recovery.js";
 import { drawSettings } from "./cards/settings.js";
 import { offerTrackers } from "./cards/trackers.js";
 import { followAddress, showLink } from "./core/address.js";
@@ -20,9 +21,10 @@ const connection = new Connection({
     document.body.classList.toggle("empty", screen.panel.layers.length === 0);
     panel.draw(screen, action);
     map.draw(screen, action);
-    card.draw(screen);
+    card.draw(screen, action);
     drawSettings(screen);
     data.draw(screen);
+    drawErasure(screen);
     if (screen.notice) showNotice(screen.notice);
     showLink(screen.link, screen.isNewPlaceInHistory);
   },

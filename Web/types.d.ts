@@ -13,7 +13,7 @@ export interface Shown {
   text?: { pieces: { text: string; url?: string }[] };
   number?: { value: number };
   truth?: { value: boolean };
-  time?: { seconds: number; isBareDay: boolean };
+  time?: { seconds: number; isBareDay: boolean; utcOffset?: number };
 }
 
 export interface Marker {
@@ -76,7 +76,7 @@ export interface History {
   nextDay?: string;
   entries: Entry[];
   days: Span[];
-  latest: { id: string; device?: string; coordinate: Coordinate; seconds: number }[];
+  latest: { id: string; device?: string; coordinate: Coordinate; seconds: number; utcOffset?: number }[];
   markedFixes?: number;
 }
 
@@ -110,6 +110,15 @@ export interface Choice {
   isChosen: boolean;
 }
 
+export interface FieldFilter {
+  field: string;
+  values: string[];
+  low?: number;
+  high?: number;
+  firstDay?: string;
+  lastDay?: string;
+}
+
 export interface Details {
   id: string;
   /** Missing if the record has been deleted. */
@@ -124,9 +133,20 @@ export interface Details {
 
 export interface Form {
   id?: string;
-  entries: { field: string; label: string; type: string; isLong: boolean; text: string }[];
+  entries: { field: string; label: string; type: string; isLong: boolean; isPosition: boolean; text: string }[];
+  /** Where its pin is, if that is new or has been moved. */
+  pin?: Coordinate;
   problem?: string;
   problemField?: string;
+}
+
+/** A skipped record, or a tracker's message, which has an id and a time. */
+export interface KeptItem {
+  source: string;
+  reason: string;
+  content: string;
+  id?: number;
+  seconds?: number;
 }
 
 export interface Notice {
@@ -135,10 +155,24 @@ export interface Notice {
   isProblem: boolean;
 }
 
+export interface Preview {
+  summaries: string[];
+  shownTable?: string;
+  columns: string[];
+  chosenColumns: string[];
+  rows: string[][];
+  controls: { name: string; label: string; options: { value: string; label: string }[]; chosen: string }[];
+  questions: { text: string; answers: { label: string; values: Record<string, string> }[] }[];
+  warnings: string[];
+  problem?: string;
+  canImport: boolean;
+}
+
 export interface Report {
   summary: string;
   lines: string[];
   warnings: string[];
+  revision?: number;
   layer?: string;
 }
 
@@ -160,6 +194,7 @@ export interface Screen {
     isAddingPin: boolean;
     form?: Form;
     sheet?: string;
+    erasure?: { contents: string };
   };
   stamp: string | null;
   title: string;
@@ -199,6 +234,7 @@ export interface Screen {
       step: number;
     };
     days?: string[];
+    keptFilters: { label: string; filter: FieldFilter }[];
     hasFilters: boolean;
     filterProblem?: string;
   };
@@ -208,7 +244,15 @@ export interface Screen {
   settings: { start: string; fixedArea?: string; showsBaseMap: boolean; units?: string; pictureHosts: string[] };
   sheet: {
     roles: { role: string; field?: string; choices: Field[] }[];
+    numericTexts: { name: string; label: string; oddValue?: string }[];
     sources: { name: string; format: string; layer: string; importedAt: number; canBeRefreshed: boolean }[];
+    recovery?: {
+      changes: { id: number; seconds: number; layers: string[]; summary: string }[];
+      skippedCount: number;
+      skipped: KeptItem[];
+      messageCount: number;
+      messages: KeptItem[];
+    };
   } | null;
   notice: Notice | null;
   canUndo: boolean;

@@ -2,7 +2,7 @@ import AmbitUI
 import MapKit
 import SwiftUI
 
-struct Pin: Codable, Identifiable {
+struct Pin: Storable {
     var id = UUID()
     var name = "New place"
     var description = ""

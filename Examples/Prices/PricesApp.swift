@@ -1,7 +1,7 @@
 import AmbitUI
 import SwiftUI
 
-struct Item: Codable, Identifiable {
+struct Item: Storable {
     var id = UUID()
     var time = Date()
     var price = 10.0

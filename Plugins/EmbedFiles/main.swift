@@ -6,6 +6,10 @@ import Foundation
 let root = CommandLine.arguments[2] + "/"
 var source = "func embeddedFile(named name: String) -> StaticString? {\n    switch name {\n"
 for path in CommandLine.arguments.dropFirst(3) {
+    guard FileManager.default.fileExists(atPath: path) else {
+        print("error: \(path) is missing. Run `make build`, or install the package libjs-leaflet.")
+        exit(1)
+    }
     let name = path.hasPrefix(root) ? String(path.dropFirst(root.count)) : URL(filePath: path).lastPathComponent
     source +=
         "    case \(name.debugDescription): \(try String(contentsOfFile: path, encoding: .utf8).debugDescription)\n"

@@ -9,18 +9,19 @@ struct EmbedPage: BuildToolPlugin {
         let web = root.appending(path: "Web")
         let page = try FileManager.default.subpathsOfDirectory(atPath: web.path).map { web.appending(path: $0) }
             .filter { ["html", "css", "js", "json", "svg"].contains($0.pathExtension) }.sorted { $0.path < $1.path }
-        let leaflet = [URL(filePath: "/usr/share/javascript/leaflet"), root.appending(path: ".cache/leaflet")]
-            .first { FileManager.default.fileExists(atPath: $0.appending(path: "leaflet.js").path) }
-        guard let leaflet else {
-            Diagnostics.error("Leaflet is missing. Run `make build`, or install the package libjs-leaflet.")
-            return []
-        }
-        let inputs = page + ["leaflet.js", "leaflet.css"].map { leaflet.appending(path: $0) }
+        // SwiftPM runs this for every package that depends on Ambit, so it must not fail where Leaflet is missing.
+        // The command that it gives runs only if the server is built, and then says what is missing.
+        let folders = [URL(filePath: "/usr/share/javascript/leaflet"), root.appending(path: ".cache/leaflet")]
+        let folder = folders.first { isPresent($0.appending(path: "leaflet.js")) } ?? folders[0]
+        let inputs = page + ["leaflet.js", "leaflet.css"].map { folder.appending(path: $0) }
         let output = context.pluginWorkDirectoryURL.appending(path: "EmbeddedFiles.swift")
         return [
             .buildCommand(
                 displayName: "Embedding the web map", executable: try context.tool(named: "EmbedFiles").url,
-                arguments: ([output, web] + inputs).map(\.path), inputFiles: inputs, outputFiles: [output])
+                arguments: ([output, web] + inputs).map(\.path), inputFiles: inputs.filter(isPresent),
+                outputFiles: [output])
         ]
     }
+
+    private func isPresent(_ file: URL) -> Bool { FileManager.default.fileExists(atPath: file.path) }
 }

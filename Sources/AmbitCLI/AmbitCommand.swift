@@ -7,7 +7,10 @@ import Foundation
 enum AmbitCommand {
     static let version = "0.1.0"
     static let commands: [Command] = [
-        .open, .import, .refresh, .info, .roles, .view, .timeline, .export, .serve, .check, .backup, .completions,
+        .open, .import, .refresh, .restore, .skipped, .info, .roles, .retype, .view, .timeline, .export, .serve,
+        .messages,
+        .erase, .check, .backup,
+        .completions,
     ]
 
     static var help: String {

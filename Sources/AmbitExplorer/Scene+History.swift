@@ -35,12 +35,17 @@ extension Scene {
         }
     }
 
-    func localPeriod() throws -> (from: Date?, to: Date?) {
-        let ((first, last), itinerary) = (chosenDays, try itinerary())
-        return (
-            first.map { itinerary.period(from: $0, through: $0).lowerBound },
-            last.map { itinerary.period(from: $0, through: $0).upperBound }
-        )
+    /// The query whose lines are drawn, if that is more than the chosen days: a flight that lands on the first of them
+    /// is shown from its start.
+    func queryOfLines(_ query: Query<Record>) throws -> Query<Record>? {
+        guard isHistory, let first = chosenDays.first else { return nil }
+        let start = try itinerary().period(from: first, through: first).lowerBound.timeIntervalSince1970
+        var wider = query
+        for layer in visibleLayers where layer.kind == .track {
+            guard let earliest = query.timeRanges[layer.number]?.first, start < earliest.lowerBound else { continue }
+            wider.timeRanges[layer.number]?[0] = start...earliest.upperBound
+        }
+        return wider == query ? nil : wider
     }
 
     /// The fixes of a stretch that are in view.
@@ -53,7 +58,7 @@ extension Scene {
     /// The box of the good fixes and the visits that a query's times select, wherever they are.
     func bounds(ofHistoryIn period: Query<Record>) throws -> Bounds? {
         var query = Query(layers: historyLayers)
-        (query.from, query.to) = (period.from, period.to)
+        (query.from, query.to, query.timeRanges) = (period.from, period.to, period.timeRanges)
         return Framing.bounds(
             ofMost: try reading.cornersOfGoodFixes(query) + reading.dots(query).map(\.coordinate), dropsStrays: false)
     }

@@ -49,7 +49,11 @@ struct Scene {
 
     /// The values of the field that plays a role in the lead layer, commonest first.
     func values(playing role: FieldRole) throws -> [CategoryCount] {
-        guard let lead, let field = lead.field(playing: role), !showsDays else { return [] }
+        try lead?.field(playing: role).map(values(of:)) ?? []
+    }
+
+    private func values(of field: Layer.Field) throws -> [CategoryCount] {
+        guard let lead, !showsDays else { return [] }
         return try memo.answer(to: ["values", lead.name, field.name], in: reading) {
             var query = Query(layers: [lead.name])
             query.category = FieldName(field.name)
@@ -62,23 +66,33 @@ struct Scene {
         let filters = state.filters
         var query = Query(viewport: isTable ? nil : state.camera, layers: visibleLayers.map(\.name))
         var parts = filters.expression.isEmpty ? [] : [try Filter<Record>(parsing: filters.expression)]
-        let choices = [
-            (FieldRole.area, [filters.area].compactMap { $0 }),
-            (.category, facet == .category ? [] : filters.categories),
+        let controls = [
+            filters.area.map { FieldFilter(field: filters.areaField ?? "", values: [$0]) },
+            facet == .category ? nil : FieldFilter(field: filters.categoryField ?? "", values: filters.categories),
+            facet == .range ? nil : FieldFilter(field: measure?.name ?? "", low: filters.low, high: filters.high),
         ]
-        for (role, chosen) in choices where !chosen.isEmpty {
-            guard let field = lead?.field(playing: role) else { continue }
-            parts.append(
-                .facet(field, in: try values(playing: role).map(\.value).filter { chosen.contains($0.spelled) }))
-        }
-        if let measure, facet != .range, filters.low != nil || filters.high != nil {
-            parts.append(.facet(measure, from: filters.low, to: filters.high))
-        }
+        parts += try (controls.compactMap { $0 } + filters.byField).flatMap(conditions(of:))
         query.filter = parts.first.map { parts.dropFirst().reduce($0, &&) }
-        (query.from, query.to) = (start(of: filters.firstDay, adding: 0), start(of: filters.lastDay, adding: 1))
-        if isHistory, filters.hasDays { (query.from, query.to) = try localPeriod() }
         query.limit = 0
-        return query
+        return try limitedToDays(query)
+    }
+
+    private func conditions(of filter: FieldFilter) throws -> [Filter<Record>] {
+        guard let lead, let field = lead.field(filter.field) else { return [] }
+        var parts: [Filter<Record>] = []
+        if !filter.values.isEmpty {
+            parts.append(
+                .facet(field, in: try values(of: field).map(\.value).filter { filter.values.contains($0.spelled) }))
+        }
+        if filter.low != nil || filter.high != nil { parts.append(.facet(field, from: filter.low, to: filter.high)) }
+        if filter.firstDay != nil || filter.lastDay != nil {
+            let (low, high) = try span(
+                from: filter.firstDay.flatMap(CalendarDay.init),
+                before: filter.lastDay.flatMap(CalendarDay.init)?.advanced(by: 1),
+                on: field, of: lead)
+            parts.append(.facet(field, from: low.isFinite ? low : nil, to: high.isFinite ? high : nil))
+        }
+        return parts
     }
 
     func listQuery() throws -> Query<Record> {
@@ -102,20 +116,10 @@ struct Scene {
         return query
     }
 
-    /// Days are the user's, unless the data has dates without times.
-    var zoneOfDays: TimeZone {
-        visibleLayers.compactMap(\.period).allSatisfy { $0.lowerBound.isBareDay && $0.upperBound.isBareDay }
-            ? .gmt : state.zone
-    }
-
-    private func start(of day: String?, adding days: Double) -> Date? {
-        day.flatMap(Timestamp.init(iso:)).map { zoneOfDays.instant(atClock: $0.seconds + days * 86_400).date }
-    }
-
     /// A link may be old, and another writer may have taken a layer, a field or an area away.
     private mutating func dropWhatIsGone() throws {
         state.hiddenLayers.removeAll { name in !layers.contains { $0.name == name } }
-        if lead == nil || state.hiddenLayers.contains(state.lead ?? "") {
+        if self.lead == nil || state.hiddenLayers.contains(state.lead ?? "") {
             let shown = layers.filter { !state.hiddenLayers.contains($0.name) }
             let largest = shown.max { $0.count < $1.count }.flatMap { $0.isHistory ? $0 : nil }
             let best =
@@ -124,14 +128,21 @@ struct Scene {
             // What a link asked for without naming a layer still holds.
             if state.lead == nil { state.lead = best?.name } else { state.makeLead(best) }
         }
-        if state.measure == nil
-            || state.measure != "" && lead?.measures.contains(where: { $0.name == state.measure }) != true
-        {
-            if state.measure != nil { (state.filters.low, state.filters.high) = (nil, nil) }
+        let lead = self.lead
+        let measures = try self.measures().map(\.name)
+        if state.measure.map({ !$0.isEmpty && !measures.contains($0) }) ?? true {
+            if let gone = state.measure { state.filters.keepRange(on: gone) }
             state.measure =
-                lead?.roles[.measure] ?? (lead?.isImported == false || isTable ? lead?.measures.first?.name : nil)
+                measures.first { $0 == lead?.roles[.measure] }
+                ?? (lead?.isImported == false || isTable ? measures.first : nil)
         }
-        if showsDays { state.filters.expression = "" } else { state.stretch = nil }
+        let measureName = measure?.name
+        state.filters.bindControls(
+            area: lead?.roles[.area], category: lead?.roles[.category], time: lead?.timeField?.name,
+            measure: measureName)
+        let kept = try state.filters.byField.compactMap(whatStillApplies)
+        state.filters.byField = kept
+        if showsDays { (state.filters.expression, state.filters.byField) = ("", []) } else { state.stretch = nil }
         if state.listScope == .fixes, !isHistory { state.listScope = .view }
         if measure == nil { (state.filters.low, state.filters.high) = (nil, nil) }
         if !sorts.contains(where: { $0.name == state.sort }) { (state.sort, state.sortsDescending) = (nil, false) }
@@ -146,10 +157,34 @@ struct Scene {
         where state.filters[keyPath: day].flatMap(CalendarDay.init) == nil {
             state.filters[keyPath: day] = nil
         }
+        state.filters.unbindIdleControls()
+    }
+
+    private func whatStillApplies(of filter: FieldFilter) throws -> FieldFilter? {
+        guard let field = lead?.field(filter.field) else { return nil }
+        var filter = filter
+        if field.type != .number { (filter.low, filter.high) = (nil, nil) }
+        for day in [\FieldFilter.firstDay, \.lastDay]
+        where field.type != .time || filter[keyPath: day].flatMap(CalendarDay.init) == nil {
+            filter[keyPath: day] = nil
+        }
+        if field.type == .time { filter.values = [] }
+        if !filter.values.isEmpty {
+            let known = Set(try values(of: field).map(\.value.spelled))
+            filter.values.removeAll { !known.contains($0) }
+        }
+        return filter.isEmpty ? nil : filter
     }
 }
 
 extension ExplorerState {
+    /// The limit that was set on the old measure stays. Unlike nil, an empty name is a choice, so the layer's own
+    /// measure does not come back.
+    mutating func choose(measure field: String?) {
+        filters.keepRange(on: measure)
+        measure = field ?? ""
+    }
+
     /// Another layer has other fields, so what was chosen among the old ones goes.
     mutating func makeLead(_ layer: Layer?) {
         guard layer?.name != lead else { return }

@@ -1,4 +1,4 @@
-/// The lines and polygons that make up one shape.
+/// The lines and polygons that make up one shape. Their edges are straight in degrees, as in GeoJSON.
 public struct Geometry: Hashable, Sendable {
     /// Lines, each of two or more coordinates.
     public var lines: [[Coordinate]]

@@ -1,6 +1,8 @@
 import Foundation
 
 /// A position in Web Mercator, where the world is the unit square and y grows southwards.
+///
+/// ``UnwrappedGeometry`` keeps degrees in it instead, so as to share the clipping.
 package struct MapPoint: Hashable, Sendable {
     package var x: Double
     package var y: Double

@@ -1,4 +1,4 @@
-/// A rectangle in Web Mercator, edges included.
+/// A rectangle of ``MapPoint``s, edges included.
 package struct MapRect: Hashable, Sendable {
     package var minX: Double
     package var minY: Double
@@ -39,7 +39,7 @@ package struct MapRect: Hashable, Sendable {
         other.maxX >= minX && other.minX <= maxX && other.maxY >= minY && other.minY <= maxY
     }
 
-    package func shifted(by worlds: Double) -> MapRect {
-        MapRect(minX: minX + worlds, minY: minY, maxX: maxX + worlds, maxY: maxY)
+    package func shifted(by step: Double) -> MapRect {
+        MapRect(minX: minX + step, minY: minY, maxX: maxX + step, maxY: maxY)
     }
 }

@@ -26,8 +26,6 @@ extension Store {
     }
 
     /// Returns the latest fix of each device that is not flagged, the latest first. Nil `layers` means all tracks.
-    ///
-    /// It looks at the 50 lines of each track that ended latest, so a device that has long been silent may be missing.
     public func latestFixes(layers: [String]? = nil) async throws -> [Record] {
         try await whenReading { try $0.latestFixes(layers: layers) }
     }
@@ -50,7 +48,7 @@ extension Reading {
     }
 
     package func latestFixes(layers: [String]?) throws -> [Record] {
-        try lastFixes(of: layers ?? self.layers().map(\.name), most: 50).uniqued { $0.fields["device"] ?? .null }
+        try lastFixes(of: layers ?? self.layers().map(\.name), most: .max).uniqued { $0.fields["device"] ?? .null }
     }
 
     package func fixIDs(during period: Range<Date>, layers: [String]?) throws -> [RecordID] {

@@ -12,6 +12,8 @@ package protocol LayerStorage: AnyObject {
     func rows(_ keys: [ColumnKey], from first: Int64, limit: Int) throws -> RowTable
     /// How many ids lie from the first row's to the last's, which is at least the number of rows.
     func idSpan() throws -> Double
+    /// Whether a field may have ``ColumnKey/remainders`` even though none of its numbers is a large integer.
+    func storesRemainders(of key: ColumnKey) -> Bool
     func geometry(ofShape id: Int64) throws -> Geometry?
 }
 

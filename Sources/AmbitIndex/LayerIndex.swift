@@ -60,13 +60,13 @@ package final class LayerIndex {
         return order
     }
 
-    func geometry(at row: Int, of block: Block) throws -> ProjectedGeometry {
+    func geometry(at row: Int, of block: Block) throws -> UnwrappedGeometry {
         if let geometry = setup.cache.geometry(at: row, of: block) { return geometry }
         let id = try column(.id, of: block).ids[row]
         guard let stored = try setup.storage.geometry(ofShape: id) else {
             throw DamagedIndex()
         }
-        let geometry = ProjectedGeometry(stored)
+        let geometry = UnwrappedGeometry(stored)
         setup.cache.keep(geometry, at: row, of: block)
         return geometry
     }
@@ -76,9 +76,11 @@ package final class LayerIndex {
             switch block.origin {
             case .saved(let id):
                 return try setup.storage.savedColumn(key, ofBlock: id)
+            case .renewed(let base):
+                return try column(key, of: base, keeping: false)
             case .patched(let base, let picks, let added):
-                let saved = try column(key, of: base, keeping: false)
-                return saved.picking(picks, extra: added[key] ?? saved)
+                guard let extra = added[key] else { throw DamagedIndex() }
+                return try column(key, of: base, keeping: false).picking(picks, extra: extra)
             case .memory: break
             }
         }

@@ -36,7 +36,7 @@ struct Gatekeeper: Sendable {
         let host = request.headers["host"]?.lowercased() ?? ""
         // A foreign name that resolves to loopback is how DNS rebinding looks. With a token, a proxy's name is fine.
         guard Self.isLoopback(host) else { return forbidden("The Host \(host.quoted) is not this machine.") }
-        let isForwarded = access.trackerToken != nil && Self.proxyHeaders.contains { request.headers[$0] != nil }
+        let isForwarded = Self.proxyHeaders.contains { request.headers[$0] != nil }
         return isForwarded ? forbidden("Behind a proxy, Ambit must be started with --token.") : nil
     }
 

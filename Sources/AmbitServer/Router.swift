@@ -16,7 +16,7 @@ package struct Router: Sendable {
             Route.questions(about: store) + Route.edits(to: store) + [
                 Route.steps(of: explorer, in: store, baseMap: baseMap)
             ]
-            + Route.transfers(of: explorer, in: store)
+            + Route.transfers(of: explorer, in: store) + [Route.erasure(in: store)] + Route.messages(in: store)
             + Route.trackers(recordingIn: store) + [Route.trackerSetup(for: store, access: access)]
     }
 
@@ -25,6 +25,7 @@ package struct Router: Sendable {
         let request = request.withTokenOutOfPath
         let audience = routes.first { $0.method == request.method && $0.match(request.path) != nil }?.audience
         guard gatekeeper.refusal(of: request, for: audience ?? .owner) == nil else { return .discard }
+        if audience == .trackers { return .spillToDisk }
         return request.method == "POST" && request.path == Route.uploadPath ? .writeToDisk : .keepInMemory
     }
 
@@ -33,6 +34,7 @@ package struct Router: Sendable {
 
     package func respond(to request: Request) -> Response {
         var response = route(request.withTokenOutOfPath)
+        if (400..<500).contains(response.status), request.isDeletedIfRefused { response.status = 503 }
         response.headers.merge(page.securityHeaders) { own, _ in own }
         return response
     }

@@ -50,7 +50,7 @@ extension Store {
             for schema in layers {
                 var hasReadRows = false
                 try add(in: schema.name, reading: "Its rows") {
-                    let messages = try badRows(in: schema, connection)
+                    let messages = try badRows(in: schema, connection) + mistypedValues(in: schema, connection)
                     hasReadRows = true
                     return messages.map { Problem(layer: schema.name, message: $0, isRepairable: false) }
                 }
@@ -100,7 +100,9 @@ extension Store {
 
     private func indexFault(in schema: LayerSchema, _ connection: Connection) throws -> String? {
         guard schema.isWatched else { return "the triggers that keep it up to date are missing or outdated" }
-        guard try SavedIndex(of: schema, connection).fields != nil else { return "it is missing or outdated" }
+        let saved = try SavedIndex(of: schema, connection)
+        // An outdated index is never read, and the next import or quiet moment replaces it.
+        guard saved.fields != nil else { return saved.isOutdated ? nil : "it is missing" }
         let loader = IndexLoader(connection, options: options)
         let rowCount = Int(try connection.integer("SELECT count(*) FROM \(schema.table)") ?? 0)
         do {
@@ -130,9 +132,34 @@ extension Store {
         return [
             (positions, "position; expected \(expected)"), (times, "time; expected seconds since 1970 or ISO 8601"),
         ]
-        .filter { !$0.0.isEmpty }.map { ids, what in
-            let list = ids.prefix(5).map(String.init).joined(separator: ", ") + (ids.count > 5 ? ", …" : "")
-            return "\(ids.count.counting("row")) (rowid \(list)) with an unreadable \(what)."
+        .filter { !$0.0.isEmpty }.map { ids, what in "\(Self.describe(rows: ids)) with an unreadable \(what)." }
+    }
+
+    /// Describes the rows that have text or a blob where a number belongs. Filters and sums take those for missing.
+    private func mistypedValues(in schema: LayerSchema, _ connection: Connection) throws -> [String] {
+        let columns = schema.valueColumns.map { schema.columns[$0] }.filter {
+            ($0.type == .number || $0.type == .boolean) && !schema.positionSQL.contains($0.name.sqlName)
         }
+        guard !columns.isEmpty else { return [] }
+        var found = columns.map { _ in [Int64]() }
+        // In SQLite's order, text and blobs come after every number. An import keeps "NA" and the like as written.
+        let tests = columns.map { column in
+            """
+            CASE WHEN +data.\(column.name.sqlName) > 9e999 THEN \(schema.sql("ambit_source", of: "data.")) ISNULL OR EXISTS (
+                SELECT 1 FROM ambit_edits
+                WHERE layer = \(schema.id) AND record = data._rowid_ AND column_name = \(column.name.sqlText)) END
+            """
+        }.joined(separator: ", ")
+        try connection.statement("SELECT _rowid_, \(tests) FROM \(schema.table) AS data").forEach([]) { row in
+            for index in columns.indices where row.integer(index + 1) == 1 { found[index].append(row.integer(0)) }
+        }
+        return zip(columns, found).filter { !$1.isEmpty }.map { column, ids in
+            "\(Self.describe(rows: ids)) with text or a blob in \(column.fieldName.quoted); expected \(column.type.noun)."
+        }
+    }
+
+    private static func describe(rows ids: [Int64]) -> String {
+        let list = ids.prefix(5).map(String.init).joined(separator: ", ") + (ids.count > 5 ? ", …" : "")
+        return "\(ids.count.counting("row")) (rowid \(list))"
     }
 }

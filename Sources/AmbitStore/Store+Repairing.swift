@@ -7,8 +7,9 @@ extension Store {
         guard !FileState(of: path).isEmpty, let peek = try? Connection(path: path, immutable: true),
             StoreFile.isRestoredDump(peek)
         else { return }
-        // The format's number has gone too, so only the tables can show that it is this one.
-        if let name = try OwnTables(of: peek).unknown.first {
+        // The format's number has gone too, so only the tables can show which it is.
+        let tables = try OwnTables(of: peek)
+        if let name = tables.unknown.first {
             throw AmbitError(
                 .newerFormat, about: path,
                 "\(path) has a table \(name.quoted) that is not as this version of Ambit makes it, so it was left "
@@ -16,9 +17,11 @@ extension Store {
         }
         let connection = try StoreFile.open(path: path, busyTimeout: options.busyTimeout)
         try connection.transaction(writes: true) {
-            try addMissingTables(connection)
+            try OwnTables(of: connection).complete(on: connection)
             // Some rows may not have survived, and the index would not know.
-            try connection.execute("DELETE FROM ambit_indexes; \(StoreFile.marks)")
+            try connection.execute("DELETE FROM ambit_indexes")
+            try connection.execute(
+                "PRAGMA application_id = \(StoreFile.applicationID); PRAGMA user_version = \(tables.format)")
         }
         StoreFile.makePrivate(path)
         // The marks must be in the main file, where they can be read without the WAL.
@@ -37,7 +40,7 @@ extension Store {
                     .storage, about: connection.path,
                     "\(connection.path) has damaged pages, so it was left untouched. \(Problem.recoveryAdvice)")
             }
-            try Self.addMissingTables(connection)
+            try OwnTables(of: connection).complete(on: connection)
             // Columns whose block has been lost would otherwise stay, and could be taken for a new block's.
             try connection.execute("DELETE FROM ambit_block_columns")
             for (id, name) in try connection.all(Self.renamedLayers, read: { ($0.value(0), $0.value(2)) }) {
@@ -48,11 +51,5 @@ extension Store {
                 try IndexWriter(connection: connection, options: options).rebuild(schema)
             }
         }
-    }
-
-    private static func addMissingTables(_ connection: Connection) throws {
-        let tables = try OwnTables(of: connection)
-        guard tables.canBeCompleted else { return }
-        for (_, sql) in tables.missing { try connection.execute(sql) }
     }
 }

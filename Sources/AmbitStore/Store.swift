@@ -18,6 +18,7 @@ public final class Store: Sendable {
         package var chapterSize = ChapterPlan.standardSize
         /// A test that reads the log turns this off.
         package var tidiesItself = true
+        package var messageSizeLimit = 64 << 20
 
         /// Creates the default options.
         public init() {}
@@ -30,6 +31,8 @@ public final class Store: Sendable {
     let writer: Writer
     let monitor: ChangeMonitor
     let history = UndoHistory()
+    let trackerQueue: TrackerQueue
+    let queueTimer = QueueTimer()
 
     /// Opens the store at `url`, and creates it if it is missing.
     ///
@@ -41,7 +44,9 @@ public final class Store: Sendable {
         self.options = options
         reader = try Reader(path: path, options: options)
         monitor = try ChangeMonitor(path: path, options: options)
-        writer = Writer(path: path, options: options, monitor: monitor)
+        writer = Writer(path: path, options: options, monitor: monitor, history: history)
+        trackerQueue = TrackerQueue(beside: url)
+        recoverQueue()
         guard options.tidiesItself else { return }
         let upkeep = UpkeepTimer(for: self)
         monitor.listenPassively(upkeep.noteChange)

@@ -9,10 +9,13 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
     private let path: String
     private let options: Store.Options
     private let monitor: ChangeMonitor
+    private let history: UndoHistory
     private var link: (connection: Connection, layers: LayerKeeper)?
+    /// How many erasures the store had had at the latest edit.
+    private var erasureCount: Int64?
 
-    init(path: String, options: Store.Options, monitor: ChangeMonitor) {
-        (self.path, self.options, self.monitor) = (path, options, monitor)
+    init(path: String, options: Store.Options, monitor: ChangeMonitor, history: UndoHistory) {
+        (self.path, self.options, self.monitor, self.history) = (path, options, monitor, history)
     }
 
     /// Runs `body` in a transaction that is on disk when this returns, or leaves no trace if it throws.
@@ -38,11 +41,25 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
             let output = try connection.transaction(writes: true) {
                 try StoreFile.checkFormat(connection)
                 try layers.refresh()
+                forgetHistoryIfErased(connection)
                 return try SavedIndex.vouching(connection) { try body(rows) }
             }
             committed(rows.journal)
             return output
         }
+    }
+
+    /// For the statements that SQLite refuses within a transaction, such as `VACUUM`.
+    func withoutTransaction(_ body: (Connection) throws -> Void) throws {
+        try locked(since: Date()) { connection, _ in try body(connection) }
+    }
+
+    /// The steps to undo hold old values, and would write back those that another process has erased.
+    private func forgetHistoryIfErased(_ connection: Connection) {
+        // A store that has lost its table of settings can still be edited.
+        guard let count = try? ErasurePlan.count(on: connection), count != erasureCount else { return }
+        history.removeAll()
+        erasureCount = count
     }
 
     private func locked<Output>(since start: Date, _ body: (Connection, LayerKeeper) throws -> Output) throws -> Output

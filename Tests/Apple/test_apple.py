@@ -34,8 +34,10 @@ def library_errors(toolchain: Toolchain) -> dict[str, str]:
 
 
 def check_app(toolchain: Toolchain, files: list[Path]) -> None:
+    """A new Xcode project makes the main actor its default isolation."""
+    settings = [("iOS", "nonisolated"), ("iOS", "MainActor"), ("macOS", "nonisolated"), ("macOS", "MainActor")]
     with ThreadPoolExecutor() as pool:
-        errors = "".join(pool.map(lambda platform: toolchain.check_app(platform, files), PLATFORMS))
+        errors = "".join(pool.map(lambda setting: toolchain.check_app(setting[0], files, setting[1]), settings))
     assert not errors, errors
 
 
@@ -56,6 +58,18 @@ def test_the_manual_type_checks(toolchain: Toolchain, tmp_path: Path) -> None:
     assert blocks
     (tmp_path / "Manual.swift").write_text("\n".join(blocks))
     check_app(toolchain, [tmp_path / "Manual.swift"])
+
+
+@pytest.mark.usefixtures("library_errors")
+def test_the_reducer_type_checks(toolchain: Toolchain) -> None:
+    check_app(toolchain, sorted((EXAMPLES / "Reducer").glob("*.swift")))
+
+
+@pytest.mark.usefixtures("library_errors")
+def test_a_type_on_the_main_actor_is_caught(toolchain: Toolchain, tmp_path: Path) -> None:
+    code = "import Ambit\nstruct Cafe: Codable, Identifiable { var id = 1 }\nlet query = Query(Cafe.self)"
+    (tmp_path / "App.swift").write_text(code)
+    assert "main actor-isolated conformance" in toolchain.check_app("iOS", [tmp_path / "App.swift"], "MainActor")
 
 
 def test_faults_in_the_library_are_caught(toolchain: Toolchain, tmp_path: Path) -> None:

@@ -63,9 +63,10 @@ class Toolchain:
         output = self.folder / platform / "AmbitUI.swiftmodule" if keeps_module else self.folder / "unused.swiftmodule"
         return self._check(platform, *self._part_of_package("AmbitUI"), "-emit-module", "-o", output, *files)
 
-    def check_app(self, platform: str, files: list[Path]) -> str:
+    def check_app(self, platform: str, files: list[Path], isolation: str = "nonisolated") -> str:
         """Returns what is wrong with these files as an app, which may use only what is public."""
-        return self._check(platform, "-module-name", "Example", "-emit-sil", "-o", "/dev/null", *files)
+        options = ["-module-name", "Example", "-default-isolation", isolation, "-emit-sil", "-o", "/dev/null"]
+        return self._check(platform, *options, *files)
 
     def extract_symbols(self, name: str, output: Path) -> None:
         """Writes the symbol graphs of a module's own public API, as iOS has it."""

@@ -113,10 +113,14 @@ class ArcGIS:
             "maxRecordCount": 1000 if "overstated page size" in self.faults else 100,
             "advancedQueryCapabilities": {"supportsPagination": "no paging" not in self.faults},
             "extent": {"spatialReference": {"wkid": 102100}},
+            "datesInUnknownTimezone": "unknown zone" in self.faults,
+            "hasZ": "heights" in self.faults,
         }
 
     def query(self, parameters):
         faults = self.faults
+        if "unknown zone" in faults and parameters.get("timeReferenceUnknownClient") != "true":
+            return error(400, "The client does not support dates in an unknown time zone.")
         try:
             rows = self.rows.execute(f"SELECT * FROM plants WHERE {parameters['where']} ORDER BY 1").fetchall()
         except sqlite3.Error:
@@ -195,7 +199,8 @@ class ArcGIS:
             attributes = dict(zip([field["name"] for field in FIELDS], values, strict=True))
             if "hidden ids" in faults:
                 del attributes["OBJECTID_1"]
-            features.append({"attributes": attributes, "geometry": dict(zip("xy", point, strict=True))})
+            height = {"z": 12.5} if parameters.get("returnZ") == "true" else {}
+            features.append({"attributes": attributes, "geometry": dict(zip("xy", point, strict=True)) | height})
         reply = {"features": features, "fields": FIELDS if features else None}
         if "no system" not in faults:
             reply["spatialReference"] = {"wkid": 102100 if is_projected else 4326}

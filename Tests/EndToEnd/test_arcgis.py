@@ -1,8 +1,9 @@
 import json
 import os
+from urllib.parse import urlsplit
 
 import pytest
-from arcgis_mock import ArcGIS, mercator
+from arcgis_mock import ArcGIS, error, mercator
 
 BLIND = "no count, no ids"
 FAULTS = [
@@ -155,3 +156,22 @@ def test_open_downloads_once(ambit, arcgis):
     ambit.serve("open", f"{arcgis.service}/0", "--no-browser")
     assert "ambit refresh ./Garden.ambit" in ambit.stop()[1]
     assert arcgis.requests == []
+
+
+@pytest.mark.parametrize(("failing", "code"), [("", 500), ("/query", 499)])
+def test_a_failing_layer_is_named_and_its_records_stay(ambit, arcgis, failing, code):
+    layer = f"{urlsplit(arcgis.service).path}/3"
+    arcgis.files[f"{layer}/query"] = {"features": [{"attributes": {"n": 1}, "geometry": {"x": 1, "y": 2}}]}
+    assert ambit.json("import", "g.ambit", arcgis.service)["places"] == 251
+    arcgis.files[layer + failing] = error(code, "No.")
+    report = ambit.json("refresh", "g.ambit")
+    assert (report["unchanged"], report["removed"]) == (250, 0)
+    assert report["skipped_files"][0]["name"].endswith("/3") and f"error {code}" in report["skipped_files"][0]["reason"]
+
+
+def test_codes_heights_and_times_are_read_as_the_layer_describes_them(ambit, arcgis):
+    arcgis.faults = {"unknown zone", "heights"}
+    ambit.run("import", "g.ambit", f"{arcgis.service}/0")
+    row = ambit.json("view", "g.ambit", "--where", "Form_code > 0")["rows"][0]
+    assert (row["fields"]["Form"], row["fields"]["z"]) == ("Shrub", 12.5)
+    assert ambit.sql("g.ambit", "SELECT Planted FROM Plants WHERE OBJECTID_1 = 8") == "1970-01-02T00:00:00"

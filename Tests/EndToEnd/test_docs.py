@@ -5,8 +5,8 @@ import pytest
 from conftest import ROOT
 
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```swift" in page.read_text()]
-# It needs Apple's frameworks, so `make check-apple` has it.
-PAGES.remove(ROOT / "docs" / "swiftui.md")
+# One needs Apple's frameworks, so `make check-apple` has it. The other is a manifest, which test_package.py builds.
+PAGES = [page for page in PAGES if page.name not in ("swiftui.md", "installing.md")]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -17,11 +17,18 @@ def test_the_swift_examples_compile(page, tmp_path):
     libxml2 = subprocess.check_output(["pkg-config", "--cflags-only-I", "libxml-2.0"], text=True).split()
     includes = [
         ROOT / ".build" / "debug" / "Modules",
-        *(ROOT / "Sources" / name for name in ("CSQLite", "CLibXML2", "CZlib")),
+        *(file.parent for file in ROOT.glob("Sources/C*/**/*.modulemap")),
     ]
-    command = ["swiftc", "-c", "-swift-version", "6", "-warnings-as-errors", program, "-o", tmp_path / "main.o"]
-    result = subprocess.run([*command, *libxml2, *(f"-I{path}" for path in includes)], capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
+    command = ["swiftc", "-c", "-swift-version", "6", "-warnings-as-errors", program]
+    command += [*libxml2, *(f"-I{path}" for path in includes)]
+    # A new Xcode project has the second setting.
+    runs = [
+        subprocess.Popen(
+            [*command, "-default-isolation", isolation, "-o", tmp_path / isolation], stderr=subprocess.PIPE, text=True
+        )
+        for isolation in ("nonisolated", "MainActor")
+    ]
+    assert [(run.communicate()[1], run.returncode) for run in runs] == [("", 0), ("", 0)]
 
 
 def test_the_readme_has_an_example():
@@ -31,7 +38,7 @@ def test_the_readme_has_an_example():
 def test_modules_use_just_what_the_architecture_says():
     rows = re.findall(r"^\| `(Ambit\w*)` \|.*\|(.*)\|$", (ROOT / "docs" / "architecture.md").read_text(), re.MULTILINE)
     names = {"SQLite": "CSQLite", "libxml2": "CLibXML2", "zlib": "CZlib", "PROJ": "CProj", "Ambit": "Ambit"}
-    names |= {"libarchive": "CLibArchive", "libmicrohttpd": "CMicrohttpd"}
+    names |= {"libarchive": "CLibArchive", "libmicrohttpd": "CMicrohttpd", "ICU": "CCollation", "uchardet": "CUchardet"}
     modules = {folder.name for folder in (ROOT / "Sources").iterdir()}
     stated = {name: {names.get(it, f"Ambit{it}") for it in re.findall(r"\w+", uses)} & modules for name, uses in rows}
     imported = {

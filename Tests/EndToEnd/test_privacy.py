@@ -1,8 +1,10 @@
 """What must not get out: other files, tokens, positions, and what a stopped server was working on."""
 
 import http.client
+import io
 import os
 import signal
+import zipfile
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
@@ -11,12 +13,23 @@ from playwright.sync_api import expect
 from test_server import request
 
 
-def test_an_upload_cannot_have_gdal_read_another_file(ambit, shops):
+@pytest.mark.parametrize(
+    ("names", "start", "tool"),
+    [
+        (["sheet.xls"], b"\xd0\xcf\x11\xe0", b"Gnumeric"),
+        (["map.shp", "map.shx", "map.dbf"], b"\0\0\x27\x0a\0\0", b"GDAL"),
+    ],
+)
+def test_an_upload_cannot_have_a_tool_read_another_file(ambit, shops, names, start, tool):
     private = ambit.folder / ambit.write("private.csv", "lat,lon\n1,2\n")
     layer = f'<OGRVRTLayer name="private"><SrcDataSource>{private}</SrcDataSource></OGRVRTLayer>'
-    disguised = b"\xd0\xcf\x11\xe0" + f"<OGRVRTDataSource>{layer}</OGRVRTDataSource>".encode()
-    reply = urlopen(Request(f"{ambit.serve('serve', shops)}ui/upload?name=sheet.xls", disguised)).read()
-    assert b"GDAL cannot read it" in reply
+    disguised = start + f"<OGRVRTDataSource>{layer}</OGRVRTDataSource>".encode()
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as files:
+        for name in names:
+            files.writestr(name, disguised)
+    reply = urlopen(Request(f"{ambit.serve('serve', shops)}ui/upload?name=files.zip", archive.getvalue())).read()
+    assert tool + b" cannot read it" in reply
     assert ambit.sql(shops, "SELECT name FROM ambit_layers") == "shops"
 
 

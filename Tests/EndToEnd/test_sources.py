@@ -138,10 +138,9 @@ def test_what_gdal_reads(ambit):
     found = [(row["name"], row["fields"]["zip"], round(row["lon"], 6), round(row["lat"], 6)) for row in rows]
     assert found == [("Érable", "00501", -77.25, 40.5), ("Oak", "A1", -77.5, 40.25)] * 7
 
-    for source in ["feet.shp", "zipped.zip", "excel.xlsx"]:
-        assert (
-            "apt install gdal-bin" in ambit.run("import", "t.ambit", source, status=1, env={"PATH": "/nowhere"}).stderr
-        )
+    for source, package in [("feet.shp", "gdal-bin"), ("zipped.zip", "gdal-bin"), ("excel.xlsx", "gnumeric")]:
+        refusal = ambit.run("import", "t.ambit", source, status=1, env={"PATH": "/nowhere"}).stderr
+        assert f"apt install {package}" in refusal
     (ambit.folder / "bare.dbf").unlink()
     assert ".dbf" in ambit.run("import", "t.ambit", "bare.shp", status=1).stderr
     (ambit.folder / "feet.shp").write_bytes((ambit.folder / "feet.shp").read_bytes()[:-20])
@@ -167,7 +166,10 @@ def test_export_takes_a_selection_and_leaves_nothing_half_written(ambit, shops):
     chosen = ambit.run(
         "export", shops, "--format", "csv", "--bbox", "0,40,10,50", "--where", "price > 10", "--to", "2024-03-01"
     )
-    assert chosen.stdout.splitlines() == ["latitude,longitude,name,time,price", "48.86,2.36,B,2024-02-01T00:00:00Z,20"]
+    assert chosen.stdout.splitlines() == [
+        "latitude,longitude,name,time,price",
+        "48.86,2.36,B,2024-02-01T00:00:00+00:00,20",
+    ]
     assert "--format" in ambit.run("export", shops, "-o", "out.txt", status=2).stderr
     ambit.run("import", "g.ambit", ROOT / "Samples" / "garden.json")
     before = set(ambit.folder.iterdir())

@@ -145,7 +145,7 @@ def test_a_finger_finds_a_plant_and_drops_a_pin(ambit, garden, page):
 
     finger = page.context.new_cdp_session(page)
     finger.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [{"x": 100, "y": 100}]})
-    expect(page.locator("#card-title")).to_have_text("Dropped pin")
+    expect(page.locator("#card-title")).to_have_text("New pin")
     finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     page.get_by_label("Name", exact=True).fill("Bench")
     page.get_by_role("button", name="Save").tap()

@@ -7,6 +7,7 @@ import os
 import resource
 import signal
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import parse_qs, urlsplit
@@ -20,8 +21,8 @@ OWNTRACKS = {"_type": "location", "lat": 40.5, "lon": -77.25, "tst": 1700000000,
 TRACCAR = {"latitude": 40.5, "longitude": -77.25, "speed": 5, "accuracy": 8}
 
 
-def feature(time="2023-11-14T22:13:20Z", **properties):
-    values = {"timestamp": time, "speed": 5, "horizontal_accuracy": 8, "device_id": "phone", **properties}
+def feature(timestamp="2023-11-14T22:13:20Z", **properties):
+    values = {"timestamp": timestamp, "speed": 5, "horizontal_accuracy": 8, "device_id": "phone", **properties}
     return {"type": "Feature", "geometry": {"type": "Point", "coordinates": [-77.25, 40.5]}, "properties": values}
 
 
@@ -119,13 +120,46 @@ def test_what_can_never_be_stored_is_acknowledged_and_counted(ambit):
     assert "phone" not in log and "140.5" not in log
 
 
-def test_a_locked_store_answers_503_and_takes_the_resend(ambit):
+def test_what_cannot_be_read_is_kept_shown_and_erased(ambit):
     url = serve(ambit)
+    cut = '{"locations":[{"type":"Fea'
+    assert send(url, "/api/track/overland", cut)[0] == 200
+    listing = ambit.json("messages", STORE)
+    assert listing == json.loads(send(url, "/api/messages", method="GET")[1])
+    number = str(listing["messages"][0]["id"])
+    assert ambit.run("messages", STORE, number).stdout == send(url, f"/api/messages/{number}", method="GET")[1] == cut
+    assert "cut off" in ambit.run("messages", STORE).stdout and "ambit messages" in ambit.run("info", STORE).stdout
+    assert ambit.run("erase", STORE, "--messages", "--yes").stdout == "Erased 1 tracker message.\n"
+    assert send(url, f"/api/messages/{number}", method="GET")[0] == 404
+
+
+def test_a_backlog_is_stored_and_what_is_past_a_limit_is_not_acknowledged(ambit):
+    url = serve(ambit)
+    backlog = json.dumps({"locations": [feature(1700000000 + second, wifi="w" * 600) for second in range(12_000)]})
+    assert len(backlog) > 9 << 20
+    assert send(url, "/api/track/overland", backlog) == (200, '{"result":"ok"}')
+    assert send(url, "/api/track/owntracks", "x" * (9 << 20))[0] == 503
+    assert send(url, "/api/track/owntracks", headers={"Content-Length": str(129 << 20)})[0] == 503
+    info = ambit.json("info", STORE)
+    assert (info["fixes"], info["rejected"]) == (12_000, 0)
+
+
+@pytest.mark.parametrize("crashes", [False, True])
+def test_posts_are_kept_while_another_writer_holds_the_store(ambit, crashes):
+    url, queue = serve(ambit), ambit.folder / f"{STORE}-queue"
     with closing(sqlite3.connect(ambit.folder / STORE, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
-        assert send(url, "/api/track/owntracks", OWNTRACKS)[0] == 503
-    assert send(url, "/api/track/owntracks", OWNTRACKS) == (200, "[]")
-    assert ambit.json("info", STORE)["fixes"] == 1
+        for second in range(3):
+            assert send(url, f"/api/track/osmand?{PLACE}&timestamp={1700000000 + second}", method="GET")[0] == 200
+        assert {path.stat().st_mode & 0o077 for path in [queue, *queue.iterdir()]} == {0}
+        if crashes:
+            ambit.processes[-1].kill()
+            ambit.processes[-1].wait()
+    deadline = time.monotonic() + 30
+    while not crashes and queue.exists() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert queue.exists() == crashes
+    assert ambit.json("info", STORE)["fixes"] == 3 and not queue.exists()
 
 
 def test_a_full_disk_answers_503_and_keeps_no_part_of_the_batch(ambit):

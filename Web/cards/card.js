@@ -4,8 +4,12 @@ import { button, iconButton, linked, rowContent } from "../core/controls.js";
 import { byId, element, render } from "../core/dom.js";
 import { formatDistance, formatShown, usesMiles } from "../core/format.js";
 import { formFor } from "./form.js";
+import { eraseButton } from "./recovery.js";
 
 const isTouchScreen = () => matchMedia("(pointer: coarse)").matches;
+
+/** @param {HTMLInputElement[]} inputs */
+const valuesOf = (inputs) => Object.fromEntries(inputs.map((input) => [input.dataset.field, input.value]));
 
 /** The card that shows the selected record, or the form that edits it. */
 export class Card {
@@ -33,9 +37,13 @@ export class Card {
       const changed = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("[data-touched]")]);
       const unfinished = changed.find((input) => input.validity.badInput);
       if (unfinished) return this.showProblem(`${unfinished.labels?.[0].textContent} is not complete.`);
-      send({ savePressed: { values: Object.fromEntries(changed.map((input) => [input.dataset.field, input.value])) } });
+      send({ savePressed: { values: valuesOf(changed) } });
     };
-    this.#card.oninput = ({ target }) => target instanceof Element && target.setAttribute("data-touched", "");
+    this.#card.oninput = ({ target }) => {
+      if (!(target instanceof Element)) return;
+      target.setAttribute("data-touched", "");
+      if (target.matches("[data-position]")) send({ formTyped: { values: valuesOf(this.#positionInputs) } });
+    };
     this.#card.addEventListener("error", ({ target }) => {
       if (!(target instanceof HTMLImageElement)) return;
       this.#brokenPictures.add(target.getAttribute("src") ?? "");
@@ -48,8 +56,15 @@ export class Card {
     this.#card.onmouseleave = () => highlightOnMap(null);
   }
 
-  /** @param {Screen} screen */
-  draw({ details, state: { form }, settings, map, center }) {
+  get #positionInputs() {
+    return /** @type {HTMLInputElement[]} */ ([...this.#card.querySelectorAll("[data-position]")]);
+  }
+
+  /**
+   * @param {Screen} screen
+   * @param {string} action
+   */
+  draw({ details, state: { form }, settings, map, center }, action) {
     this.#policyHosts ??= settings.pictureHosts;
     // A page's policy is fixed when it loads, so a host that has just been allowed takes a reload.
     if (!form && details?.picture?.url && !this.#policyHosts.includes(details.picture.host)) {
@@ -68,6 +83,9 @@ export class Card {
     if (form) {
       // The form is made once, so that nothing disturbs what is being typed.
       if (isNew) this.#card.replaceChildren(formFor(form, details, Boolean(map)));
+      for (const input of action === "recordDragged" ? this.#positionInputs : []) {
+        input.value = form.entries.find(({ field }) => field === input.dataset.field)?.text ?? "";
+      }
       this.#drawProblem(form, details);
     } else {
       render(this.#card, details && this.#detailsOf(details, usesMiles(settings.units)));
@@ -136,6 +154,7 @@ export class Card {
         element("header", {}, element("h2", { id: "card-title" }, "This record has been deleted"), close),
         element("p.quiet", {}, "It was removed in another window, by another program, or by a refresh."),
         element("div.line.actions", {}, button("Restore", { restorePressed: { id } })),
+        eraseButton("Erase for good…", { record: { id } }),
       );
     }
     const degrees = (/** @type {number} */ value) => value.toLocaleString(undefined, { maximumFractionDigits: 6 });
@@ -173,6 +192,7 @@ export class Card {
         facts.map(({ label, value }) => element("div", {}, element("dt", {}, label), element("dd", {}, linked(value)))),
         position && element("div", {}, element("dt", {}, "Position"), element("dd", {}, position)),
       ),
+      eraseButton("Erase for good…", { record: { id } }),
       nearby.length > 0 && element(
         "section",
         { id: "nearby" },

@@ -1,15 +1,17 @@
-/** @import { Report, Screen, Send } from "../types.d.ts" */
+/** @import { Preview, Report, Screen, Send } from "../types.d.ts" */
 /** @import { Progress } from "./transfer.js" */
 import { route } from "../core/address.js";
 import { button } from "../core/controls.js";
 import { byId, element, inputById, render } from "../core/dom.js";
-import { formatCount, formatShown, plural } from "../core/format.js";
+import { formatCount, formatInstant, plural } from "../core/format.js";
+import { ImportPreview, notesOf } from "./preview.js";
+import { drawRecovery } from "./recovery.js";
 import { showSheet } from "./settings.js";
 import { transfer } from "./transfer.js";
 
 const FORMATS = { geojson: "GeoJSON", csv: "CSV", gpx: "GPX", kml: "KML" };
 
-/** @typedef {{ name: string, request: (options: Record<string, string>) => [url: string, body: Blob | string], showsResult: boolean }} Job */
+/** @typedef {{ name: string, request: (options: Record<string, string>) => [url: string, body: Blob | string], showsResult: boolean, isPreviewed?: boolean }} Job */
 
 /** The sheet for importing, refreshing and exporting. */
 export class DataSheet {
@@ -21,6 +23,7 @@ export class DataSheet {
   /** What has become of each job since the sheet was opened. @type {HTMLElement[]} */
   #outcomes = [];
   #cancellation = new AbortController();
+  #preview = new ImportPreview();
   #send;
 
   /** @param {Send} send */
@@ -38,7 +41,8 @@ export class DataSheet {
     byId("data").addEventListener("click", ({ target }) => {
       const { job, source, name = "" } = (target instanceof HTMLElement && target.dataset) || {};
       if (job === "cancel") this.#cancellation.abort();
-      if (job === "retry" && this.#failed) this.#start([this.#failed]);
+      if (job === "all") this.#jobs.forEach((waiting) => waiting.isPreviewed = false);
+      if (job === "retry" && this.#failed) this.#start([{ ...this.#failed, isPreviewed: this.#failed.showsResult }]);
       if (source) {
         this.#start([{
           name,
@@ -47,7 +51,12 @@ export class DataSheet {
         }]);
       }
     });
-    byId("data").addEventListener("close", () => this.#jobs.length === 0 && this.#show(this.#outcomes = []));
+    byId("data").addEventListener("close", () => {
+      if (this.#jobs.length === 0) this.#show(this.#outcomes = []);
+      if (!this.#preview.isOpen) return;
+      this.#jobs.length = 1;
+      this.#cancellation.abort();
+    });
     this.#acceptDrops();
     // Leaving the page would cancel the work.
     addEventListener("beforeunload", (event) => this.#jobs.length > 0 && event.preventDefault());
@@ -60,6 +69,8 @@ export class DataSheet {
     const counts = panel.counts.filter(({ inView }) => inView > 0).map(({ noun, inView }) =>
       `${formatCount(inView)} ${plural(noun, inView)}`
     );
+    const inView = counts.length > 0 ? `${counts.join(" and ")}${map ? " in view" : ""}` : "";
+    drawRecovery(screen, inView);
     render(
       byId("sources"),
       sources.length > 0 && element("h3", {}, "Sources"),
@@ -74,7 +85,7 @@ export class DataSheet {
             element(
               "span.quiet",
               {},
-              `${format} · ${formatShown({ time: { seconds: importedAt, isBareDay: false } })}`,
+              `${format} · ${formatInstant(importedAt)}`,
             ),
           ),
           canBeRefreshed
@@ -83,7 +94,7 @@ export class DataSheet {
         )
       ),
       counts.length > 0 && [
-        element("h3", {}, `Export the ${counts.join(" and ")}${map ? " in view" : ""}`),
+        element("h3", {}, `Export the ${inView}`),
         element(
           "div.line.exports",
           {},
@@ -130,6 +141,7 @@ export class DataSheet {
         name: file.name,
         request: ({ secret: _, ...options }) => [route("/ui/upload", { ...options, name: file.name }), file],
         showsResult: true,
+        isPreviewed: true,
       })),
     );
   }
@@ -141,6 +153,7 @@ export class DataSheet {
       name: url.split("?")[0].replace(/\/\/[^/]*@/, "//"),
       request: (options) => [route("/ui/import"), JSON.stringify({ ...options, url })],
       showsResult: true,
+      isPreviewed: true,
     }]);
   }
 
@@ -156,12 +169,20 @@ export class DataSheet {
   /** @param {Job} job */
   async #run(job) {
     const { url: _, ...options } = /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(this.#form)));
+    if (job.isPreviewed) options.preview = "yes";
     const showProgress = (/** @type {Progress} */ progress) =>
-      this.#show([...this.#outcomes, progressOf(job.name, progress)]);
+      this.#preview.isOpen || this.#show([...this.#outcomes, progressOf(job.name, progress)]);
+    /** @type {(id: string, preview: Preview) => void} */
+    const review = (id, preview) => {
+      this.#show(this.#outcomes);
+      // The sheet may have been closed during a long download.
+      if (!this.#preview.isOpen) this.#send({ sheetChosen: { sheet: "data" } });
+      this.#preview.show(id, preview, job.name, this.#jobs.length - 1);
+    };
     showProgress({ activity: "Starting", fraction: 0 });
     this.#cancellation = new AbortController();
     try {
-      const report = await transfer(...job.request(options), showProgress, this.#cancellation.signal);
+      const report = await transfer(...job.request(options), showProgress, review, this.#cancellation.signal);
       if (this.#jobs.length === 1) {
         this.#form.reset();
         if (!report.warnings.some((warning) => warning.includes("under Options"))) {
@@ -171,6 +192,7 @@ export class DataSheet {
       this.#send(job.showsResult && report.layer ? { imported: { layer: report.layer } } : { refreshed: {} });
       return reportOf(job.name, report);
     } catch (error) {
+      if (this.#preview.isOpen && this.#cancellation.signal.aborted) return element("div");
       const message = error instanceof Error ? error.message : String(error);
       this.#failed = job;
       if (message.includes("under Options")) byId("options").setAttribute("open", "");
@@ -181,6 +203,8 @@ export class DataSheet {
         element("p", {}, message),
         button("Try again", null, { "data-job": "retry" }),
       );
+    } finally {
+      this.#preview.close();
     }
   }
 
@@ -218,17 +242,14 @@ function progressOf(name, { activity, records, fraction }) {
  * @param {string} name
  * @param {Report} report
  */
-function reportOf(name, { summary, lines, warnings }) {
+function reportOf(name, { summary, lines, warnings, revision }) {
   return element(
     "div.outcome.done",
     {},
     element("strong", {}, summary),
     element("p.quiet", {}, [name, ...lines].join(" · ")),
-    warnings.length > 0 && element(
-      "details",
-      { open: warnings.length < 4 },
-      element("summary", {}, `${formatCount(warnings.length)} ${plural("note", warnings.length)}`),
-      element("ul", {}, warnings.map((warning) => element("li", {}, warning))),
-    ),
+    notesOf(warnings),
+    revision !== undefined &&
+      button("Restore what it removed or overwrote", { revisionRestored: { id: revision } }, { class: "plain" }),
   );
 }

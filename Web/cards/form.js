@@ -8,9 +8,9 @@ import { formatShown } from "../core/format.js";
  * @param {Details | null} details
  * @param {boolean} hasMap
  */
-export function formFor({ id, entries }, details, hasMap) {
-  const fields = entries.map(({ field, label, type, isLong, text }, index) => {
-    const common = { id: `entry-${index}`, "data-field": field };
+export function formFor({ id, entries, pin }, details, hasMap) {
+  const fields = entries.map(({ field, label, type, isLong, isPosition, text }, index) => {
+    const common = { id: `entry-${index}`, "data-field": field, "data-position": isPosition };
     const choices = [["", "–"], ["true", "Yes"], ["false", "No"]];
     const input = type === "boolean"
       ? element(
@@ -30,16 +30,23 @@ export function formFor({ id, entries }, details, hasMap) {
       : element("input", { ...common, value: text, autocomplete: "off" });
     return element("div.entry", {}, element("label", { for: common.id }, label), input);
   });
+  const position = fields.filter((_, index) => entries[index].isPosition);
   return element(
     "form",
     { "data-key": "form", novalidate: true },
     element(
       "header",
       {},
-      element("h2", { id: "card-title" }, id && details?.row ? formatShown(details.row.title) : "New item"),
+      element(
+        "h2",
+        { id: "card-title" },
+        id && details?.row ? formatShown(details.row.title) : pin ? "New pin" : "New item",
+      ),
     ),
-    fields,
-    hasMap && details?.canBeDragged && details.row?.coordinate && element("p.quiet", {}, "Drag its pin to move it."),
+    fields.filter((field) => !position.includes(field)),
+    position.length > 0 && element("div.position", {}, position),
+    hasMap && (pin || details?.canBeDragged && details.row?.coordinate) &&
+      element("p.quiet", {}, "Or drag its pin to move it."),
     element(
       "footer",
       {},

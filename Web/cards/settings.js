@@ -106,6 +106,22 @@ export function drawSettings(screen) {
         }),
       ),
     ],
+    sheet.numericTexts.length > 0 && [
+      element("h3", {}, "Numbers that are kept as text"),
+      ...sheet.numericTexts.map(({ name, label, oddValue }) =>
+        element(
+          "div.line.source",
+          {},
+          element(
+            "div",
+            {},
+            element("span", {}, label),
+            oddValue && element("span.quiet", {}, `“${oddValue}” is not a number`),
+          ),
+          button("Make it a number", { fieldMadeNumeric: { field: name } }, { "aria-label": `Make ${label} a number` }),
+        )
+      ),
+    ],
     settings.pictureHosts.length > 0 && [
       element("h3", {}, "Pictures may come from"),
       ...settings.pictureHosts.map((host) =>

@@ -1,4 +1,4 @@
-/** @import { Report } from "../types.d.ts" */
+/** @import { Preview, Report } from "../types.d.ts" */
 
 /** @typedef {{ activity: string, records?: number, fraction: number }} Progress */
 
@@ -7,19 +7,24 @@
  * @param {string} url
  * @param {Blob | string} body
  * @param {(progress: Progress) => void} listener
+ * @param {(id: string, preview: Preview) => void} review Hears of each preview, after which the server waits.
  * @param {AbortSignal} signal Stops the request, which makes the server give up the work.
  * @returns {Promise<Report>}
  */
-export function transfer(url, body, listener, signal) {
+export function transfer(url, body, listener, review, signal) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     const lastLine = (/** @type {string} */ text) => JSON.parse(text.trimEnd().split("\n").at(-1) || "{}");
     request.open("POST", url);
     request.upload.onprogress = ({ loaded, total }) =>
       body instanceof Blob && listener({ activity: "Copying", fraction: loaded / total });
+    let taken = 0;
     request.onprogress = () => {
-      const line = lastLine(request.responseText.slice(0, request.responseText.lastIndexOf("\n") + 1));
+      const end = request.responseText.lastIndexOf("\n") + 1;
+      const line = lastLine(request.responseText.slice(taken, end));
+      taken = end;
       if (line.activity) listener(line);
+      if (line.preview) review(line.id, line.preview);
     };
     request.onload = () => {
       const { report, error } = lastLine(request.responseText);

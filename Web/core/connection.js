@@ -3,7 +3,15 @@ import { route } from "./address.js";
 import { followChanges } from "./changes.js";
 
 /** Of each of these, only the newest matters, so a drag or a burst of typing never builds a backlog. */
-const FLEETING = ["cameraMoved", "rangeChanged", "searchTyped", "listScrolled", "stretchNarrowed", "refreshed"];
+const FLEETING = [
+  "cameraMoved",
+  "rangeChanged",
+  "searchTyped",
+  "formTyped",
+  "listScrolled",
+  "stretchNarrowed",
+  "refreshed",
+];
 /** These are never sent twice, since one whose reply was lost may well have been done. */
 const UNREPEATABLE = [
   "savePressed",
@@ -13,6 +21,8 @@ const UNREPEATABLE = [
   "recordDragged",
   "deletePressed",
   "stretchDeleted",
+  "eraseConfirmed",
+  "revisionRestored",
   "undoPressed",
   "redoPressed",
 ];

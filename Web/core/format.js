@@ -7,6 +7,8 @@ const fourDigits = new Intl.NumberFormat(undefined, { maximumSignificantDigits: 
 const large = new Intl.NumberFormat(undefined, { notation: "compact", maximumSignificantDigits: 3 });
 const tiny = new Intl.NumberFormat("en", { notation: "compact" });
 const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+/** For a time that has been moved to the clock that it was written on. */
+const ownClock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
 const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 
 /** @param {number} number */
@@ -29,9 +31,15 @@ export function formatFigure(number) {
 export function formatShown(value) {
   if (value?.number) return formatExact(value.number.value);
   if (value?.truth) return value.truth.value ? "Yes" : "No";
-  if (value?.time) return (value.time.isBareDay ? day : clock).format(value.time.seconds * 1000);
+  if (value?.time) {
+    const { seconds, isBareDay, utcOffset } = value.time;
+    return (isBareDay ? day : utcOffset === undefined ? clock : ownClock).format((seconds + (utcOffset ?? 0)) * 1000);
+  }
   return value?.text?.pieces.map((piece) => piece.text).join("") ?? "";
 }
+
+/** @param {number} seconds Since 1970. It is shown on the user's clock. */
+export const formatInstant = (seconds) => clock.format(seconds * 1000);
 
 /** @param {string | undefined} setting */
 export function usesMiles(setting) {
@@ -114,10 +122,13 @@ export function formatDuration(seconds) {
   ).join(" ");
 }
 
-/** @param {number} seconds Since 1970. */
-export function formatAge(seconds) {
+/**
+ * @param {number} seconds Since 1970.
+ * @param {number | undefined} utcOffset The clock that it is shown on, unless it is recent.
+ */
+export function formatAge(seconds, utcOffset) {
   const minutes = Math.round((seconds - Date.now() / 1000) / 60);
-  if (minutes < -90 || minutes > 5) return clock.format(seconds * 1000);
+  if (minutes < -90 || minutes > 5) return formatShown({ time: { seconds, isBareDay: false, utcOffset } });
   return new Intl.RelativeTimeFormat(undefined, { numeric: "auto" }).format(
     Math.min(0, minutes),
     minutes < 0 ? "minute" : "second",

@@ -1,5 +1,5 @@
 /** @import { Screen } from "../types.d.ts" */
-import { element } from "../core/dom.js";
+import { byId, element } from "../core/dom.js";
 import { usesMiles } from "../core/format.js";
 import { addOutlines } from "./outlines.js";
 
@@ -7,8 +7,7 @@ import { addOutlines } from "./outlines.js";
 export class BaseMap {
   /** @type {L.GridLayer | null} */
   #tiles = null;
-  /** @type {string[]} */
-  #credits = [];
+  #credits = "";
   /** @type {{ control: L.Control, inMiles: boolean } | null} */
   #scale = null;
   #map;
@@ -17,26 +16,33 @@ export class BaseMap {
   constructor(map) {
     this.#map = map;
     map.attributionControl.setPrefix(false);
-    map.attributionControl.addAttribution("Outlines: Natural Earth");
+    // The credits wrap on a narrow screen, and the legend must stay above them.
+    const credits = map.attributionControl.getContainer();
+    new ResizeObserver(() => byId("stage").style.setProperty("--credits-height", `${credits.offsetHeight}px`))
+      .observe(credits);
     addOutlines(map);
   }
 
   /** @param {Screen} screen */
   draw({ map, settings, tiles, tilesAreOpenStreetMap }) {
-    const credits = (map?.credits ?? []).map(escaped);
-    if (String(credits) !== String(this.#credits)) {
-      for (const credit of this.#credits) this.#map.attributionControl.removeAttribution(credit);
-      for (const credit of this.#credits = credits) this.#map.attributionControl.addAttribution(credit);
+    const template = settings.showsBaseMap && map ? tiles : null;
+    const source = tilesAreOpenStreetMap
+      ? '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors, whose server'
+      : `${escaped(template?.split("/")[2] ?? "")}, which`;
+    const credits = [
+      template && `Base map: ${source} sees where you look (Settings turns it off)`,
+      ...(map?.credits ?? []).map(escaped),
+      "Outlines: Natural Earth",
+    ].filter(Boolean).join(" · ");
+    if (credits !== this.#credits) {
+      this.#map.attributionControl.removeAttribution(this.#credits);
+      this.#map.attributionControl.addAttribution(this.#credits = credits);
     }
-    if (!tiles || !settings.showsBaseMap || !map) {
+    if (!template) {
       this.#tiles?.remove();
       this.#tiles = null;
     } else if (!this.#tiles) {
-      const source = tilesAreOpenStreetMap
-        ? '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors, whose server'
-        : `${escaped(tiles.split("/")[2])}, which`;
-      this.#tiles = L.tileLayer(tiles, {
-        attribution: `Base map: ${source} sees where you look (Settings turns it off)`,
+      this.#tiles = L.tileLayer(template, {
         className: tilesAreOpenStreetMap ? "openstreetmap" : "",
         maxNativeZoom: 19,
         maxZoom: 23,

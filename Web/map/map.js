@@ -28,6 +28,8 @@ export class MapView {
   /** Whether the map is on its way to a camera that the explorer chose, and whose screen it shows already. */
   #isFlying = false;
   #wasAdding = false;
+  /** @type {Coordinate | undefined} */
+  #formPin;
   #restTimer = 0;
   #send;
   #highlightRow;
@@ -71,6 +73,7 @@ export class MapView {
     // Enter then drops the pin in the middle.
     if (state.isAddingPin && !this.#wasAdding) byId("map").focus();
     this.#wasAdding = state.isAddingPin;
+    this.#formPin = state.form?.pin;
   }
 
   /** @param {Coordinate | null | undefined} at */
@@ -123,7 +126,13 @@ export class MapView {
       this.#isFlying = false;
       this.#reportCamera();
     });
-    new ResizeObserver(() => byId("map").clientWidth && !this.#isFlying && map.invalidateSize()).observe(byId("map"));
+    new ResizeObserver(() => {
+      if (!byId("map").clientWidth || this.#isFlying) return;
+      map.invalidateSize();
+      // On a phone, the form of a store's first pin takes its room from the map.
+      const pin = this.#formPin;
+      if (pin) map.panInside(this.#nearestCopy(pin.longitude, pin.latitude), { padding: [60, 60] });
+    }).observe(byId("map"));
     this.#isFlying = false;
     this.#reportCamera();
     return layers;

@@ -4,6 +4,8 @@ import { formatAge, formatBadge, formatCount, formatShown } from "../core/format
 
 /** How far an arrow key moves a pin, in pixels. */
 const NUDGES = { ArrowLeft: [-10, 0], ArrowRight: [10, 0], ArrowUp: [0, -10], ArrowDown: [0, 10] };
+/** @type {Row} */
+const NEW_PIN = { id: "", title: { text: { pieces: [{ text: "New pin" }] } }, subtitle: [], colour: 9 };
 
 /** The clusters, the pins and the selection. Each keeps its element for as long as it is in view, so nothing flickers. */
 export class Markers {
@@ -51,19 +53,22 @@ export class Markers {
         node.classList.toggle("selected", state.stretch?.start === start && state.stretch.end === end);
       }
     }
-    for (const { device, coordinate, seconds } of history?.latest ?? []) {
+    for (const { device, coordinate, seconds, utcOffset } of history?.latest ?? []) {
       for (
         const node of show(`latest ${device}`, coordinate, (position) => this.#makeBadge("latest", position, null))
       ) {
-        node.title = node.ariaLabel = `${device ?? "Latest position"}, ${formatAge(seconds)}`;
+        node.title = node.ariaLabel = `${device ?? "Latest position"}, ${formatAge(seconds, utcOffset)}`;
         node.classList.toggle("fresh", Date.now() / 1000 - seconds < 900);
       }
     }
-    const selected = details?.row?.coordinate && !map?.shapes.some((shape) => shape.id === details.id)
+    // A form's pin may be new, or somewhere else than its record is until it is saved.
+    const selected = state.form?.pin
+      ? { ...details?.row ?? NEW_PIN, coordinate: state.form.pin }
+      : details?.row?.coordinate && !map?.shapes.some((shape) => shape.id === details.id)
       ? details.row
       : null;
     for (const row of [...pins.filter((pin) => pin.id !== selected?.id), ...selected ? [selected] : []]) {
-      const canBeDragged = row !== selected || Boolean(details?.canBeDragged);
+      const canBeDragged = row !== selected || Boolean(details?.canBeDragged || state.form?.pin);
       const make = (/** @type {L.LatLngTuple} */ position) => this.#makePin(row, canBeDragged, position);
       for (const node of row.coordinate ? show(`pin ${row.id} ${canBeDragged}`, row.coordinate, make) : []) {
         node.classList.toggle("selected", row === selected);
@@ -130,9 +135,10 @@ export class Markers {
   #makePin({ id }, draggable, position) {
     const icon = L.divIcon({ className: "pin", iconSize: [30, 38], iconAnchor: [15, 38], html: element("span") });
     const pin = L.marker(position, { icon, draggable, zIndexOffset: 1000, autoPanOnFocus: false });
-    const reportMove = () => this.#send({ recordDragged: { id, to: coordinateOf(pin) } });
+    const reportMove = () => this.#send({ recordDragged: { id: id || null, to: coordinateOf(pin) } });
     pin.on("add", () => Object.assign(pin.getElement(), { role: "button" }).setAttribute("data-id", id));
-    pin.on("click", () => this.#send({ recordSelected: { id } }));
+    const select = () => id && this.#send({ recordSelected: { id } });
+    pin.on("click", select);
     pin.on("dragstart", () => this.#dragged = pin);
     pin.on("dragend", () => {
       this.#dragged = null;
@@ -140,7 +146,7 @@ export class Markers {
     });
     return pin.on("keydown", ({ originalEvent }) => {
       const key = /** @type {keyof NUDGES | "Enter"} */ (/** @type {KeyboardEvent} */ (originalEvent).key);
-      if (key === "Enter") return this.#send({ recordSelected: { id } });
+      if (key === "Enter") return select();
       if (!draggable || !(key in NUDGES)) return;
       const { x, y } = this.#map.latLngToContainerPoint(pin.getLatLng());
       pin.setLatLng(this.#map.containerPointToLatLng([x + NUDGES[key][0], y + NUDGES[key][1]]));

@@ -46,7 +46,7 @@ export function drawOverlays({ state, panel, map, canUndo, canRedo }) {
     shown.has(FLAGGED) && element("li", {}, swatch(FLAGGED), "Flagged"),
   );
 
-  byId("welcome").hidden = panel.layers.length > 0 || state.isAddingPin;
+  byId("welcome").hidden = panel.layers.length > 0 || state.isAddingPin || Boolean(state.form);
   render(
     byId("welcome"),
     element("h2", {}, "Put something on the map"),

@@ -27,7 +27,7 @@ export function followPointer(map, { dots, vectors }, send, hover) {
     const target = /** @type {Element} */ (event.target);
     if (!event.isPrimary || event.button !== 0 || target.closest(".leaflet-control")) return;
     const [pin, at] = [target.closest(".pin")?.getAttribute("data-id") ?? "", placeOf(map.mouseEventToLatLng(event))];
-    const timer = pin ? 0 : setTimeout(() => {
+    const timer = target.closest(".pin") ? 0 : setTimeout(() => {
       press.isSpent = true;
       send({ pinDropped: { at } });
     }, LONG_PRESS);

@@ -1,4 +1,5 @@
 /** @import { Coordinate, Entry, History, Screen, Send } from "../types.d.ts" */
+import { eraseButton } from "../cards/recovery.js";
 import { button, iconButton } from "../core/controls.js";
 import { byId, element, inputById, render } from "../core/dom.js";
 import {
@@ -94,8 +95,8 @@ export class Diary {
  * @param {History} history
  */
 export function latestPositions({ latest }) {
-  return latest.map(({ id, device, seconds }) =>
-    button([element("i.swatch"), element("span", {}, `${device ?? "Latest"} · ${formatAge(seconds)}`)], {
+  return latest.map(({ id, device, seconds, utcOffset }) =>
+    button([element("i.swatch"), element("span", {}, `${device ?? "Latest"} · ${formatAge(seconds, utcOffset)}`)], {
       recordVisited: { id },
     }, { class: "plain latest-fix", "data-key": `latest ${device}` })
   );
@@ -183,6 +184,7 @@ function entryOf(
           class: "plain danger",
           disabled: fixes === 0,
         }),
+        fixes > 0 && eraseButton("Erase…", { stretch: {} }),
       ),
     ),
   );

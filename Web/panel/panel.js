@@ -1,7 +1,7 @@
 /** @import { Action, Coordinate, Screen, Send } from "../types.d.ts" */
-import { button, iconButton, menu, swatch } from "../core/controls.js";
+import { button, icon, iconButton, menu, swatch } from "../core/controls.js";
 import { byId, element, render } from "../core/dom.js";
-import { formatCount, formatDays, formatDistance, plural, usesMiles } from "../core/format.js";
+import { formatCount, formatDays, formatDistance, formatExact, plural, usesMiles } from "../core/format.js";
 import { Chart } from "./chart.js";
 import { Diary, latestPositions } from "./diary.js";
 import { Distances } from "./distances.js";
@@ -47,7 +47,7 @@ export class Panel {
     if (screen.panel !== this.#drawn) {
       this.#drawn = screen.panel;
       drawLayers(screen);
-      render(byId("overview"), headline(screen), areaMenu(screen), chips(screen));
+      render(byId("overview"), headline(screen), keptFilters(screen), areaMenu(screen), chips(screen));
       for (const part of this.#overviewParts) part.draw(screen, action);
     }
     for (const part of this.#parts) part.draw(screen, action);
@@ -138,6 +138,33 @@ function figureOf({ panel: { counts: [{ noun, inView, total }] }, map, history, 
     ? plural(noun, inView)
     : `of ${formatCount(total)} ${plural(noun, total)}`;
   return [formatCount(inView), caption];
+}
+
+/**
+ * The filters that no control shows, such as the limit on an earlier measure. A press takes one away.
+ * @param {Screen} screen
+ */
+function keptFilters({ panel }) {
+  /** @type {(from: string | undefined, to: string | undefined) => string | undefined} */
+  const span = (from, to) => from && to ? `${from} to ${to}` : from ? `from ${from}` : to && `up to ${to}`;
+  return panel.keptFilters.length > 0 && element(
+    "div",
+    { id: "kept-filters", role: "group", "aria-label": "Other filters", "data-key": "kept" },
+    panel.keptFilters.map(({ label, filter: { field, values, low, high, firstDay, lastDay } }) => {
+      const [least, greatest] = [low, high].map((end) => end === undefined ? end : formatExact(end));
+      const parts = [
+        ...values.map((value) => value || "None"),
+        span(least, greatest),
+        span(firstDay && formatDays(firstDay), lastDay && formatDays(lastDay)),
+      ];
+      const text = `${label}: ${parts.filter(Boolean).join(", ")}`;
+      return button([element("span", {}, text), icon("close")], { fieldFilterRemoved: { field } }, {
+        class: "chip",
+        "aria-label": `Remove the filter ${text}`,
+        "data-key": field,
+      });
+    }),
+  );
 }
 
 /** @param {Screen} screen */

@@ -26,7 +26,9 @@ extension Command {
             throw AmbitError.wrongCall("Say which format with --format: geojson, csv, gpx or kml.")
         }
         let selection = arguments.options.filter { $0.name != "format" && $0.name != "output" }
-        let (query, store) = try (ViewParameters(selection, prefix: "--").query(), arguments.existingStore())
+        let (parameters, store) = try (ViewParameters(selection, prefix: "--"), arguments.existingStore())
+        let query = try parameters.query(in: store)
+        if file == nil { try store.prepareStandardOutputForExport() }
         let report =
             try file.map { file in
                 let interruption = Interruption.shared

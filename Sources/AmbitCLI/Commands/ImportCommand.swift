@@ -6,6 +6,7 @@ extension Command {
     static let accessOptions = [
         Option(
             "source-token", "SECRET", help: "The token that a URL needs (default: $AMBIT_SOURCE_TOKEN); never stored"),
+        .sourceHost,
         Option("timeout", "SECONDS", help: "How long a server may stay silent before another try (default: 30)"),
     ]
 
@@ -19,6 +20,11 @@ extension Command {
         Option("crs", "SYSTEM", help: "The coordinate system of the numbers, such as EPSG:27700"),
         Option("swap-axes", help: "The file has its latitudes and longitudes the other way round"),
         Option("dates", "dmy|mdy", help: "Whether the day or the month comes first in 03/09/2024"),
+        Option("time", "COLUMN", help: "The column of times; repeat it for a date and a time of day"),
+        Option("zone", "NAME", help: "The zone of times that name none, such as Europe/Oslo or +09:00, or its column"),
+        Option("mover", "COLUMN", help: "The column that says which vehicle, animal or device a fix is of"),
+        Option("number", "FIELD", help: "Read a field as numbers though some values are not; repeat it for several"),
+        Option("encoding", "NAME", help: "The encoding of the text, such as windows-1250 (default: detected)"),
         Option("credit", "TEXT", help: "Whom the map credits for the data"),
     ]
 
@@ -27,7 +33,8 @@ extension Command {
         details: """
             Formats are told by content: CSV, GeoJSON, plain JSON, GPX, KML, KMZ, TCX, FIT, ArcGIS services and Esri JSON,
             Google Timeline and Saved Places, OwnTracks, Overland, Core Data and other SQLite databases, and zip, tar and
-            gzip files of them. With GDAL's ogr2ogr, also Shapefiles, GeoPackages and spreadsheets. A - is standard input.
+            gzip files of them. With GDAL, also Shapefiles and GeoPackages, and with Gnumeric, spreadsheets.
+            A - is standard input.
             """,
         operands: "STORE SOURCE...", operandCount: 2...Int.max, options: importOptions + accessOptions + [.json],
         examples: [
@@ -44,7 +51,8 @@ extension Command {
 
     /// If it fails or is interrupted, the store is as it was, or is not there.
     static func importOrigins(_ origins: [Origin], into url: URL, arguments: Arguments) throws -> ImportReport {
-        let options = try ImportOptions(arguments)
+        var options = try ImportOptions(arguments)
+        if !origins.allSatisfy(arguments.tokenScope.admits) { options.token = nil }
         // A store that will be refused is refused before a long file is read.
         let store = FileManager.default.fileExists(atPath: url.path) ? try Store(at: url) : nil
         return try withImportJob { job in
@@ -72,6 +80,9 @@ extension ImportOptions {
         (keyFields, credit) = (arguments.all("key"), arguments["credit"])
         (latitudeField, longitudeField) = (arguments["latitude"], arguments["longitude"])
         (coordinateSystem, swapsAxes) = (arguments["crs"], arguments.has("swap-axes"))
+        timeFields = arguments.all("time").isEmpty ? nil : arguments.all("time").filter { !$0.isEmpty }
+        (zone, moverField, encoding) = (arguments["zone"], arguments["mover"], arguments["encoding"])
+        numberFields = arguments.all("number")
         token = (arguments["source-token"] ?? ProcessInfo.processInfo.environment["AMBIT_SOURCE_TOKEN"]).flatMap {
             $0.isEmpty ? nil : $0
         }

@@ -16,7 +16,10 @@ extension Command {
             let rejections = info.rejections.lastReason.map {
                 "\(info.rejections.count.counting("message")) from trackers could not be stored. The last was from \($0.printable)."
             }
-            Output.result((contents + [rejections].compactMap { $0 }).joined(separator: "\n\n"))
+            let kept =
+                info.messages.count == 0
+                ? nil : "The store keeps \(info.messages.count.counting("such message")). See them with ambit messages."
+            Output.result((contents + [rejections, kept].compactMap { $0 }).joined(separator: "\n\n"))
         }
         return 0
     }

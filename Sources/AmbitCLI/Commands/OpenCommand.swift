@@ -40,9 +40,8 @@ extension Command {
             }
         }
         if !needed.isEmpty { Output.remark(try importOrigins(needed, into: url, arguments: arguments).text) }
-        try serving.run(given.isEmpty ? Store(at: url) : Store(existingAt: url)) { address in
-            if !arguments.has("no-browser") { openBrowser(at: address) }
-        }
+        try serving.run(
+            given.isEmpty ? Store(at: url) : Store(existingAt: url), opensBrowser: !arguments.has("no-browser"))
         return 0
     }
 
@@ -53,22 +52,5 @@ extension Command {
         } catch let error as AmbitError where error.kind == .notAStore && url.pathExtension != "ambit" {
             return false
         }
-    }
-
-    private static func openBrowser(at address: String) {
-        #if os(macOS)
-            let opener = "open"
-        #else
-            let opener = "xdg-open"
-        #endif
-        let process = Process()
-        process.executableURL = URL(filePath: "/usr/bin/env")
-        process.arguments = [ProcessInfo.processInfo.environment["BROWSER"] ?? opener, address]
-        (process.standardOutput, process.standardError) = (FileHandle.nullDevice, FileHandle.nullDevice)
-        let advice = "No browser could be opened. Go to the address above."
-        process.terminationHandler = {
-            if $0.terminationReason == .exit, $0.terminationStatus != 0 { Output.remark(advice) }
-        }
-        do { try process.run() } catch { Output.remark(advice) }
     }
 }

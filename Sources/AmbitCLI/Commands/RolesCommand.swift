@@ -13,12 +13,7 @@ extension Command {
         let store = try arguments.existingStore()
         let names = try store.readLayers().map(\.name)
         let chosen = try arguments["layer"].map { [try store.nameOfLayer($0)] } ?? names
-        if !choices.isEmpty {
-            guard chosen.count == 1 else {
-                throw AmbitError.wrongCall("Say which layer with --layer. \(suggestion(for: "", among: names))")
-            }
-            try store.setRolesNow(choices, in: chosen[0])
-        }
+        if !choices.isEmpty { try store.setRolesNow(choices, in: store.onlyLayer(chosenBy: arguments)) }
         let tables = try store.readLayers().filter { chosen.contains($0.name) }.map { layer in
             "\(layer.name.printable):\n"
                 + Table(FieldRole.allCases.map { ["  " + $0.rawValue, layer.roles[$0] ?? "-"] }).text

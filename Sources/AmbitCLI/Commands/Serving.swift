@@ -50,8 +50,8 @@ struct Serving {
         return arguments[option] ?? ProcessInfo.processInfo.environment[variable].flatMap { $0.isEmpty ? nil : $0 }
     }
 
-    /// Serves until Ctrl-C. `didStart` gets the page's address, token included.
-    func run(_ store: Store, didStart: (String) -> Void = { _ in }) throws {
+    /// Serves until Ctrl-C.
+    func run(_ store: Store, opensBrowser: Bool = false) throws {
         let interruption = Interruption.shared
         signal(SIGPIPE) { _ in }
         let token = access.token
@@ -66,9 +66,9 @@ struct Serving {
         if token == nil, access.trackerToken != nil {
             Output.remark("Reading needs no token here. Add --token before you put a proxy or a tunnel in front.")
         }
-        didStart(
-            url + (token?.addingPercentEncoding(withAllowedCharacters: .alphanumerics).map { "?token=\($0)" } ?? ""))
-        interruption.wait()
+        let workspace = Workspace()
+        if opensBrowser { Self.openBrowser(at: url, token: token, using: workspace) }
+        withExtendedLifetime(workspace) { interruption.wait() }
         server.stop()
     }
 }

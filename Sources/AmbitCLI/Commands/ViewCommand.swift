@@ -6,7 +6,7 @@ extension Command {
         Option("layer", "NAME", help: "Only this layer; repeat it for several"),
         Option("where", "EXPRESSION", help: "Only records that meet a condition"),
         Option("search", "TEXT", help: "Only records with words that start like these, in any case or accent"),
-        Option("from", "TIME", help: "Only records at this time or later; a bare date is UTC"),
+        Option("from", "TIME", help: "Only records at this time or later; for tracks a bare date is a local day"),
         Option("to", "TIME", help: "Only records before this time"),
     ]
 
@@ -30,8 +30,9 @@ extension Command {
             "ambit view walks.ambit --from 2024-03-01 --to 2024-04-01 --json",
         ]
     ) { arguments in
-        let query = try ViewParameters(arguments.options.filter { $0.name != "json" }, prefix: "--").query()
+        let parameters = try ViewParameters(arguments.options.filter { $0.name != "json" }, prefix: "--")
         let store = try arguments.existingStore()
+        let query = try parameters.query(in: store)
         let frame = try store.readFrame(query)
         if arguments.has("json") {
             Output.result(json: frame)

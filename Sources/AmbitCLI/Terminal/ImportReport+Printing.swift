@@ -13,6 +13,7 @@ extension ImportReport: JSONValue {
             json.member("skipped", skipped)
             json.member("removed", removed)
             json.member("kept", kept)
+            json.member("revision", revision)
             json.objects("layers", parts) { json, part in
                 json.member("name", part.layer)
                 json.member("kind", part.kind.rawValue)
@@ -22,10 +23,16 @@ extension ImportReport: JSONValue {
                 json.member("position", part.positionFields)
                 json.member("time", part.timeField)
                 json.member("key", part.keyFields)
+                json.objects("choices", part.choices) { json, choice in
+                    json.member("subject", choice.subject.rawValue)
+                    json.member("columns", choice.columns)
+                    json.member("candidates", choice.candidates)
+                }
             }
             json.objects("skipped_files", skippedFiles) { json, file in
                 json.member("name", file.name)
                 json.member("reason", file.reason)
+                json.member("broken", file.isBroken)
             }
             json.member("warnings", warnings)
         }
@@ -33,8 +40,10 @@ extension ImportReport: JSONValue {
 
     /// What goes to standard error.
     var remarks: [String] {
-        let more = skippedFiles.count - 20
-        return skippedFiles.prefix(20).map { "skipped \($0.name): \($0.reason)" }
+        // Every broken file is named, however many there are.
+        let shown = max(20, skippedFiles.count(where: \.isBroken))
+        let more = skippedFiles.count - shown
+        return skippedFiles.prefix(shown).map { "skipped \($0.name): \($0.reason)" }
             + (more > 0 ? ["skipped \(more.counting("more file")); --json lists them all"] : [])
             + warnings.map { "warning: \($0)" }
     }
@@ -48,7 +57,10 @@ extension ImportReport: JSONValue {
                 "\(own.count.counting("file")) (\(formats)): \(own.reduce(0) { $0 + $1.records }.counting("record")) \(own[0].destination)"
             ]
         }
-        return (lines + [summary]).joined(separator: "\n")
+        let wayBack = revision.map {
+            ["What it removed or overwrote is kept as revision \($0), which ambit restore brings back."]
+        }
+        return (lines + [summary] + (wayBack ?? [])).joined(separator: "\n")
     }
 }
 
@@ -58,7 +70,11 @@ extension ImportReport.Part {
     }
 
     fileprivate var line: String {
-        let choices = [("position", positionFields), ("time", [timeField].compactMap { $0 }), ("key", keyFields)]
+        let found = [("position", positionFields), ("time", [timeField].compactMap { $0 })]
+        let choices =
+            ((self.choices.isEmpty ? found : self.choices.map { ($0.subject.rawValue, $0.columns) }) + [
+                ("key", keyFields)
+            ])
             .filter { !$0.1.isEmpty }.map { "\($0): \($1.joined(separator: ", ").printable)" }
         return "\(source): \(records.counting("\(format) record")) \(destination)"
             + (choices.isEmpty ? "" : " (\(choices.joined(separator: "; ")))")

@@ -2,30 +2,26 @@ import AmbitFormats
 import AmbitStore
 import Foundation
 
-/// Converts Shapefiles, GeoPackages and spreadsheets to GeoJSON or CSV with GDAL's programs.
+/// Converts Shapefiles and GeoPackages to GeoJSON or CSV with GDAL's programs.
 struct GDAL: Sendable {
     static let installationAdvice =
-        "reading it needs GDAL's ogr2ogr. Install that with \"apt install gdal-bin\" or \"brew install gdal\"."
+        "reading it needs GDAL's ogr2ogr. Install that with \"apt install gdal-bin\" or \"brew install gdal\""
 
     /// The programs on the user's path, if they are there.
     static var installed: GDAL? {
-        let folders = (ProcessInfo.processInfo.environment["PATH"] ?? "").split(separator: ":").filter {
-            $0.hasPrefix("/")
+        guard let converter = ExternalProgram(named: "ogr2ogr"), let describer = ExternalProgram(named: "ogrinfo")
+        else {
+            return nil
         }
-        func find(_ name: String) -> URL? {
-            folders.map { "\($0)/\(name)" }.first(where: FileManager.default.isExecutableFile).map { URL(filePath: $0) }
-        }
-        return find("ogr2ogr").flatMap { converter in find("ogrinfo").map { GDAL(converter: converter, describer: $0) }
-        }
+        return GDAL(converter: converter, describer: describer)
     }
 
-    private let converter: URL
-    private let describer: URL
+    private let converter: ExternalProgram
+    private let describer: ExternalProgram
 
     func convert(_ job: ImportTools.Conversion) throws -> [ImportTools.ConvertedLayer] {
         let source = try link(job)
-        let headers = ["OGR_XLSX_HEADERS", "OGR_XLS_HEADERS", "OGR_ODS_HEADERS"].flatMap { ["--config", $0, "FORCE"] }
-        let settings = try headers + ["--config", "OGR_SKIP", unwantedDrivers(job).joined(separator: ",")]
+        let settings = try ["--config", "OGR_SKIP", unwantedDrivers(job).joined(separator: ",")]
         let listing = try run(describer, settings + ["-ro", "-so", "-al", "-nomd", source.path], job)
         return try listing.components(separatedBy: "\nLayer name: ").dropFirst().enumerated().compactMap {
             number, text in
@@ -35,20 +31,33 @@ struct GDAL: Sendable {
             let hasSystem = !text.contains("WKT:\n(unknown)") && !text.contains("[\"Undefined ")
             let output = job.folder.appending(path: "layer\(number).\(isTable ? "csv" : "geojson")")
             var arguments = settings + ["-f", isTable ? "CSV" : "GeoJSON"]
-            if !isTable, hasSystem, job.reprojects { arguments += ["-t_srs", "EPSG:4326"] }
+            if !isTable { arguments += ["-nlt", "CONVERT_TO_LINEAR"] }
+            // A feature that cannot be projected then loses only its geometry. Any other error still stops the import.
+            if !isTable, hasSystem, job.reprojects { arguments += ["-t_srs", "EPSG:4326", "-skipfailures"] }
             if !isTable, !hasSystem || !job.reprojects { arguments += ["-a_srs", "NONE"] }
             // A layer's name must never be taken for an option.
             guard !name.hasPrefix("-") else {
                 throw ToolFailure("the layer \(name.quoted) starts with a dash. Rename it.")
             }
-            try run(converter, arguments + [output.path, source.path, name], job)
-            return ImportTools.ConvertedLayer(name: job.format == .shapefile ? "shapes" : name, url: output)
+            // GDAL takes a primary key as the feature's number, and would leave it out of the fields.
+            let key = text.components(separatedBy: "\nFID Column = ").dropFirst().first.map {
+                String($0.prefix { $0 != "\n" })
+            }
+            let selection = key.map {
+                ["-dialect", "OGRSQL", "-sql", "SELECT FID AS \(Self.quoted($0)), * FROM \(Self.quoted(name))"]
+            }
+            try run(converter, arguments + [output.path, source.path] + (selection ?? [name]), job)
+            return ImportTools.ConvertedLayer(
+                name: job.format == .shapefile ? "shapes" : name, url: output, keyField: key)
         }
     }
 
+    /// A name in OGR's SQL.
+    private static func quoted(_ name: String) -> String { "\"\(name.replacing("\"", with: "\\\""))\"" }
+
     /// Left to choose, GDAL would take a disguised file for one of its formats that name other files or servers to read.
     private func unwantedDrivers(_ job: ImportTools.Conversion) throws -> [String] {
-        let source = [.shapefile: "ESRI Shapefile", .geoPackage: "GPKG"][job.format] ?? job.format.rawValue
+        let source = job.format == .shapefile ? "ESRI Shapefile" : "GPKG"
         let drivers = try run(describer, ["--formats"], job).split(separator: "\n").compactMap { line in
             line.prefixMatch(of: /\s+(.+?) -[a-z, ]+-\s/).map { String($0.1) }
         }
@@ -58,7 +67,7 @@ struct GDAL: Sendable {
 
     /// GDAL goes by a file's name, so it gets one that says what the content is, with a Shapefile's other parts beside it.
     private func link(_ job: ImportTools.Conversion) throws -> URL {
-        let ending = [.shapefile: "shp", .geoPackage: "gpkg"][job.format] ?? job.format.rawValue.lowercased()
+        let ending = job.format == .shapefile ? "shp" : "gpkg"
         let (source, stem) = (job.folder.appending(path: "source"), job.file.absoluteURL.deletingPathExtension())
         var links = [(ending, job.file.absoluteURL.path)]
         for part in job.format == .shapefile ? ["shx", "dbf", "prj", "cpg"] : [] {
@@ -77,33 +86,20 @@ struct GDAL: Sendable {
     }
 
     @discardableResult
-    private func run(_ program: URL, _ arguments: [String], _ job: ImportTools.Conversion) throws -> String {
-        let logs = ["output", "errors"].map { job.folder.appending(path: $0) }
-        for log in logs { try Data().write(to: log) }
-        let process = Process()
-        (process.executableURL, process.arguments, process.standardInput) = (program, arguments, FileHandle.nullDevice)
-        (process.standardOutput, process.standardError) = try (
-            FileHandle(forWritingTo: logs[0]), FileHandle(forWritingTo: logs[1])
-        )
-        process.environment = ProcessInfo.processInfo.environment.merging(["PROJ_NETWORK": "OFF"]) { $1 }
-        let done = DispatchSemaphore(value: 0)
-        process.terminationHandler = { _ in done.signal() }
-        try process.run()
-        while done.wait(timeout: .now() + 0.05) == .timedOut {
-            if job.isCancelled() { kill(process.processIdentifier, SIGKILL) }
-        }
-        if job.isCancelled() { throw CancellationError() }
-        let (output, errors) = try (
-            String(decoding: Data(contentsOf: logs[0]), as: UTF8.self),
-            String(decoding: Data(contentsOf: logs[1]), as: UTF8.self)
-        )
+    private func run(_ program: ExternalProgram, _ arguments: [String], _ job: ImportTools.Conversion) throws -> String
+    {
+        let outcome = try program.run(arguments, environment: ["PROJ_NETWORK": "OFF"], for: job)
         // It can report a feature that it could not read, and still succeed.
-        let complaint = errors.split(separator: "\n").first { $0.hasPrefix("ERROR") }
-        guard process.terminationStatus == 0, complaint == nil else {
-            let detail = (complaint ?? "it could not be opened").replacing(job.folder.path + "/", with: "")
-            throw ToolFailure(
-                "GDAL cannot read it (\(String(detail.prefix(200)).printable)). Is it cut off or damaged?")
+        let complaint = outcome.errors.split(separator: "\n").first { line in
+            line.hasPrefix("ERROR")
+                && !line.contains(
+                    /(?i)reproject|projection domain|PROJ:|invalid (latitude|coordinate)|tolerance condition|exceeded limits/
+                )
         }
-        return output
+        guard outcome.succeeded, complaint == nil else {
+            let detail = String((complaint ?? "it could not be opened").prefix(200))
+            throw ToolFailure("GDAL cannot read it (\(detail.printable)). Is it cut off or damaged?")
+        }
+        return outcome.output
     }
 }

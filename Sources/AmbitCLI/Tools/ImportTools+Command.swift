@@ -6,8 +6,11 @@ extension ImportTools {
         var tools = ImportTools()
         tools.unpack = { try Archive.unpack($0, $1) }
         tools.projection = { Projection(from: $0)?.toDegrees }
-        if let gdal = GDAL.installed { tools.convert = { try gdal.convert($0) } }
-        tools.converterAdvice = GDAL.installationAdvice
+        tools.converter = { format in
+            let convert = format.isSpreadsheet ? Gnumeric.installed?.convert : GDAL.installed?.convert
+            let advice = format.isSpreadsheet ? Gnumeric.installationAdvice : GDAL.installationAdvice
+            return convert.map { .installed($0) } ?? .missing(advice: advice)
+        }
         return tools
     }
 }

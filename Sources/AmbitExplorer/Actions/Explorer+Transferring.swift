@@ -10,26 +10,67 @@ package struct TransferReport: Sendable, Encodable {
     package let warnings: [String]
     /// The layer to show: the one that got the most records with positions.
     package let layer: String?
+    /// What brings back the records that it removed or overwrote, if there are any.
+    package let revision: Int?
+}
+
+/// What the user made of a preview.
+package struct ImportDecision: Sendable, Decodable {
+    /// The controls that they changed.
+    let changes: [String: String]
+    /// Whether to import now, and not to preview again.
+    let isConfirmed: Bool
+
+    package init(changes: [String: String] = [:], isConfirmed: Bool = false) {
+        (self.changes, self.isConfirmed) = (changes, isConfirmed)
+    }
 }
 
 // These take as long as they take, so they are no actions. Each blocks its thread.
 extension Explorer {
     /// What the import form calls each of the command's options, for the messages that name one.
     private static let optionNames = [
-        ("--dates dmy or --dates mdy", "“Dates” under Options"),
-        ("--latitude and --longitude", "“Latitude” and “Longitude” under Options"),
-        ("--as table", "“A table” under Options"), ("--swap-axes", "“Swap the axes” under Options"),
+        ("--dates dmy or --dates mdy", "“Dates” under Options"), ("--swap-axes", "“Swap the axes” under Options"),
         ("--crs", "“Coordinate system” under Options"), ("pass --source-token", "enter it under Options"),
+        ("--as table", "“Read as”"), ("--latitude", "“Latitude”"), ("--longitude", "“Longitude”"),
+        ("--encoding", "“Encoding”"), ("--time", "“Time”"), ("--zone", "“Time zone”"), ("--mover", "“Mover”"),
         ("another format that ambit import --help lists", "another format of map data"), (", with --layer", ""),
+        ("say so with --source-host", "import its address again with that token"),
+        ("\" is text.", "\" is text. Settings can make it a number again."),
     ]
 
+    /// With `review`, it shows a preview first and after each correction, and stores nothing until one is confirmed.
     package func importSource(
-        _ origin: Origin, options: ImportOptions, isCancelled: @escaping () -> Bool = { false },
-        progress: @escaping (ImportProgress) -> Void = { _ in }
+        _ origin: Origin, form: ImportForm, isCancelled: @escaping () -> Bool = { false },
+        progress: @escaping (ImportProgress) -> Void = { _ in },
+        review: ((PreviewContent) throws -> ImportDecision)? = nil
     ) throws -> TransferReport {
-        try transfer {
-            try Importer(
-                [origin], options: options, job: ImportJob(tools: tools, isCancelled: isCancelled, progress: progress))
+        // One job serves throughout, so that an address is downloaded once.
+        let job = ImportJob(tools: tools, isCancelled: isCancelled, progress: progress)
+        return try transfer {
+            let confirmed = try review.map { try Self.preview(origin, form: form, job: job, review: $0) } ?? form
+            return try Importer([origin], options: confirmed.options, job: job)
+        }
+    }
+
+    private static func preview(
+        _ origin: Origin, form: ImportForm, job: ImportJob, review: (PreviewContent) throws -> ImportDecision
+    ) throws -> ImportForm {
+        var form = form
+        var content = try PreviewContent(ImportPreview(of: origin, options: form.options, job: job), form: form)
+        while true {
+            let decision = try review(content)
+            form.correct(decision.changes, in: content)
+            if decision.isConfirmed { return form }
+            guard !form.hasHalfAPosition else {
+                content.refuse(form, because: "Choose both a latitude and a longitude. One column may hold both.")
+                continue
+            }
+            do {
+                content = try PreviewContent(ImportPreview(of: origin, options: form.options, job: job), form: form)
+            } catch let error as AmbitError {
+                content.refuse(form, because: error.description)
+            }
         }
     }
 
@@ -68,13 +109,14 @@ extension Explorer {
             return TransferReport(
                 summary: report.summary, lines: totals.map { "\($0.records.counting("record")) in \($0.layer.quoted)" },
                 warnings: (report.warnings + skipped).map(Self.withoutFlags),
-                layer: totals.max { ($0.isTable ? 0 : 1, $0.records) < ($1.isTable ? 0 : 1, $1.records) }?.layer)
+                layer: totals.max { ($0.isTable ? 0 : 1, $0.records) < ($1.isTable ? 0 : 1, $1.records) }?.layer,
+                revision: report.revision)
         } catch let error as AmbitError {
             throw AmbitError(error.kind, about: error.subject, Self.withoutFlags(error.description))
         }
     }
 
-    private static func withoutFlags(_ message: String) -> String {
+    static func withoutFlags(_ message: String) -> String {
         optionNames.reduce(message) { $0.replacing($1.0, with: $1.1) }
     }
 }

@@ -9,9 +9,11 @@ extension Turn {
 
     /// Shows all of the chosen days. It returns false if the lead is no history, or nothing happened on them.
     mutating func frameHistory() throws -> Bool {
-        guard let bounds = try scene({ $0.showsDays ? try $0.bounds(ofHistoryIn: $0.query()) : nil }) else {
-            return false
+        let bounds = try scene { scene -> Bounds? in
+            guard scene.showsDays, case let query = try scene.query() else { return nil }
+            return try scene.bounds(ofHistoryIn: scene.queryOfLines(query) ?? query)
         }
+        guard let bounds else { return false }
         move(to: Framing.camera(showing: bounds, size: state.size, closest: 17))
         return true
     }

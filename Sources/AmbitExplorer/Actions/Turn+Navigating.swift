@@ -44,7 +44,7 @@ extension Turn {
             return true
         }
         if let area = state.filters.area, key != .lastView {
-            if try scene(\.state.filters.area) == area {
+            if try scene(\.state.filters) != .init() {
                 try frameLead()
                 return true
             }
@@ -55,7 +55,7 @@ extension Turn {
     }
 
     mutating func followCamera(_ camera: Viewport, size: ExplorerState.Size) throws {
-        (state.camera, state.size) = (camera, size)
+        (state.camera, state.size) = (camera.reachingPoles, size)
         guard state.filters == .init(), state.listScope == .view else { return }
         // The panel's figures turn to whichever layer the map has been moved to.
         let next = try scene { scene -> Layer? in
@@ -82,6 +82,8 @@ extension Turn {
 
     mutating func choose(area: String?) throws {
         (state.filters.area, state.listScope) = (area, .view)
+        let field = try scene { $0.lead?.roles[.area] }
+        state.filters.areaField = area == nil ? nil : field
         try frameLead()
         if try scene(\.settings.start) == .lastArea { remember([.lastArea: state.areaLink]) }
     }
@@ -89,7 +91,9 @@ extension Turn {
     /// Shows the lead layer's places in the chosen area, whatever the other filters say.
     private mutating func frameLead() throws {
         var unfiltered = state
-        (unfiltered.filters, unfiltered.camera) = (.init(area: state.filters.area), nil)
+        (unfiltered.filters, unfiltered.camera) = (
+            .init(area: state.filters.area, areaField: state.filters.areaField), nil
+        )
         if try frameHistory() { return }
         let bounds = try explorer.withScene(unfiltered) { scene -> Bounds? in
             guard let lead = scene.lead, lead.kind != .track else { return scene.lead?.bounds }

@@ -1,3 +1,4 @@
+import AmbitFormats
 import AmbitStore
 
 extension Turn {
@@ -18,6 +19,7 @@ extension Turn {
     func choose(start: ExplorerSettings.Start, area: String?) throws {
         var fixed = state
         fixed.filters.area = try area ?? state.filters.area ?? scene { try $0.areas().first?.value }
+        fixed.filters.areaField = try scene { $0.lead?.roles[.area] }
         let starts: [ExplorerSettings.Start: (ExplorerSettings.Key, String)] = [
             .lastView: (.lastView, state.viewLink), .lastArea: (.lastArea, state.areaLink),
             .fixedArea: (.fixedArea, fixed.areaLink),
@@ -29,7 +31,25 @@ extension Turn {
     mutating func choose(_ field: String?, toPlay role: FieldRole) throws {
         guard let lead = state.lead else { return }
         try store.setRolesNow([(role, field)], in: lead)
-        if role == .measure { (state.measure, state.filters.low, state.filters.high) = (field ?? "", nil, nil) }
+        // Whoever gives a control another field starts afresh with it. Links and other windows keep what they chose.
+        switch role {
+        case .area: state.filters.area = nil
+        case .category: state.filters.categories = []
+        case .time: state.filters.timeField = nil
+        case .measure: state.choose(measure: field)
+        default: break
+        }
+    }
+
+    mutating func makeNumeric(_ field: String) throws {
+        guard let lead = state.lead else { return }
+        let odd = try store.convertToNumbersNow(field: field, in: lead)
+        let rest =
+            odd == 0
+            ? "" : " \(odd.counting("other value")) \(odd == 1 ? "stays as it is" : "stay as they are") written."
+        notice = .init("\(field.quoted) now holds numbers.\(rest)")
+        state.choose(measure: field)
+        state.sheet = nil
     }
 
     func set(pictureHost: String, isAllowed: Bool) throws {
@@ -44,7 +64,7 @@ extension ExplorerState {
     /// A link to the chosen area alone.
     var areaLink: String {
         var area = ExplorerState()
-        (area.lead, area.filters.area) = (lead, filters.area)
+        (area.lead, area.filters.area, area.filters.areaField) = (lead, filters.area, filters.areaField)
         return area.link
     }
 }

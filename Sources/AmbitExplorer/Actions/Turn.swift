@@ -41,11 +41,11 @@ struct Turn {
         case .layerToggled(let name): state.hiddenLayers.toggle(name)
         case .areaChosen(let name): try choose(area: name)
         case .categoryToggled(let value): state.filters.categories.toggle(value)
-        // Unlike nil, an empty name is a choice, so the layer's own measure does not come back.
-        case .measureChosen(let field): (state.measure, state.filters.low, state.filters.high) = (field ?? "", nil, nil)
+        case .measureChosen(let field): state.choose(measure: field)
         case .rangeChanged(let low, let high): (state.filters.low, state.filters.high) = (low, high)
         case .daysChanged(let first, let last): try choose(daysFrom: first, through: last)
         case .filterEntered(let text): state.filters.expression = text.trimmingCharacters(in: .whitespacesAndNewlines)
+        case .fieldFilterRemoved(let field): state.filters[field: field] = FieldFilter(field: field)
         case .filtersCleared:
             state.filters = .init()
             try choose(daysFrom: nil, through: nil)
@@ -70,6 +70,7 @@ struct Turn {
         case .addPressed: try startAdding()
         case .pinDropped(let place): try dropPin(at: place)
         case .recordDragged(let id, let place): try move(id, to: place)
+        case .formTyped(let values): state.form?.take(values)
         case .editPressed(let id): try startEditing(id)
         case .savePressed(let values): save(values)
         case .cancelPressed: state.form = nil
@@ -77,12 +78,16 @@ struct Turn {
         case .restorePressed(let id): try store.editNow { try $0.restore(id) }
         case .undoPressed: try reverse(.undo)
         case .redoPressed: try reverse(.redo)
+        case .erasePressed(let scope): try startErasing(scope)
+        case .eraseConfirmed: try confirmErasure()
+        case .revisionRestored(let id): try restore(revision: id)
 
         case .sheetChosen(let sheet): state.sheet = sheet
         case .startChosen(let start, let area): try choose(start: start, area: area)
         case .baseMapToggled(let isOn): try save([.baseMap: isOn ? nil : "none"])
         case .unitsChosen(let units): try save([.units: units?.rawValue])
         case .roleChosen(let role, let field): try choose(field, toPlay: role)
+        case .fieldMadeNumeric(let field): try makeNumeric(field)
         case .pictureHostToggled(let host, let isAllowed): try set(pictureHost: host, isAllowed: isAllowed)
         }
     }
@@ -94,7 +99,9 @@ struct Turn {
     }
 
     private mutating func dismiss() {
-        if state.sheet != nil {
+        if state.erasure != nil {
+            state.erasure = nil
+        } else if state.sheet != nil {
             state.sheet = nil
         } else if state.isAddingPin || !state.search.isEmpty {
             (state.isAddingPin, state.search) = (false, "")

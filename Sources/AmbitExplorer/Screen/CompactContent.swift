@@ -29,7 +29,7 @@ extension Explorer {
             let page = try scene.reading.page(list)
             return CompactContent(
                 markers: scene.isTable ? [] : try scene.reading.frame(places).markers,
-                rows: page.rows.map { ListRow($0, in: scene, palette: palette) }, hasMoreRows: page.next != nil,
+                rows: try page.rows.map { try ListRow($0, in: scene, palette: palette) }, hasMoreRows: page.next != nil,
                 listQuery: list, sources: try SheetContent(of: scene).sources)
         }
     }

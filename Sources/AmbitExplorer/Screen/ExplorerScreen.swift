@@ -54,8 +54,9 @@ package enum ShownValue: Hashable, Sendable, Encodable {
     case text(pieces: [WebLink])
     case number(value: Double)
     case truth(value: Bool)
-    /// Seconds since 1970. A bare day is that day in UTC.
-    case time(seconds: Double, isBareDay: Bool)
+    /// Seconds since 1970. A bare day is that day in UTC. A time with an offset, in seconds east of UTC, is shown on that
+    /// clock, and any other on the user's.
+    case time(seconds: Double, isBareDay: Bool, utcOffset: Int? = nil)
 
     init?(_ value: FieldValue, isLabel: Bool = false) {
         switch value {

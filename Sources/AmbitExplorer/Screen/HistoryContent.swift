@@ -33,6 +33,7 @@ package struct HistoryContent: Sendable, Encodable {
         package let device: String?
         package let coordinate: Coordinate
         package let seconds: Double
+        package let utcOffset: Int?
     }
 
     private static let (mostListedDays, mostLatest) = (62, 5)
@@ -57,7 +58,9 @@ package struct HistoryContent: Sendable, Encodable {
         let chosen = known.filter { $0.day >= first ?? $0.day && $0.day <= last ?? $0.day }
         (metres, dayCount) = (chosen.reduce(0) { $0 + $1.metres }, chosen.count)
         latest = try scene.memo.answer(to: ["latest"] + scene.historyLayers, in: scene.reading) {
-            try scene.reading.latestFixes(layers: scene.historyLayers).prefix(Self.mostLatest).compactMap(Latest.init)
+            try scene.reading.latestFixes(layers: scene.historyLayers).prefix(Self.mostLatest).compactMap {
+                try Latest($0, in: scene)
+            }
         }
         markedFixes = try scene.state.stretch.map {
             var query = scene.query(of: $0)
@@ -131,10 +134,11 @@ package struct HistoryContent: Sendable, Encodable {
 }
 
 extension HistoryContent.Latest {
-    fileprivate init?(_ fix: Record) {
-        guard let place = fix.coordinate, let time = fix.time else { return nil }
+    fileprivate init?(_ fix: Record, in scene: Scene) throws {
+        guard let place = fix.coordinate, let time = fix.time, let layer = scene.layer(of: fix.id) else { return nil }
         self.init(
-            id: fix.id, device: fix.fields["device"]?.string, coordinate: place, seconds: time.timeIntervalSince1970)
+            id: fix.id, device: fix.fields["device"]?.string, coordinate: place, seconds: time.timeIntervalSince1970,
+            utcOffset: try RecordClocks(of: fix, in: layer, scene.reading).offset(of: layer.timeField))
     }
 }
 

@@ -13,19 +13,21 @@ package struct ListRow: Hashable, Sendable, Encodable {
     /// For a neighbour, how far away it is.
     package var metres: Double?
 
-    init(_ record: Record, in scene: Scene, palette: Palette) {
+    init(_ record: Record, in scene: Scene, palette: Palette) throws {
         (id, colour, coordinate) = (record.id, palette.colour(of: record), record.coordinate)
         let layer = scene.layer(of: record.id)
         func text(_ role: FieldRole) -> String? { layer.flatMap { record.text(playing: role, in: $0) } }
         func plain(_ text: String) -> ShownValue { .text(pieces: [WebLink(text: String(text.prefix(200)), url: nil)]) }
-        let (time, isPin) = (record.time.flatMap { ShownValue(.time($0)) }, layer?.name == scene.pinLayer?.name)
+        let time = try record.time.flatMap { try scene.shown(.time($0), of: layer?.timeField, in: record) }
+        let isPin = layer?.name == scene.pinLayer?.name
         let name = record.name.flatMap { $0.allSatisfy(\.isWhitespace) ? nil : $0 } ?? text(.subtitle)
         title = name.map(plain) ?? time ?? plain(isPin ? "Dropped pin" : "\(record.layer) \(record.id.address.id)")
         let shown = [scene.state.sort, scene.state.measure].lazy.compactMap { layer?.field($0) }
             .first { $0.name != layer?.roles[.name] && $0.column != "name" && ($0.type != .time || name != nil) }
-        value = shown.flatMap { field in
+        value = try shown.flatMap { field in
             let value = record.value(of: field)
-            return value.string.map(plain) ?? ShownValue(value, isLabel: layer?.keyFields.contains(field.name) == true)
+            let isLabel = layer?.keyFields.contains(field.name) == true
+            return try value.string.map(plain) ?? scene.shown(value, of: field, in: record, isLabel: isLabel)
         }
         let lines = [text(.subtitle), text(.area), isPin ? text(.description) : nil].compactMap { $0 }.filter {
             $0 != name
@@ -74,7 +76,7 @@ package struct ListContent: Sendable {
             window = .init(offset: cursor == nil ? 0 : offset, cursor: cursor?.description)
         }
         rows = try scene.reading.page(query, after: window.cursor.flatMap(PageCursor.init)).rows.map {
-            ListRow($0, in: scene, palette: palette)
+            try ListRow($0, in: scene, palette: palette)
         }
     }
 }

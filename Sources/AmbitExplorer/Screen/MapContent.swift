@@ -1,3 +1,4 @@
+import AmbitIndex
 import AmbitStore
 
 /// What the map draws: each place as a dot if there is room, and otherwise clusters.
@@ -30,20 +31,20 @@ package struct MapContent: Sendable {
     package let shapes: [VisibleShape]
     package let credits: [String]
 
-    init(_ frame: Frame<Record>, of scene: Scene, palette: Palette) throws {
-        (lines, shapes) = (frame.lines, frame.shapes)
+    init(_ frame: Frame<Record>, lines: [TrackLine], of scene: Scene, palette: Palette) throws {
+        (self.lines, shapes) = (lines, frame.shapes)
         markedLines = try scene.state.stretch.map { try scene.reading.frame(scene.query(of: $0)).lines } ?? []
         flagged = frame.flaggedFixes.map { Dot(id: $0.id, coordinate: $0.coordinate, colour: Palette.flagged) }
-        credits = Set(scene.visibleLayers.flatMap(\.credits)).sorted()
+        credits = Set(scene.visibleLayers.flatMap(\.credits)).sorted { TextOrder.precedes($0, $1) }
         var query = try scene.query()
         if let layer = scene.pinLayer, query.layers?.contains(layer.name) == true {
             var own = Query(viewport: query.viewport, layers: [layer.name])
             own.limit = Self.mostPins
             // In a history, pins are landmarks, and belong to no day.
-            if !scene.isHistory { (own.from, own.to) = (query.from, query.to) }
+            if !scene.isHistory { (own.from, own.to, own.timeRanges) = (query.from, query.to, query.timeRanges) }
             // A typed filter may name a field that pins lack, which would make it a wrong call for them alone.
             if scene.state.filters.expression.isEmpty, case let page = try scene.reading.page(own), page.next == nil {
-                pins = page.rows.map { ListRow($0, in: scene, palette: palette) }
+                pins = try page.rows.map { try ListRow($0, in: scene, palette: palette) }
             }
         }
         let pinned = Set(pins.map(\.id))

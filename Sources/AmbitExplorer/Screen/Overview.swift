@@ -22,7 +22,8 @@ struct Overview: Sendable {
         query.flaggedLimit = scene.state.showsFlagged ? 2000 : 0
         let frame = try scene.reading.frame(query)
         (palette, listed) = (try Palette(of: scene), frame.count + frame.shapeCount)
-        map = scene.isTable ? nil : try MapContent(frame, of: scene, palette: palette)
+        let lines = try scene.queryOfLines(query).map { try scene.reading.frame($0).lines } ?? frame.lines
+        map = scene.isTable ? nil : try MapContent(frame, lines: lines, of: scene, palette: palette)
         panel = try PanelContent(frame, of: scene, palette: palette)
         history = scene.showsDays ? try HistoryContent(of: scene) : nil
     }
@@ -33,7 +34,7 @@ extension ExplorerState {
     var forOverview: ExplorerState {
         var state = self
         (state.selection, state.form, state.sheet, state.search, state.isAddingPin) = (nil, nil, nil, "", false)
-        (state.window, state.sort, state.sortsDescending) = (.init(), nil, false)
+        (state.window, state.sort, state.sortsDescending, state.erasure) = (.init(), nil, false, nil)
         return state
     }
 }

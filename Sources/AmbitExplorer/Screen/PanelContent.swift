@@ -1,4 +1,5 @@
 import AmbitHistory
+import AmbitIndex
 import AmbitStore
 import Foundation
 
@@ -36,6 +37,12 @@ package struct PanelContent: Sendable, Encodable {
         package let type: FieldType
 
         init(_ field: Layer.Field) { (name, label, type) = (field.name, field.label, field.type) }
+    }
+
+    /// A filter that no control shows.
+    package struct KeptFilter: Hashable, Sendable, Encodable {
+        package let label: String
+        package let filter: FieldFilter
     }
 
     package struct Chart: Hashable, Sendable, Encodable {
@@ -79,6 +86,7 @@ package struct PanelContent: Sendable, Encodable {
     package private(set) var chart: Chart?
     /// The first and last day that any visible layer has.
     package private(set) var days: [String]?
+    package let keptFilters: [KeptFilter]
     package let hasFilters: Bool
     /// Why the filter that was just entered was turned down.
     package var filterProblem: String?
@@ -103,19 +111,21 @@ package struct PanelContent: Sendable, Encodable {
         (unplaced, leadCount) = (scene.isTable ? 0 : visible.unplacedCount, lead?.count ?? 0)
         (areaLabel, areas) = (lead?.field(playing: .area)?.label, try scene.areas())
         (categoryLabel, measures) = (
-            lead?.field(playing: .category)?.label, scene.showsDays ? [] : lead?.measures.map(Field.init) ?? []
+            lead?.field(playing: .category)?.label, scene.showsDays ? [] : try scene.measures().map(Field.init)
         )
+        keptFilters = state.filters.byField.map {
+            KeptFilter(label: lead?.field($0.field)?.label ?? $0.field, filter: $0)
+        }
         (hasFilters, flagged, isHistory) = (state.filters != .init(), frame.flaggedCount, scene.isHistory)
         categoriesFollowView = try scene.values(playing: .category).count > Self.mostSteadyChips
         categories = try Self.chips(of: scene, palette: palette)
         chart = try frame.summary.map { try Chart($0, histogram: frame.histogram, of: scene) }
         // Days that only another layer has would hide all of the lead layer, whose records have none.
-        let periods = visible.filter { lead?.period != nil || $0.kind == .track || state.filters.hasDays }.compactMap(
-            \.period)
+        let timed = visible.filter { lead?.period != nil || $0.kind == .track || state.filters.hasDays }
         if scene.isHistory, case let known = try scene.distances(), let first = known.first, let last = known.last {
             days = [first.day.description, last.day.description]
-        } else if let first = periods.map(\.lowerBound).min(), let last = periods.map(\.upperBound).max() {
-            days = [first, last].map { CalendarDay($0, in: scene.zoneOfDays).description }
+        } else if case let ends = try timed.flatMap(scene.days(of:)), let first = ends.min(), let last = ends.max() {
+            days = [first.description, last.description]
         }
     }
 
@@ -164,9 +174,6 @@ extension Scene {
                 PanelContent.Choice(
                     value: $0.value.spelled, count: $0.count, isChosen: $0.value.spelled == state.filters.area)
             }
-            .map {
-                (key: $0.value.folding(options: [.caseInsensitive, .diacriticInsensitive], locale: nil), choice: $0)
-            }
-            .sorted { $0.key.compare($1.key, options: .numeric) == .orderedAscending }.map(\.choice)
+            .sorted { TextOrder.precedes($0.value, $1.value) }
     }
 }

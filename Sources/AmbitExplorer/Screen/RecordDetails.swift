@@ -30,7 +30,7 @@ package struct RecordDetails: Sendable, Encodable {
     init(of id: RecordID, in scene: Scene, palette: Palette) throws {
         self.id = id
         guard let record = try scene.reading.record(id), let layer = scene.layer(of: id) else { return }
-        (row, self.layer) = (ListRow(record, in: scene, palette: palette), layer.name)
+        (row, self.layer) = (try ListRow(record, in: scene, palette: palette), layer.name)
         subtitle = record.text(playing: .subtitle, in: layer).flatMap {
             record.name == nil || record.name == $0 ? nil : $0
         }
@@ -54,12 +54,12 @@ package struct RecordDetails: Sendable, Encodable {
                 : field.label.uppercased().contains("ID") && field.label == field.label.uppercased()
                     || layer.keyFields.contains(field.name) ? 2 : 1
         }
-        facts = layer.shownFields.filter {
+        facts = try layer.shownFields.filter {
             !shownAbove.contains($0.name) && ($0.isFromSource || !["name", "description"].contains($0.column))
         }
         .sorted { precedence($0) < precedence($1) }
         .compactMap { field in
-            ShownValue(record.value(of: field), isLabel: precedence(field) == 2).map {
+            try scene.shown(record.value(of: field), of: field, in: record, isLabel: precedence(field) == 2).map {
                 Fact(label: field.label, value: $0)
             }
         }
@@ -71,7 +71,7 @@ package struct RecordDetails: Sendable, Encodable {
         query.limit = 6
         nearby = try scene.reading.nearest(to: place, query).filter { $0.record.id != id }.prefix(5).map {
             record, metres in
-            var row = ListRow(record, in: scene, palette: palette)
+            var row = try ListRow(record, in: scene, palette: palette)
             row.metres = metres
             return row
         }
@@ -84,7 +84,7 @@ package struct RecordDetails: Sendable, Encodable {
         (query.from, query.to, query.limit, query.flaggedLimit) = (fix.time, fix.time.map { $0 + 0.001 }, 0, 5000)
         return try scene.reading.frame(query).flaggedFixes.first { $0.id == fix.id }.map {
             switch $0.reason {
-            case .marked: "Flagged: it was marked as bad"
+            case .marked: "Flagged: it was marked as bad, virtual or indoors"
             case .zeroPosition: "Flagged: its position is 0, 0"
             case .wrongTime: "Flagged: its time cannot be right"
             case .poorAccuracy: "Flagged: its accuracy is poor"

@@ -26,6 +26,6 @@ extension Scene {
         let best = found.map { (record: $0, merit: merit($0, isNamed: $1)) }.sorted { $0.merit < $1.merit }.map(
             \.record)
         let palette = try palette ?? Palette(of: self)
-        return best.uniqued(by: \.id).prefix(8).map { ListRow($0, in: self, palette: palette) }
+        return try best.uniqued(by: \.id).prefix(8).map { try ListRow($0, in: self, palette: palette) }
     }
 }

@@ -21,15 +21,29 @@ package struct SheetContent: Sendable, Encodable {
         package let canBeRefreshed: Bool
     }
 
+    /// A field of text most of whose values are numbers.
+    package struct NumericText: Hashable, Sendable, Encodable {
+        package let name: String
+        package let label: String
+        /// A value that is no number, if the sample has one.
+        package let oddValue: String?
+    }
+
     /// The lead layer's.
     package let roles: [Role]
+    package let numericTexts: [NumericText]
     package private(set) var sources: [Source] = []
+    /// Nil but in the sheet for importing and exporting.
+    package let recovery: RecoveryContent?
 
     init(of scene: Scene) throws {
+        recovery = scene.state.sheet == .data ? try RecoveryContent(in: scene.reading) : nil
+        numericTexts = scene.state.sheet == .settings ? try scene.numericTexts() : []
         let all: [FieldRole] = scene.lead.map { $0.kind == .track ? [.category, .measure] : FieldRole.allCases } ?? []
+        let measures = try scene.measures()
         roles = all.map { role in
             let type = role.requiredType ?? .text
-            let choices = scene.sorts.filter {
+            let choices = (role == .measure ? measures : scene.sorts).filter {
                 $0.type == type || $0.type != .time && [.name, .area, .category].contains(role)
             }
             return Role(role: role, field: scene.lead?.roles[role], choices: choices.map(PanelContent.Field.init))
@@ -42,6 +56,31 @@ package struct SheetContent: Sendable, Encodable {
                     format: source.note.format,
                     layer: source.layer, importedAt: source.importedAt.timeIntervalSince1970,
                     canBeRefreshed: source.note.origin != nil))
+        }
+    }
+}
+
+extension Scene {
+    /// The lead layer's fields that could be made numbers again, judged by its first records.
+    fileprivate func numericTexts() throws -> [SheetContent.NumericText] {
+        guard let lead else { return [] }
+        return try memo.answer(to: ["numeric texts", lead.name], in: reading) {
+            var query = Query(layers: [lead.name])
+            query.limit = 1000
+            let (sample, builtIn) = (try reading.page(query).rows, lead.kind.builtInFields.map(\.name))
+            return lead.fields.filter {
+                $0.type == .text && !builtIn.contains($0.column) && !lead.keyFields.contains($0.name)
+            }
+            .compactMap { field in
+                let texts = sample.compactMap { $0.fields[field.name]?.string }
+                let odd = texts.filter { text in Double(text.filter { $0 != "," && !$0.isWhitespace })?.isFinite != true
+                }
+                // As a number, a code such as 00501 would lose its zeros.
+                let hasCodes = texts.contains { $0.count > 1 && $0.hasPrefix("0") && $0.allSatisfy(\.isNumber) }
+                guard !texts.isEmpty, odd.count * 2 <= texts.count, !hasCodes else { return nil }
+                return SheetContent.NumericText(
+                    name: field.name, label: field.label, oddValue: odd.first.map { String($0.prefix(40)) })
+            }
         }
     }
 }

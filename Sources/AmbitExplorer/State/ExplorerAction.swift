@@ -25,6 +25,7 @@ package enum ExplorerAction: Hashable, Sendable, Codable {
     case rangeChanged(low: Double?, high: Double?)
     case daysChanged(first: String?, last: String?)
     case filterEntered(text: String)
+    case fieldFilterRemoved(field: String)
     case filtersCleared
 
     case searchTyped(text: String)
@@ -46,7 +47,10 @@ package enum ExplorerAction: Hashable, Sendable, Codable {
 
     case addPressed
     case pinDropped(at: Coordinate)
-    case recordDragged(id: RecordID, to: Coordinate)
+    /// A pin that has not been saved yet has no id.
+    case recordDragged(id: RecordID?, to: Coordinate)
+    /// Some of the form's entries have changed. The pin follows its latitude and longitude.
+    case formTyped(values: [String: String])
     case editPressed(id: RecordID)
     case savePressed(values: [String: String])
     case cancelPressed
@@ -54,12 +58,19 @@ package enum ExplorerAction: Hashable, Sendable, Codable {
     case restorePressed(id: RecordID)
     case undoPressed
     case redoPressed
+    /// Asks whether to erase for good. Dismissing the question leaves everything as it is.
+    case erasePressed(scope: PendingErasure.Scope)
+    case eraseConfirmed
+    /// Brings back what an import or a refresh removed or overwrote.
+    case revisionRestored(id: Int)
 
     case sheetChosen(sheet: ExplorerState.Sheet?)
     case startChosen(start: ExplorerSettings.Start, area: String?)
     case baseMapToggled(isOn: Bool)
     case unitsChosen(units: ExplorerSettings.Units?)
     case roleChosen(role: FieldRole, field: String?)
+    /// Makes a field of the lead layer, which some odd values turned to text, a field of numbers.
+    case fieldMadeNumeric(field: String)
     case pictureHostToggled(host: String, isAllowed: Bool)
     /// An import has put records into this layer.
     case imported(layer: String)

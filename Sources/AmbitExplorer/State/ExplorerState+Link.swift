@@ -3,7 +3,10 @@ import AmbitStore
 import Foundation
 
 // A link holds the view, the filters and the selection as the parameters of a URL, so that it can be bookmarked.
+// It names the field of each filter, and so means the same after a layer's roles have changed.
 extension ExplorerState {
+    private static let mostFieldFilters = 100
+
     package var link: String { link(to: camera.map { [("at", Self.spelling(of: $0))] } ?? []) }
 
     /// A link to exactly the box in view, whatever the size of the window.
@@ -44,7 +47,16 @@ extension ExplorerState {
         (lead, hiddenLayers, measure) = (all("layer").last, all("hide"), all("measure").last)
         filters = Filters(
             area: all("area").last, categories: all("category"), low: numbers("min").first, high: numbers("max").first,
-            firstDay: all("from").last, lastDay: all("to").last, expression: all("where").last ?? "")
+            firstDay: all("from").last, lastDay: all("to").last, expression: all("where").last ?? "",
+            areaField: all("areaField").last, categoryField: all("categoryField").last, timeField: all("timeField").last
+        )
+        let keptFields = pairs.compactMap { $0.name.split(separator: ".", maxSplits: 1).dropFirst().first }
+        for field in Set(keptFields.map(String.init)).sorted().prefix(Self.mostFieldFilters) {
+            filters[field: field] = FieldFilter(
+                field: field, values: all("is.\(field)"), low: numbers("min.\(field)").first,
+                high: numbers("max.\(field)").first, firstDay: all("from.\(field)").last,
+                lastDay: all("to.\(field)").last)
+        }
         (sort, sortsDescending) = (all("sort").last ?? all("desc").last, !all("desc").isEmpty)
         selection = all("record").last.flatMap(RecordID.init)
         if case let spot = numbers("spot"), spot.count == 2,
@@ -69,8 +81,16 @@ extension ExplorerState {
         pairs += hiddenLayers.map { ("hide", $0) } + filters.categories.map { ("category", $0) }
         pairs += [
             ("min", filters.low?.spelled), ("max", filters.high?.spelled), ("from", filters.firstDay),
-            ("to", filters.lastDay),
+            ("to", filters.lastDay), ("areaField", filters.areaField), ("categoryField", filters.categoryField),
+            ("timeField", filters.timeField),
         ]
+        for kept in filters.byField {
+            var parts: [(String, String?)] = kept.values.map { ("is", $0) }
+            parts += [
+                ("min", kept.low?.spelled), ("max", kept.high?.spelled), ("from", kept.firstDay), ("to", kept.lastDay),
+            ]
+            pairs += parts.map { ("\($0).\(kept.field.percentEncoded())", $1) }
+        }
         pairs += [
             ("where", filters.expression.isEmpty ? nil : filters.expression), (sortsDescending ? "desc" : "sort", sort),
         ]

@@ -24,6 +24,11 @@ package struct ExplorerState: Hashable, Sendable, Codable {
         package var lastDay: String?
         /// The last typed filter that made sense.
         package var expression = ""
+        /// The fields on which the area, the categories and the days were chosen, since a layer's roles can change.
+        var areaField: String?
+        var categoryField: String?
+        var timeField: String?
+        package var byField: [FieldFilter] = []
 
         var hasDays: Bool { firstDay != nil || lastDay != nil }
     }
@@ -83,6 +88,7 @@ package struct ExplorerState: Hashable, Sendable, Codable {
     package var isAddingPin = false
     package var form: RecordForm?
     package var sheet: Sheet?
+    package var erasure: PendingErasure?
 
     package init() {}
 }

@@ -1,6 +1,15 @@
 import AmbitStore
 import Foundation
 
+extension Viewport {
+    /// Mercator stops at 85.05°, and what lies beyond is drawn on its edge. So a map that shows the edge shows the pole.
+    var reachingPoles: Viewport {
+        let south = MapPoint.y(ofLatitude: bounds.south) > 1 - 1e-12 ? -90 : bounds.south
+        let north = MapPoint.y(ofLatitude: bounds.north) < 1e-12 ? 90 : bounds.north
+        return Viewport(bounds: Bounds(west: bounds.west, south: south, east: bounds.east, north: north), zoom: zoom)
+    }
+}
+
 /// Chooses cameras.
 enum Framing {
     private static let inhabitedWorld = Bounds(west: -180, south: -55, east: 180, north: 75)

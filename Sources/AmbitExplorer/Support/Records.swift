@@ -27,8 +27,8 @@ extension Layer {
         }
     }
 
-    /// The numeric fields, apart from ids.
-    var measures: [Field] { shownFields.filter { $0.type == .number && !keyFields.contains($0.name) } }
+    /// The field that the days are chosen on.
+    var timeField: Field? { field(playing: .time) ?? fields.first { $0.column == "time" } }
 }
 
 extension Record {

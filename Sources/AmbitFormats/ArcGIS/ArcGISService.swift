@@ -12,10 +12,10 @@ struct ArcGISService {
         (self.address, self.client, self.job, self.options) = (address, client, job, options)
     }
 
-    func download() throws -> (layers: [Dataset], skipped: [(name: String, reason: String)]) {
+    func download() throws -> (layers: [Dataset], skipped: [ImportReport.SkippedFile]) {
         var name = address.shown
         do {
-            var (layers, skipped): ([Dataset], [(String, String)]) = ([], [])
+            var (layers, skipped): ([Dataset], [ImportReport.SkippedFile]) = ([], [])
             let top = try describe(layer: address.layer)
             var pending = address.layer.map { [$0] } ?? Self.numbers(in: top, under: ["layers", "tables"])
             var seen = Set<Int>()
@@ -23,20 +23,21 @@ struct ArcGISService {
                 guard case let number = pending.removeFirst(), seen.insert(number).inserted else { continue }
                 name = address.shown(layer: number)
                 let isNamed = number == address.layer
-                let description = isNamed ? top : try describe(layer: number)
-                let type = description["type"].text ?? "Feature Layer"
-                if type == "Group Layer" {
-                    pending += Self.numbers(in: description, under: ["subLayers"])
-                } else if type == "Feature Layer" || type == "Table" && (isNamed || options.tableKind == .table) {
-                    do {
+                do {
+                    let description = isNamed ? top : try describe(layer: number)
+                    let type = description["type"].text ?? "Feature Layer"
+                    if type == "Group Layer" {
+                        pending += Self.numbers(in: description, under: ["subLayers"])
+                    } else if type == "Feature Layer" || type == "Table" && (isNamed || options.tableKind == .table) {
                         layers.append(try dataset(ofLayer: number, description, credit: top["copyrightText"].text))
-                    } catch let failure as WebFailure where !isNamed {
-                        // A map may show a layer that it does not hand out.
-                        guard case .refused = failure.kind else { throw failure }
-                        skipped.append((name, client.withoutSecrets(failure.message)))
+                    } else {
+                        let reason = "this is a \(type.lowercased().printable), with no features"
+                        skipped.append(.init(name: name, reason: reason, location: name))
                     }
-                } else {
-                    skipped.append((name, "this is a \(type.lowercased().printable), with no features"))
+                } catch let failure as WebFailure where !isNamed {
+                    skipped.append(
+                        .init(
+                            name: name, reason: client.withoutSecrets(failure.message), location: name, isBroken: true))
                 }
             }
             return (layers, skipped)

@@ -6,12 +6,16 @@ struct EsriFields {
     static let keys = [
         "fields", "fieldAliases", "objectIdFieldName", "globalIdField", "globalIdFieldName", "displayField",
         "displayFieldName", "typeIdField", "types",
-        "subtypeField", "subtypes",
+        "subtypeField", "subtypes", "timeInfo", "datesInUnknownTimezone", "dateFieldsTimeReference", "hasZ",
     ]
+
+    private static let numberTypes: Set = ["SmallInteger", "Integer", "BigInteger", "Single", "Double"]
 
     private typealias Domain = [String: String]
 
     let idField: String?
+    /// Whether the third number of a vertex is a height. It may be a measure instead.
+    let hasHeights: Bool
     /// Fields go by their names in lowercase, since servers are careless about case.
     private var types: [String: String] = [:]
     private var labels: [String: String] = [:]
@@ -20,6 +24,14 @@ struct EsriFields {
     private var subtypes: [(field: String, domains: [String: [String: Domain]])] = []
     private let titleField: String?
     private let globalIDField: String?
+    private let timeField: String?
+    private let hasUnknownZone: Bool
+
+    /// Whether a layer's dates are what some local clock showed, and not instants.
+    static func hasUnknownZone(_ description: JSONNode) -> Bool {
+        description["datesInUnknownTimezone"].isTrue
+            || description["dateFieldsTimeReference"]["timeZone"].text?.lowercased() == "unknown"
+    }
 
     init(describedBy description: JSONNode) {
         let fields = description["fields"].elements
@@ -29,6 +41,8 @@ struct EsriFields {
             ?? fields.first { $0["type"].text == "esriFieldTypeOID" }?["name"].text
         globalIDField = description["globalIdField"].or(description["globalIdFieldName"]).text?.lowercased()
         titleField = description["displayField"].or(description["displayFieldName"]).text?.lowercased()
+        timeField = description["timeInfo"]["startTimeField"].text?.lowercased()
+        (hasUnknownZone, hasHeights) = (Self.hasUnknownZone(description), description["hasZ"].isTrue)
         for (name, alias) in description["fieldAliases"].members { labels[name.lowercased()] = alias.text }
         for field in fields {
             let name = field["name"].text?.lowercased() ?? ""
@@ -51,6 +65,8 @@ struct EsriFields {
     }
 
     /// Adds a feature's attributes, with dates as times and codes as their labels.
+    ///
+    /// A code that is a number may be a quantity, such as a pipe's width, so it is kept too, as `NAME_code`.
     func add(_ attributes: JSONNode, to record: inout SourceRecord, names: FieldNames) throws {
         let members = attributes.members.map { (name: $0.key, folded: $0.key.lowercased(), value: $0.value) }
         let overrides = subtypes.compactMap { field, domains in
@@ -63,7 +79,7 @@ struct EsriFields {
                     // A global id outlasts the renumbering that comes with republishing.
                     idRank: folded == globalIDField || types[folded] == "GlobalID"
                         ? 0 : folded == idField?.lowercased() ? 1 : nil,
-                    isTitle: folded == titleField)
+                    isTitle: folded == titleField, isTime: folded == timeField)
             }
             var value = stored
             if let domain = overrides.lazy.compactMap({ $0[folded] }).first ?? domains[folded], let code = stored.text {
@@ -71,10 +87,21 @@ struct EsriFields {
             } else if types[folded] == "Date", let milliseconds = stored.double,
                 Timestamp.range.contains(milliseconds / 1000)
             {
-                value = .string(Timestamp(seconds: milliseconds / 1000).iso)
+                let iso = Timestamp(seconds: milliseconds / 1000).iso
+                value = .string(hasUnknownZone ? String(iso.prefix { $0 != "Z" }) : iso)
             }
             try record.add(name, value, in: names)
         }
+        for (name, folded, stored) in members where isCoded(folded) {
+            // Some servers write their numbers as text.
+            guard stored.cellKind == .number || Self.numberTypes.contains(types[folded] ?? "") else { continue }
+            let code = stored.integer.map(JSONNode.integer) ?? stored.double.map(JSONNode.number) ?? .null
+            try record.add(name + "_code", code, in: names)
+        }
+    }
+
+    private func isCoded(_ field: String) -> Bool {
+        domains[field] != nil || subtypes.contains { $0.domains.values.contains { $0[field] != nil } }
     }
 
     private static func domain(_ node: JSONNode) -> Domain? {

@@ -53,7 +53,7 @@ struct EsriReader {
             let feature = try JSONNode(from: &json)
             try state(feature["geometry"]["spatialReference"], line: record.line)
             try fields.add(feature["attributes"], to: &record, names: sink.names)
-            try sink.emit(&record, at: FeatureGeometry(esri: feature["geometry"]))
+            try sink.emit(&record, at: FeatureGeometry(esri: feature["geometry"], hasHeights: fields.hasHeights))
         }
     }
 

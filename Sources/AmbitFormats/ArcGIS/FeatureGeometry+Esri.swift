@@ -1,21 +1,18 @@
 import AmbitStore
 
 extension FeatureGeometry {
-    init(esri geometry: JSONNode) {
+    init(esri geometry: JSONNode, hasHeights: Bool = false) {
         self.init()
-        func vertex(_ node: JSONNode) -> Coordinate {
-            // A curve is an object whose first element is where it ends.
-            let numbers = (node.members.first?.value.elements.first ?? node).elements
-            return Coordinate(
-                latitude: numbers.dropFirst().first?.double ?? .nan, longitude: numbers.first?.double ?? .nan)
-        }
         func paths(_ plain: String, _ curved: String) -> [[Coordinate]] {
-            geometry[plain].or(geometry[curved]).elements.map { $0.elements.map(vertex) }.filter { !$0.isEmpty }
+            geometry[plain].or(geometry[curved]).elements.map(EsriPath.vertices).filter { !$0.isEmpty }
         }
         if let x = geometry["x"].double, let y = geometry["y"].double {
             points.append((Coordinate(latitude: y, longitude: x), geometry["z"].double ?? .nan))
         }
-        points += geometry["points"].elements.map { (vertex($0), .nan) }
+        for point in geometry["points"].elements {
+            let height = hasHeights || geometry["hasZ"].isTrue ? point.elements.dropFirst(2).first?.double : nil
+            points.append((EsriPath.vertex(point), height ?? .nan))
+        }
         add(lines: paths("paths", "curvePaths"))
         add(polygons: Ring.polygons(from: paths("rings", "curveRings")))
     }

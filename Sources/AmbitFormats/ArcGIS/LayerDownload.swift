@@ -211,7 +211,10 @@ final class LayerDownload {
         let given = service.address.selection
         let own = given.first { $0.name == "where" }.map { [conditions.isEmpty ? $0.value : "(\($0.value))"] } ?? []
         let all = own + conditions
-        return [("where", all.isEmpty ? "1=1" : all.joined(separator: " AND "))] + given.filter { $0.name != "where" }
+        // Such a layer answers only clients that promise not to shift its times.
+        let zone: Parameters = EsriFields.hasUnknownZone(description) ? [("timeReferenceUnknownClient", "true")] : []
+        let condition: Parameters = [("where", all.isEmpty ? "1=1" : all.joined(separator: " AND "))]
+        return condition + given.filter { $0.name != "where" } + zone
     }
 
     /// Asks for a page, a smaller one each time that the server fails, and keeps the records that are new.
@@ -219,8 +222,9 @@ final class LayerDownload {
         let reply = try service.client.persisting(tries: canShrink ? 8 : 3) { fault in
             if canShrink, case .overloaded = fault { pageSize = max(min(pageSize, 10), pageSize / 2) }
             if canShrink, case .timedOut = fault { pageSize = max(min(pageSize, 10), pageSize / 4) }
-            let reply = try service.ask(
-                path, parameters() + [("outFields", "*"), ("returnGeometry", "true"), ("outSR", "4326")])
+            var wanted: Parameters = [("outFields", "*"), ("returnGeometry", "true"), ("outSR", "4326")]
+            if description["hasZ"].isTrue { wanted.append(("returnZ", "true")) }
+            let reply = try service.ask(path, parameters() + wanted)
             guard reply.has("features") else {
                 throw WebFailure(kind: .overloaded, message: "the reply has no features")
             }

@@ -33,7 +33,9 @@ struct ServiceAddress {
             value(name).flatMap { name == "where" && $0.filter { $0 != " " } == "1=1" ? nil : (name, $0) }
         }
         token = value("token")
-        otherSecrets = address.parameters.filter { WebAddress.isSecret($0.name) && $0.name.lowercased() != "token" }
+        otherSecrets = address.parameters.filter {
+            URLSecrets.isSecret($0.name, value: $0.value) && $0.name.lowercased() != "token"
+        }
     }
 
     var serviceName: String {

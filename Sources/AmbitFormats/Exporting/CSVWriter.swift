@@ -1,37 +1,67 @@
 import AmbitStore
 import Foundation
 
-/// Writes one table for all layers: the position, every layer's fields, a shape's text, and the number of a fix's line.
-struct CSVWriter {
+/// Writes one table for all layers: the position, every layer's fields, a shape's text, and Ambit's own columns.
+struct CSVWriter: ExportWriter {
+    static let (latitude, longitude, shape) = ("latitude", "longitude", "WKT")
+
     let output: ExportOutput
 
+    static func vocabulary(for kind: Layer.Kind) -> ExportLayer.Vocabulary {
+        .init(reservedNames: [latitude, longitude, shape])
+    }
+
     func write(_ layers: [ExportLayer]) throws {
-        let fields = layers.flatMap(\.fields).map(\.name).uniqued()
+        let fields = layers.flatMap(\.fields).map(\.key).uniqued()
         let kinds = Set(layers.map(\.kind))
-        let position = kinds == [.shapes] ? [] : ["latitude", "longitude"]
+        let position = kinds == [.shapes] ? [] : [Self.latitude, Self.longitude]
+        let own = try Self.ownColumns(for: layers)
+        let isPlain = try layers.count <= 1 && own.isEmpty && layers.allSatisfy { try $0.readsBackWithoutSchema() }
         let extras =
-            (kinds.contains(.shapes) ? ["WKT"] : []) + (kinds.contains(.track) ? [TableRows.recordingColumn] : [])
-        add(FieldNames.distinct(position + fields + extras).map { .text($0) })
-        var line: Int64 = 0
+            (kinds.contains(.shapes) ? [Self.shape] : []) + (kinds.contains(.track) ? [ReservedField.recording] : [])
+            + own + (isPlain ? [] : [ReservedField.schema])
+        add((position + fields + extras).map { .text($0) })
+        let numbers = Dictionary(uniqueKeysWithValues: zip(fields, position.count...))
+        // In base 64, since some readers of CSV, such as GPSBabel, lose their place among JSON's quotes and commas.
+        var schema = isPlain ? nil : try Data(ExportLayer.schema(of: layers).json().utf8).base64EncodedString()
+        var (line, track): (Int64, Int64) = (0, 0)
         for layer in layers {
-            let columns = layer.fields.map { position.count + (fields.firstIndex(of: $0.name) ?? 0) }
+            let columns = layer.fields.map { numbers[$0.key] ?? 0 }
             try layer.forEachRow { row in
-                var cells = [FieldValue](repeating: .null, count: position.count + fields.count + extras.count)
+                var cells = [FieldValue](repeating: .null, count: position.count + fields.count)
                 if let point = row.coordinate {
                     (cells[0], cells[1]) = (.number(point.latitude), .number(point.longitude))
                 }
                 for (column, value) in zip(columns, row.values) { cells[column] = value }
-                if let shape = row.geometry {
-                    cells[position.count + fields.count] = .text(WellKnownText.text(of: shape))
+                if layer.kind == .track, !row.continuesLine {
+                    (line, track) = (line + 1, track + (row.continuesTrack ? 0 : 1))
                 }
-                if layer.kind == .track {
-                    line += row.continuesLine ? 0 : 1
-                    cells[cells.count - 1] = .integer(line)
+                for column in extras {
+                    switch column {
+                    case Self.shape: cells.append(row.geometry.map { .text(WellKnownText.text(of: $0)) } ?? .null)
+                    case ReservedField.recording: cells.append(layer.kind == .track ? .integer(line) : .null)
+                    case ReservedField.track: cells.append(layer.kind == .track ? .integer(track) : .null)
+                    case ReservedField.recordingName: cells.append(row.lineName.map(FieldValue.text) ?? .null)
+                    case ReservedField.flag: cells.append(row.flag)
+                    case ReservedField.badPosition: cells.append(row.badPosition.map(FieldValue.text) ?? .null)
+                    case ReservedField.heights: cells.append(row.heights.map(FieldValue.text) ?? .null)
+                    default: cells.append(schema.take().map(FieldValue.text) ?? .null)
+                    }
                 }
                 add(cells)
                 try output.endRecords()
             }
         }
+    }
+
+    /// Only those that would have values.
+    private static func ownColumns(for layers: [ExportLayer]) throws -> [String] {
+        let scans = layers.map(\.scan)
+        let stored = try [ReservedField.flag, ReservedField.badPosition, ReservedField.heights].filter { column in
+            try scans.contains { try $0.hasValues(in: column) }
+        }
+        return (scans.contains(where: \.hasNamedLines) ? [ReservedField.recordingName] : [])
+            + (scans.contains(where: \.hasSegments) ? [ReservedField.track] : []) + stored
     }
 
     private func add(_ cells: [FieldValue]) {

@@ -24,7 +24,7 @@ public struct ExportFormat: RawRepresentable, Hashable, Sendable, CaseIterable, 
     public static let geoJSON = ExportFormat(writer: .geojson)
     /// A table, with shapes as well-known text.
     public static let csv = ExportFormat(writer: .csv)
-    /// GPX 1.1, which has no polygons and no records without a position.
+    /// GPX 1.1, which has no records without a position, and shows polygons as routes.
     public static let gpx = ExportFormat(writer: .gpx)
     /// KML 2.2.
     public static let kml = ExportFormat(writer: .kml)

@@ -1,8 +1,13 @@
 import AmbitStore
 
 /// Writes a placemark for each record, and for each line of a track. A schema for each layer gives its fields' types.
-struct KMLWriter {
+struct KMLWriter: ExportWriter {
     let output: ExportOutput
+
+    static func vocabulary(for kind: Layer.Kind) -> ExportLayer.Vocabulary {
+        let labels: [FieldRole: String] = kind == .track ? [:] : [.name: "name", .description: "description"]
+        return .init(roleElements: labels.merging([.time: "time"]) { $1 }, hasHeight: kind != .shapes)
+    }
 
     func write(_ layers: [ExportLayer]) throws {
         output.add(
@@ -11,17 +16,8 @@ struct KMLWriter {
             <kml xmlns="http://www.opengis.net/kml/2.2" xmlns:gx="http://www.google.com/kml/ext/2.2"><Document>
 
             """)
-        for (number, layer) in layers.enumerated() {
-            output.add("<Schema id=\"layer\(number)\"")
-            output.add(attribute: layer.name)
-            output.add(">")
-            for field in Self.dataFields(of: layer).map({ layer.fields[$0] }) {
-                let type = field.type == .number ? "double" : field.type == .boolean ? "bool" : "string"
-                let element = layer.kind == .track ? "gx:SimpleArrayField" : "SimpleField"
-                output.add(element: element, name: field.name, attributes: " type=\"\(type)\"", "")
-            }
-            output.add("</Schema>\n")
-        }
+        addData(ReservedField.schema, try ExportLayer.schema(of: layers).json())
+        for (number, layer) in layers.enumerated() { try addSchema(of: layer, number: number) }
         for (number, layer) in layers.enumerated() {
             let data = "<ExtendedData><SchemaData schemaUrl=\"#layer\(number)\">"
             if layer.kind == .track {
@@ -33,10 +29,44 @@ struct KMLWriter {
         output.add("</Document></kml>\n")
     }
 
-    /// The positions of the fields that have no element of their own.
-    private static func dataFields(of layer: ExportLayer) -> [Int] {
-        let own = layer.kind == .track ? ["time", "altitude"] : ["name", "description", "time"]
-        return layer.fields.indices.filter { !layer.commonNames.intersection(own).contains(layer.fields[$0].name) }
+    private func addData(_ name: String, _ text: String) {
+        output.add("<ExtendedData><Data name=\"\(name)\">")
+        output.add(element: "value", text)
+        output.add("</Data></ExtendedData>\n")
+    }
+
+    private func addSchema(of layer: ExportLayer, number: Int) throws {
+        output.add("<Schema id=\"layer\(number)\"")
+        output.add(attribute: layer.scan.name)
+        output.add(">")
+        var fields = layer.fields.filter { Self.isData($0, in: layer) }.map { ($0.key, $0.type) }
+        if layer.kind != .shapes {
+            let own = layer.kind == .track ? ReservedField.flag : ReservedField.badPosition
+            if try layer.scan.hasValues(in: own) { fields.append((own, layer.kind == .track ? .number : .text)) }
+        }
+        for (name, type) in fields {
+            let type = type == .number ? "double" : type == .boolean ? "bool" : "string"
+            let element = layer.kind == .track ? "gx:SimpleArrayField" : "SimpleField"
+            output.add(element: element, name: name, attributes: " type=\"\(type)\"", "")
+        }
+        output.add("</Schema>\n")
+    }
+
+    /// Whether a field is among a record's data. A place's height is there too, since readers take 0 for none.
+    private static func isData(_ field: ExportSchema.Field, in layer: ExportLayer) -> Bool {
+        field.element == nil || field.element == ExportLayer.heightElement && layer.kind == .places
+    }
+
+    /// A field's value among the data: null if it is in an element of its own.
+    private static func datum(_ index: Int, of row: LayerScan.Row, in layer: ExportLayer) -> FieldValue {
+        let isElsewhere =
+            switch layer.fields[index].element {
+            case _ where isData(layer.fields[index], in: layer): false
+            case "time": row.time != nil
+            case ExportLayer.heightElement: layer.height(of: row) != nil
+            default: true
+            }
+        return isElsewhere ? .null : row.values[index]
     }
 
     /// GDAL reads "true" as false.
@@ -45,25 +75,28 @@ struct KMLWriter {
     }
 
     private func write(records layer: ExportLayer, data: String) throws {
-        let fields = Self.dataFields(of: layer)
         try layer.forEachRow { row in
             output.add("<Placemark>")
-            output.add(element: "name", row.name)
-            output.add(element: "description", row.description)
+            for (element, shown) in [("name", row.name), ("description", row.description)] {
+                let own = layer.elements[element].map { row.values[$0] }
+                output.add(element: element, own.map { $0 == .null ? nil : Self.text(of: $0) } ?? shown)
+            }
             if let time = row.time { output.add("<TimeStamp><when>\(time.iso)</when></TimeStamp>") }
             output.add(data)
-            for index in fields where row.values[index] != .null {
-                output.add(element: "SimpleData", name: layer.fields[index].name, Self.text(of: row.values[index]))
+            for (index, field) in layer.fields.enumerated() {
+                guard case let value = Self.datum(index, of: row, in: layer), value != .null else { continue }
+                output.add(element: "SimpleData", name: field.key, Self.text(of: value))
             }
+            output.add(element: "SimpleData", name: ReservedField.badPosition, row.badPosition)
             output.add("</SchemaData></ExtendedData>")
-            if let point = row.coordinate { add("Point", [point]) }
-            if let shape = row.geometry { add(shape) }
+            if let point = row.coordinate { add("Point", [.init(coordinate: point, z: layer.height(of: row) ?? .nan)]) }
+            if let shape = row.geometry { add(Outline(shape, heights: row.heights)) }
             output.add("</Placemark>\n")
             try output.endRecords()
         }
     }
 
-    private func add(_ shape: Geometry) {
+    private func add(_ shape: Outline) {
         let hasParts = shape.lines.count + shape.polygons.count > 1
         if hasParts { output.add("<MultiGeometry>") }
         for line in shape.lines { add("LineString", line) }
@@ -79,41 +112,49 @@ struct KMLWriter {
         if hasParts { output.add("</MultiGeometry>") }
     }
 
-    private func add(_ element: String, _ path: [Coordinate]) {
-        let tuples = path.map { "\($0.longitude.decimal),\($0.latitude.decimal)" }
+    private func add(_ element: String, _ path: [Outline.Vertex]) {
+        let tuples = path.map { Self.tuple($0.coordinate, z: $0.z, separator: ",") }
         output.add("<\(element)><coordinates>\(tuples.joined(separator: " "))</coordinates></\(element)>")
+    }
+
+    private static func tuple(_ point: Coordinate, z: Double, separator: String) -> String {
+        [point.longitude, point.latitude, z].filter(\.isFinite).map(\.decimal).joined(separator: separator)
     }
 
     /// A line is a MultiTrack whose pieces are joined.
     private func write(track layer: ExportLayer, data: String) throws {
-        let (fields, height) = (Self.dataFields(of: layer), layer.fields.firstIndex { $0.name == "altitude" })
         var ending = ""
         try layer.forEachPiece { fixes in
             if !fixes[0].continuesLine {
                 output.add(ending + "<Placemark>")
-                output.add(element: "name", fixes[0].lineName ?? layer.name)
+                output.add(element: "name", fixes[0].lineName)
+                if fixes[0].continuesTrack { addData(ReservedField.segment, "true") }
                 output.add("<gx:MultiTrack><gx:interpolate>1</gx:interpolate>\n")
                 ending = "</gx:MultiTrack></Placemark>\n"
             }
             output.add("<gx:Track>\n")
             for fix in fixes { output.add("<when>\(fix.time?.iso ?? "")</when>\n") }
             for fix in fixes {
-                let numbers = [
-                    fix.coordinate?.longitude, fix.coordinate?.latitude, height.flatMap { fix.values[$0].double },
-                ]
-                output.add("<gx:coord>\(numbers.compactMap { $0?.decimal }.joined(separator: " "))</gx:coord>\n")
+                let tuple = fix.coordinate.map { Self.tuple($0, z: layer.height(of: fix) ?? .nan, separator: " ") }
+                output.add("<gx:coord>\(tuple ?? "")</gx:coord>\n")
             }
             output.add(data)
-            for index in fields where fixes.contains(where: { $0.values[index] != .null }) {
-                output.add("<gx:SimpleArrayData")
-                output.add(attribute: layer.fields[index].name)
-                output.add(">")
-                for fix in fixes { output.add(element: "gx:value", Self.text(of: fix.values[index])) }
-                output.add("</gx:SimpleArrayData>\n")
+            for (index, field) in layer.fields.enumerated() {
+                addArray(field.key, fixes.map { Self.datum(index, of: $0, in: layer) })
             }
+            addArray(ReservedField.flag, fixes.map(\.flag))
             output.add("</SchemaData></ExtendedData></gx:Track>\n")
             try output.endRecords(fixes.count)
         }
         output.add(ending)
+    }
+
+    private func addArray(_ name: String, _ values: [FieldValue]) {
+        guard values.contains(where: { $0 != .null }) else { return }
+        output.add("<gx:SimpleArrayData")
+        output.add(attribute: name)
+        output.add(">")
+        for value in values { output.add(element: "gx:value", Self.text(of: value)) }
+        output.add("</gx:SimpleArrayData>\n")
     }
 }

@@ -13,6 +13,9 @@ extension Store {
     /// Writes all that a query selects to a file, from one committed state. The query's limit and sort do not apply.
     ///
     /// The file appears only once it is whole. If the export fails or its task is cancelled, one that was there stays.
+    /// Nobody else can read the file who cannot read the store.
+    ///
+    /// - Throws: ``AmbitError`` if the file is a store, a store's side file, or a source of this store.
     @discardableResult
     public func export<Row>(_ query: Query<Row>, as format: ExportFormat, to file: URL) async throws -> ExportReport {
         try await cancellably(as: "Ambit.export") { try self.exportNow(query, as: format, to: file, isCancelled: $0) }
@@ -23,32 +26,26 @@ extension Store {
     )
         throws -> ExportReport
     {
-        let (target, name) = (file.absoluteURL.resolvingSymlinksInPath(), file.relativePath)
-        let type = FileStatus(target)?.type
-        guard type != .typeDirectory else {
-            throw AmbitError(.invalidRequest, about: name, "\(name.printable) is a folder; expected a file's name.")
-        }
-        let own = ["-wal", "-shm"].map { url.absoluteURL.resolvingSymlinksInPath().path + $0 }
-        guard !own.contains(target.path), type != .typeRegular || !ForeignDatabase.isStore(target.path) else {
-            throw AmbitError(
-                .invalidRequest, about: name, "\(name.printable) is a store, and an export would overwrite it.")
-        }
-        // A pipe or a device cannot be replaced, only written to.
-        let isDirect =
-            type != nil && type != .typeRegular || ["/dev/std", "/dev/fd/"].contains(where: file.path.hasPrefix)
-        let draft = isDirect ? file : target.deletingLastPathComponent().appending(path: ".ambit-\(UUID().uuidString)")
+        let target = try ExportDestination(file, named: file.relativePath, for: self)
+        let isDirect = target.isSpecialFile || ["/dev/std", "/dev/fd/"].contains(where: file.path.hasPrefix)
+        let draft =
+            isDirect ? file : target.url.deletingLastPathComponent().appending(path: ".ambit-\(UUID().uuidString)")
         defer { if !isDirect { unlink(draft.path) } }
-        let output = try OutputFile(creating: draft, as: name, permissions: 0o666)
+        let output = try OutputFile(creating: draft, as: target.name, permissions: target.permissions)
+        target.restrict(output.descriptor)
         let report = try exportNow(query, as: format) { bytes in
             if isCancelled() { throw CancellationError() }
             try output.write(bytes)
         }
         guard !isDirect else { return report }
         try output.synchronize()
-        var old = stat()
-        if stat(target.path, &old) == 0 { chmod(draft.path, old.st_mode & 0o777) }
-        guard rename(draft.path, target.path) == 0 else { throw OutputFile.failure(name) }
+        guard rename(draft.path, target.url.path) == 0 else { throw OutputFile.failure(target.name) }
         return report
+    }
+
+    /// Treats a file that the shell has opened as standard output like any other that an export is written to.
+    package func prepareStandardOutputForExport() throws {
+        try ExportDestination(URL(filePath: "/dev/stdout"), named: "Standard output", for: self).restrict(STDOUT_FILENO)
     }
 
     /// Hands the bytes to `send` a chunk at a time. A query that is wrong throws before the first.
@@ -57,13 +54,15 @@ extension Store {
         -> ExportReport
     {
         try scanning(query) { scans in
-            let (layers, output) = (ExportLayer.all(scans), ExportOutput(send: send))
-            switch format.writer {
-            case .geojson: try GeoJSONWriter(output: output).write(layers)
-            case .csv: try CSVWriter(output: output).write(layers)
-            case .gpx: try GPXWriter(output: output).write(layers)
-            case .kml: try KMLWriter(output: output).write(layers)
-            }
+            let output = ExportOutput(send: send)
+            let writer: any ExportWriter.Type =
+                switch format.writer {
+                case .geojson: GeoJSONWriter.self
+                case .csv: CSVWriter.self
+                case .gpx: GPXWriter.self
+                case .kml: KMLWriter.self
+                }
+            try writer.init(output: output).write(ExportLayer.all(scans, vocabulary: writer.vocabulary))
             try output.flush()
             return output.report
         }

@@ -22,9 +22,11 @@ struct FITReader {
             throw file.error("it is longer than 256 MB, which is the limit for FIT.")
         }
         let messages = FITMessages(bytes: try ByteFile(file).bytes(at: 0, count: file.size), file: file)
-        // The local time comes at the very end.
+        // The local time and the sport come at the very end.
         var utcOffset: Int?
+        var sessions = FITSessions()
         let isIntact = try messages.forEachMessage { message in
+            sessions.take(message)
             guard message.kind == Self.activity, let utc = message[Self.timestampField], let local = message[5],
                 abs(local - utc) <= 15 * 3600
             else { return }
@@ -55,6 +57,7 @@ struct FITReader {
                 let value = fields.lazy.compactMap { message[$0] }.first
                 try record.add(name, number: value.map { (Double($0) - offset * scale) / scale }, in: sink.names)
             }
+            if sessions.isVirtual(at: message[Self.timestampField]) { try record.flag(in: sink.names) }
             try sink.emit(fix: &record)
         }
     }

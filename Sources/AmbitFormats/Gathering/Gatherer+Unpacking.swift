@@ -12,7 +12,7 @@ extension Gatherer {
         func inflater() throws -> Inflater { Inflater(isGzip: true, read: try ByteFile(file).chunks()) }
         // A tar archive is read as it is uncompressed, so that its pictures never reach the disk.
         if case .otherArchive = Signature(of: try inflater().next()) {
-            return try take(archive: file, isZip: false, depth: depth)
+            return try take(archive: file, isZip: false, isOptional: isOptional, depth: depth)
         }
         try checkNesting(depth)
         let output = try job.workspace.newFile()
@@ -20,18 +20,27 @@ extension Gatherer {
         try take(file.converted(to: output.url), isOptional: isOptional, depth: depth)
     }
 
-    func take(archive: SourceFile, isZip: Bool, depth: Int) throws {
+    func take(archive: SourceFile, isZip: Bool, isOptional: Bool, depth: Int) throws {
         try checkNesting(depth)
         var members: [String: URL] = [:]
         var folders: [String: URL] = [:]
         var count = 0
+        // The one file in a stream that is compressed but is no archive, and the members that are broken.
+        var (content, broken): (URL?, Set<String>) = (nil, [])
         func handle(_ written: String, _ read: (() throws -> [UInt8])?) throws {
             try job.checkCancellation()
             count += 1
             guard count <= Self.mostEntries else {
+                isOverLimit = true
                 throw ToolFailure("it has more than \(Self.mostEntries.grouped) entries, which is the limit.")
             }
             job.progress.report("Unpacking")
+            if written == ImportTools.wholeStream, let read {
+                let output = try job.workspace.newFile()
+                try unpack(read, to: output)
+                content = output.url
+                return
+            }
             let parts = written.split { $0 == "/" || $0 == "\\" }.filter { $0 != "." }
             let path = parts.joined(separator: "/")
             let name = "\(archive.name)/\(path)".printable
@@ -56,7 +65,10 @@ extension Gatherer {
                 try unpack({ try first.take() ?? read() }, to: output)
                 members[path] = output.url
             } catch let failure as ToolFailure {
-                throw AmbitError(.badSource, about: name, "\(name): \(failure.message)")
+                let error = AmbitError(.badSource, about: name, "\(name): \(failure.message)")
+                guard !isOverLimit else { throw error }
+                skip(broken: path, in: archive, error)
+                broken.insert(path.lowercased())
             }
         }
         if let unpack = job.tools.unpack {
@@ -65,6 +77,16 @@ extension Gatherer {
             try SimpleZip.unpack(archive, handle)
         } else {
             throw Unrelated(reason: "this is an archive that only the ambit command reads", advice: "unpack it first.")
+        }
+        if let content { return try take(archive.converted(to: content), isOptional: isOptional, depth: depth) }
+        // A Shapefile without its fields, or a database without its latest rows, is not whole either.
+        let incomplete = Set(broken.compactMap(Self.mainFile))
+        for path in members.keys.sorted() where incomplete.contains(path.lowercased()) {
+            skip(broken: path, in: archive, AmbitError(.badSource, "a file that belongs to it is broken"))
+        }
+        broken.formUnion(incomplete)
+        members = members.filter {
+            !broken.contains($0.key.lowercased()) && Self.mainFile(of: $0.key).map(broken.contains) != true
         }
         try take(members: members.sorted { $0.key < $1.key }.map { ($0, $1) }, of: archive, depth: depth)
     }
@@ -75,6 +97,7 @@ extension Gatherer {
                 let chunk = try read()
                 allowance -= chunk.count
                 guard allowance >= 0 else {
+                    isOverLimit = true
                     throw ToolFailure(
                         "it unpacks to more than 1 GB and 200 times its size, which is the limit. Unpack it first.")
                 }
@@ -84,7 +107,13 @@ extension Gatherer {
 
     private func checkNesting(_ depth: Int) throws {
         guard depth <= Self.deepestNesting else {
+            isOverLimit = true
             throw ToolFailure("it is packed more than \(Self.deepestNesting) archives deep, which is the limit.")
         }
     }
+}
+
+extension ImportTools {
+    /// What stands for an entry's path if the file is one compressed stream, as with bzip2 and xz. No path has a NUL.
+    package static let wholeStream = "\0"
 }

@@ -14,6 +14,8 @@ struct Dataset {
     var credit: String?
     /// Why it is known to lack records.
     var shortfall: String?
+    /// The field that was the primary key of the table that it was converted from.
+    var keyField: String?
 }
 
 /// Turns one origin into datasets: it downloads, unpacks and converts, and walks folders and databases.
@@ -25,6 +27,8 @@ final class Gatherer {
     let options: ImportOptions
     /// How many more bytes may be unpacked.
     var allowance = 0
+    /// Whether a limit on unpacking has been passed, which stops the whole import and not just one member.
+    var isOverLimit = false
 
     /// Files that belong to the one with the same stem and the extension on the right, and are read with it.
     private static let companions =
@@ -51,10 +55,18 @@ final class Gatherer {
             try take(named, isOptional: false)
         case .web(let address):
             let client = WebClient(for: address, options: options, job: job)
-            if let service = ServiceAddress(address) {
-                try take(ArcGISService(service, client: client, job: job, options: options))
+            let service = ServiceAddress(address).map { ArcGISService($0, client: client, job: job, options: options) }
+            let key = ImportJob.Download(
+                url: address.url(token: options.token), credentials: address.credentials,
+                includesTables: service != nil && options.tableKind == .table)
+            if let service {
+                let download = try job.services[key] ?? service.download()
+                job.services[key] = download
+                (datasets, skipped) = download
             } else {
-                try take(file(at: client.download(address)), isOptional: false)
+                let url = try job.downloads[key] ?? client.download(address)
+                job.downloads[key] = url
+                try take(file(at: url), isOptional: false)
             }
         }
     }
@@ -74,12 +86,16 @@ final class Gatherer {
             switch Signature(of: try ByteFile(file).bytes(at: 0)) {
             case .unrelated(let noun): throw Unrelated(reason: "this is \(noun)")
             case .gzip: try take(gzip: file, isOptional: isOptional, depth: depth + 1)
-            case .zip: try take(archive: file, isZip: true, depth: depth + 1)
-            case .otherArchive: try take(archive: file, isZip: false, depth: depth + 1)
+            case .zip: try take(archive: file, isZip: true, isOptional: isOptional, depth: depth + 1)
+            case .otherArchive: try take(archive: file, isZip: false, isOptional: isOptional, depth: depth + 1)
             case .database: try take(database: file, isOptional: isOptional)
             case .convertible(let format): try take(file, as: format, isOptional: isOptional)
             case .fit: datasets.append(Dataset(file: file, format: .fit, isOptional: isOptional))
             case nil:
+                if let export = try ExportFile(file, options: options, tools: job.tools) {
+                    datasets += try export.datasets(isOptional: isOptional, job: job)
+                    return
+                }
                 datasets.append(
                     Dataset(file: file, format: try textFormat(of: file, isOptional), isOptional: isOptional))
             }
@@ -95,8 +111,22 @@ final class Gatherer {
     func take(members: [(path: String, url: URL)], of container: SourceFile, depth: Int) throws {
         let paths = Set(members.map { $0.path.lowercased() })
         for (path, url) in members where Self.mainFile(of: path).map(paths.contains) != true {
-            try take(container.member(path, at: url), isOptional: true, depth: depth)
+            let count = datasets.count
+            do { try take(container.member(path, at: url), isOptional: true, depth: depth) } catch let error
+                as AmbitError
+                where error.kind == .badSource && !isOverLimit
+            {
+                datasets.removeLast(datasets.count - count)
+                skip(broken: path, in: container, error)
+            }
         }
+    }
+
+    /// Lists a member as broken, so that the rest can go on without it.
+    func skip(broken path: String, in container: SourceFile, _ error: AmbitError) {
+        var member = SourceFile(standingFor: "\(container.name)/\(path)".printable)
+        member.location = "\(container.location)/\(path)"
+        skipped.append(.init(broken: member, error))
     }
 
     static func mainFile(of path: String) -> String? {
@@ -116,12 +146,6 @@ final class Gatherer {
         }
         allowance = Self.allowance(for: members.reduce(0) { $0 + (FileStatus($1.url)?.size ?? 0) })
         try take(members: members, of: folder, depth: 0)
-    }
-
-    private func take(_ service: ArcGISService) throws {
-        let (layers, others) = try service.download()
-        datasets += layers
-        skipped += others.map { .init(name: $0, reason: $1, location: $0) }
     }
 
     private func textFormat(of file: SourceFile, _ isOptional: Bool) throws -> SourceFormat {
@@ -183,8 +207,10 @@ final class Gatherer {
     }
 
     private func take(_ file: SourceFile, as format: ImportTools.ConvertibleFormat, isOptional: Bool) throws {
-        guard let convert = job.tools.convert else {
-            throw Unrelated(reason: "this is \(format.noun): \(job.tools.converterAdvice.dropLast())", advice: "")
+        let convert: (ImportTools.Conversion) throws -> [ImportTools.ConvertedLayer]
+        switch job.tools.converter(format) {
+        case .installed(let converter): convert = converter
+        case .missing(let advice): throw Unrelated(reason: "this is \(format.noun): \(advice)", advice: "")
         }
         let layers: [ImportTools.ConvertedLayer]
         do {
@@ -203,7 +229,9 @@ final class Gatherer {
             (member.name, member.stem) = layers.count == 1 ? (file.name, file.stem) : (member.name, layer.name)
             let count = datasets.count
             try take(member, isOptional: isOptional || layers.count > 1)
-            if datasets.count > count { datasets[count].formatName = format.rawValue }
+            if datasets.count > count {
+                (datasets[count].formatName, datasets[count].keyField) = (format.rawValue, layer.keyField)
+            }
         }
     }
 
@@ -236,5 +264,5 @@ final class Gatherer {
 }
 
 extension ImportTools.ConvertibleFormat {
-    fileprivate var noun: String { self == .shapefile || self == .geoPackage ? "a \(rawValue)" : "a spreadsheet" }
+    fileprivate var noun: String { isSpreadsheet ? "a spreadsheet" : "a \(rawValue)" }
 }

@@ -5,7 +5,7 @@ import Foundation
 package final class OutputFile {
     package let url: URL
     package private(set) var size = 0
-    private let descriptor: Int32
+    let descriptor: Int32
     private let name: String
 
     /// `name` is what messages call it.

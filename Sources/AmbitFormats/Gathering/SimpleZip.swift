@@ -16,7 +16,7 @@ enum SimpleZip {
         for _ in 0..<count {
             guard list.has("PK\u{1}\u{2}", at: offset) else { throw damage }
             func field(_ position: Int, _ size: Int) -> Int { list.number(at: offset + position, size: size) }
-            let path = String(guessingEncodingOf: list.dropFirst(offset + 46).prefix(field(28, 2)))
+            let path = String(utf8: list.dropFirst(offset + 46).prefix(field(28, 2)))
             let (isLocked, method, checksum) = (field(8, 2) & 1 == 1, field(10, 2), field(16, 4))
             let local = try source.bytes(at: field(42, 4), count: 30)
             let first = field(42, 4) + 30 + local.number(at: 26, size: 2) + local.number(at: 28, size: 2)

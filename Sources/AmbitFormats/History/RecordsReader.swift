@@ -35,7 +35,7 @@ struct RecordsReader {
                     if record.bytes.count > start + 4, record.bytes[start + 4] == UInt8(ascii: "-") {
                         return try record.addCell(named: "time", kind: .string, from: start, in: names)
                     }
-                    let text = String(guessingEncodingOf: record.bytes[start...])
+                    let text = String(utf8: record.bytes[start...])
                     record.bytes.removeSubrange(start...)
                     return try add(.string(text), to: &record)
                 }

@@ -14,7 +14,7 @@ enum SavedPlace {
         }
         guard geometry.shape == Geometry(), geometry.points.count <= 1 else { return }
         names.hints[names.all[linkField], default: .init()].idRank = 0
-        var position = SourceRecord.Position(mapLink: String(guessingEncodingOf: record.text(ofField: linkField)))
+        var position = SourceRecord.Position(mapLink: String(utf8: record.text(ofField: linkField)))
         if let index = record.cells.firstIndex(where: { names.all[$0.field].lowercased() == "location" }),
             let location = try? JSONNode(record[record.cells[index]], in: sink.file, line: record.line),
             !location.members.isEmpty

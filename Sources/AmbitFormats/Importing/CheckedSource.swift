@@ -21,7 +21,11 @@ struct CheckedSource {
         survey = try SourceSurvey(of: dataset, options: options, job: job, progress: progress)
         for group in survey.groups {
             let meaning = try Interpretation(of: group, in: survey, options: options)
-            groups.append((meaning, try kind(of: meaning, job: job)))
+            let kind = try kind(of: meaning, job: job)
+            // Another field can be made the time of places afterwards, but the fixes of a track are known by theirs.
+            let doubts = meaning.choices(for: kind).filter { $0.isDoubtful && ($0.subject != .time || kind == .track) }
+            if options.stopsAtDoubt, let choice = doubts.first { throw file.error(choice.doubt) }
+            groups.append((meaning, kind))
         }
         let names = survey.facts.names.all
         for name in options.keyFields where names.position(of: name) == nil && recordCount > 0 {
@@ -44,7 +48,11 @@ struct CheckedSource {
         if dataset.shortfall != nil { note.fingerprint = SourceNote.partial }
         var converters = [RecordConverter?](repeating: nil, count: SourceRecord.Form.allCases.count)
         var taken = Set<String>()
-        for (meaning, kind) in groups {
+        // A field that has been made numbers stays so.
+        let numberFields = earlier.flatMap { SavedOptions(json: $0.note.options).options.numberFields }
+        note.options = SavedOptions(json: note.options).adding(numberFields: numberFields).json
+        for (found, kind) in groups {
+            let meaning = found.readingNumbers(in: numberFields)
             let form = meaning.survey.form
             note.part = "\(form)"
             let suffix = form == .visit ? "_visits" : form == .activity ? "_activities" : ""
@@ -57,7 +65,7 @@ struct CheckedSource {
             taken.insert(loader.name)
             converters[form.rawValue] = RecordConverter(
                 meaning, plan: plan, loader: loader, file: file,
-                expectsPositions: options.tableKind != .table && form != .activity)
+                expectsPositions: options.tableKind != .table && form != .activity && survey.facts.declared.isEmpty)
         }
         try survey.readAgain(progress: progress) { [converters] in try converters[$0.form.rawValue]?.add($0) }
         guard FileStatus(file.url)?.fingerprint == file.fingerprint || survey.format.isCopiedDatabase else {
@@ -81,15 +89,33 @@ struct CheckedSource {
             plan.kind = layer.kind
         }
         plan.fields = meaning.plannedFields(for: plan.kind)
+        for index in plan.fields.indices where survey.facts.jsonFields.contains(plan.fields[index].name) {
+            plan.fields[index].isJSON = true
+        }
         let present = plan.fields.map(\.name)
         let layer = try session.layer(named: session.name(for: plan), importedFrom: file.location)
         if !options.keyFields.isEmpty {
             plan.isKeyChosen = true
             plan.keyFields = options.keyFields.compactMap { present.position(of: $0).map { present[$0] } }
+        } else if let field = layer?.uniqueField, let position = present.position(of: field) {
+            plan.keyFields = [present[position]]
         } else if let earlier = layer?.keyFields, earlier.allSatisfy(present.contains) {
             plan.keyFields = earlier
         } else {
-            plan.keyFields = survey.facts.keyFields[group.form] ?? group.idField.map { [group.fields[$0].name] } ?? []
+            // A fix's time and position tell it apart better than a mere row number, and in any file.
+            let isTimedTrack = plan.kind == .track && meaning.timeField != nil
+            let id = group.idField.map { group.fields[$0] }.flatMap {
+                isTimedTrack && $0.idRank == nil ? nil : [$0.name]
+            }
+            plan.keyFields = survey.facts.keyFields[group.form] ?? id ?? []
+        }
+        let wasChosen = layer?.sourceOptions.contains { !SavedOptions(json: $0).options.keyFields.isEmpty } == true
+        if plan.isKeyChosen || wasChosen && plan.keyFields == layer?.keyFields
+            || plan.keyFields == survey.facts.keyFields[group.form]
+        {
+            plan.keyTrust = .chosen
+        } else if plan.keyFields.contains(where: { survey.facts.names.hints[$0]?.idRank != nil }) {
+            plan.keyTrust = .declared
         }
         if let earlier = layer?.keyFields, layer?.hasSource == true, !options.keyFields.isEmpty, group.count > 0,
             earlier != plan.keyFields
@@ -105,7 +131,8 @@ struct CheckedSource {
         if form == .shape { return .shapes }
         if form == .visit || form == .activity { return .places }
         if let chosen = options.tableKind { return chosen == .track ? .track : .places }
-        return try form == .fix || meaning.looksLikeFixes && isInTimeOrder(meaning, job: job) ? .track : .places
+        let isTrack = try meaning.looksLikeFixes && (meaning.movesLikeFixes || isInTimeOrder(meaning, job: job))
+        return form == .fix || isTrack ? .track : .places
     }
 
     /// Whether each device's times only rise, or only fall. It takes a pass of its own, once times can be read.
@@ -116,7 +143,7 @@ struct CheckedSource {
         var (device, last) = (ArraySlice<UInt8>(), Double?.none)
         var (rises, falls) = (false, false)
         func follow(_ record: SourceRecord) throws {
-            guard record.form == .row, let time = meaning.timestamp(of: record)?.seconds else { return }
+            guard record.form == meaning.survey.form, let time = meaning.timestamp(of: record)?.seconds else { return }
             if let next = deviceField.map(record.text), next != device {
                 latest[device] = last
                 (device, last) = (ArraySlice(Array(next)), latest[next])

@@ -1,5 +1,6 @@
 import AmbitIndex
 import AmbitStore
+import Foundation
 
 /// What all the values of one field have in common. The type can be chosen only once every value has been seen.
 struct FieldSurvey {
@@ -7,6 +8,8 @@ struct FieldSurvey {
     let hint: FieldNames.Hint
     let words: NameWords
     private let isNamedTime: Bool
+    /// Whether the user has said how the file writes its dates.
+    private let expectsDates: Bool
 
     /// Whether any record names the field, if only to leave it empty.
     var isPresent = false
@@ -18,7 +21,13 @@ struct FieldSurvey {
     private var hasComma = false
     /// Whether a number has a fraction or an exponent.
     private var hasFraction = false
-    /// Whether a date has a time of day.
+    /// Whether a value such as 12E3 shows the field to hold codes.
+    private var hasCode = false
+    /// The currency sign or unit that its numbers have.
+    private(set) var unit: String?
+    /// The first number, while each one is 1 more than the last.
+    private var countsFrom: Double?
+    /// Whether a date has a time of day other than midnight.
     private(set) var hasClock = false
     /// Whether some value is other than a JSON string, which is text even if it spells a number.
     private var mayBeTyped = false
@@ -35,9 +44,10 @@ struct FieldSurvey {
     /// For a field named like an id, a hash of each value.
     private var hashes: [UInt64]?
 
-    init(name: String, hint: FieldNames.Hint) {
+    init(name: String, hint: FieldNames.Hint, expectsDates: Bool = false) {
+        self.expectsDates = expectsDates
         (self.name, self.hint, words) = (name, hint, NameWords(name))
-        isNamedTime = words.timeRank != nil
+        isNamedTime = words.timeRank != nil || hint.isTime
         if idRank != nil { hashes = [] }
     }
 
@@ -53,7 +63,10 @@ struct FieldSurvey {
         filled += 1
         mayBeTyped = mayBeTyped || cell.kind != .string
         if hashes != nil { noteIdentity(text) }
-        if failures.number < 100 || failures.number < filled / 10, addNumber(text) { return }
+        if failures.number < 100 || failures.number < filled / 10 {
+            if addNumber(text, isTyped: cell.kind == .number) { return }
+            if failures.number == 0 || unit != nil, cell.kind != .number, addAmount(text) { return }
+        }
         if failures.time == 0 || isNamedTime && failures.time < max(1000, filled / 2), addTime(text, of: record) {
             failures.number += 1
             return
@@ -66,7 +79,7 @@ struct FieldSurvey {
         }
         if isUndecided, truthValue(text) != nil { booleans += 1 }
         failures = (failures.number + 1, failures.time + 1)
-        if firstNonNumber == nil { firstNonNumber = (String(guessingEncodingOf: text), record.place) }
+        if firstNonNumber == nil { firstNonNumber = (String(utf8: text), record.place) }
     }
 
     /// The spelling that the field's numbers prove their file to use.
@@ -79,7 +92,14 @@ struct FieldSurvey {
     var hasDoubtfulCommas: Bool { hasComma && numbers == (meaningful, meaningful) }
 
     /// Whether it holds times of day without dates.
-    var holdsClocks: Bool { words.isPlainlyTime && clocks > 0 && clocks * 2 > meaningful }
+    var holdsClocks: Bool { clocks > 0 && clocks * 2 > meaningful }
+
+    /// Whether it only numbers the rows: 1, 2, 3 or 0, 1, 2, under a name that says so or under none.
+    func numbersRows(among recordCount: Int) -> Bool {
+        let names: Set = ["", "no", "nr", "num", "number", "row", "rowid", "rownum", "index", "idx", "seq", "unnamed0"]
+        return (countsFrom == 0 || countsFrom == 1) && numbers.point == recordCount
+            && (idRank != nil || names.contains(words.joined) || name == FieldNames.placeholder(forColumn: 0))
+    }
 
     /// Whether its dates read equally well with the day or the month first, and differently.
     var hasAmbiguousDates: Bool { ambiguousDate != nil && times.dayFirst == times.monthFirst && holdsDates }
@@ -89,7 +109,7 @@ struct FieldSurvey {
 
     /// Whether it holds dates as a spreadsheet counts them, in days, from about 1927 to 2119.
     var holdsSerialDays: Bool {
-        words.words.contains("date") && isAllNumbers && smallest >= 10_000
+        (words.words.contains("date") || hint.isTime) && isAllNumbers && smallest >= 10_000
             && largest < 80_000
     }
 
@@ -108,27 +128,37 @@ struct FieldSurvey {
     }
 
     /// How to read the field, or nil if it has no values.
-    func reading(asTime: Bool, spelling: NumberSpelling, dateOrder: DateOrder?) -> FieldReading? {
+    func reading(asTime: Bool, spelling: NumberSpelling, dateOrder: DateOrder?, zone: TimeZone? = nil) -> FieldReading?
+    {
         guard meaningful > 0 else { return nil }
         if asTime, holdsSerialDays { return .serialDays }
         if asTime, holdsPackedDates { return .packedDate }
         if asTime, holdsEpochs { return .epoch(largest: largest) }
         if holdsDates, asTime || failures.time == 0, dateOrder != nil || !hasAmbiguousDates {
+            let order = dateOrder ?? (times.dayFirst >= times.monthFirst ? .dayFirst : .monthFirst)
             return .time(
-                dateOrder ?? (times.dayFirst >= times.monthFirst ? .dayFirst : .monthFirst))
+                DateSpelling(order: order, latestYear: DateSpelling.latestYear(inFieldNamed: words), zone: zone))
         }
         // As ids, 1.10 is not 1.1, and 1E5 is not 100000.
-        guard mayBeTyped, !hasFraction else { return .text }
-        if max(numbers.point, numbers.comma) == meaningful { return .number(provenSpelling ?? spelling) }
+        guard mayBeTyped || unit != nil, !hasFraction, !hasCode else { return .text }
+        if max(numbers.point, numbers.comma) == meaningful {
+            return unit == nil ? .number(provenSpelling ?? spelling) : .amount(provenSpelling ?? spelling)
+        }
         return booleans == meaningful ? .boolean : .text
+    }
+
+    /// How to read the field as numbers, whatever else it holds.
+    func numberReading(spelling: NumberSpelling) -> FieldReading {
+        .amount(
+            numbers.point == numbers.comma ? spelling : numbers.point > numbers.comma ? .decimalPoint : .decimalComma)
     }
 
     private var holdsDates: Bool {
         let count = max(times.dayFirst, times.monthFirst)
-        return count > 0 && (count == meaningful || isNamedTime && count * 2 >= meaningful)
+        return count > 0 && !holdsClocks && (count == meaningful || isNamedTime && count * 2 >= meaningful)
     }
 
-    private var isAllNumbers: Bool { meaningful > 0 && numbers.point == meaningful }
+    private var isAllNumbers: Bool { meaningful > 0 && numbers.point == meaningful && unit == nil }
 
     /// Whether it holds dates such as 20240309 or 20240309140500.
     private var holdsPackedDates: Bool {
@@ -138,10 +168,19 @@ struct FieldSurvey {
     /// Small numbers under "time" are durations. Under a name such as "response time", any may be but recent ones.
     private var holdsEpochs: Bool {
         guard isNamedTime, isAllNumbers, (1e8..<1e17).contains(largest) else { return false }
-        return words.isPlainlyTime || [1, 1e3].contains { smallest >= 6e8 * $0 && largest < 3e9 * $0 }
+        return words.isPlainlyTime || hint.isTime || [1, 1e3].contains { smallest >= 6e8 * $0 && largest < 3e9 * $0 }
     }
 
-    private mutating func addNumber(_ text: ArraySlice<UInt8>) -> Bool {
+    private mutating func addAmount(_ text: ArraySlice<UInt8>) -> Bool {
+        guard idRank == nil, let amount = Amount(text), amount.unit == unit ?? amount.unit,
+            addNumber(amount.number, isTyped: true)
+        else { return false }
+        unit = amount.unit
+        return true
+    }
+
+    /// `isTyped` if the source says that it is a number.
+    private mutating func addNumber(_ text: ArraySlice<UInt8>, isTyped: Bool) -> Bool {
         let point = NumberSpelling.decimalPoint.number(text)
         // A comma reading matters only while every value so far has had one.
         let isPlain = !text.contains { $0 == UInt8(ascii: ".") || $0 == UInt8(ascii: ",") }
@@ -149,6 +188,13 @@ struct FieldSurvey {
             isPlain
             ? point : point == nil || numbers.comma == meaningful - 1 ? NumberSpelling.decimalComma.number(text) : nil
         guard let number = point ?? comma else { return false }
+        if abs(number) >= 0x1p53,
+            (point == nil ? NumberSpelling.decimalComma : .decimalPoint).exactValue(number, of: text) == nil
+        {
+            return false
+        }
+        if isPlain, !isTyped, !hasCode { hasCode = Self.isCode(text) }
+        if filled == 1 { countsFrom = number } else if countsFrom != number - Double(filled - 1) { countsFrom = nil }
         numbers = (numbers.point + (point == nil ? 0 : 1), numbers.comma + (comma == nil ? 0 : 1))
         if hashes != nil {
             hasFraction = hasFraction || number != number.rounded() || text.contains { $0 | 0x20 == UInt8(ascii: "e") }
@@ -159,24 +205,46 @@ struct FieldSurvey {
         return true
     }
 
+    /// Programs write an exponent with a point or a sign, as in 1.2E4 or 1e+05, and people as in 1e5.
+    private static func isCode(_ text: ArraySlice<UInt8>) -> Bool {
+        guard let index = text.firstIndex(where: { !$0.isDigit }), text[index] | 0x20 == UInt8(ascii: "e") else {
+            return false
+        }
+        return text[(index + 1)...].allSatisfy(\.isDigit)
+            && (text[index] == UInt8(ascii: "E") || index > text.startIndex + 1)
+    }
+
     private mutating func addTime(_ text: ArraySlice<UInt8>, of record: SourceRecord) -> Bool {
-        hasClock = hasClock || text.contains(UInt8(ascii: ":"))
-        if Timestamp(iso: text) != nil {
+        if let time = Timestamp(iso: text) {
+            noteClock(of: time)
             times = (times.dayFirst + 1, times.monthFirst + 1)
             return true
         }
-        if isNamedTime, Timestamp(seconds: 0).at(clock: text) != nil {
+        // 14.05.09 is a date too, and is a time of day only under a name that says so.
+        let mayBeClock = !text.prefix(3).contains(UInt8(ascii: ".")) || words.namesClock
+        if mayBeClock, text.count < 32, !text.allSatisfy(\.isDigit), Timestamp(seconds: 0).at(clock: text) != nil {
             clocks += 1
             return true
         }
+        // 10-12-14 is as likely a part number.
+        if !isNamedTime, !expectsDates, text.count <= 8,
+            text.allSatisfy({ $0.isDigit || $0 == 32 || $0 == UInt8(ascii: "-") })
+        {
+            return false
+        }
         let (day, month) = (Timestamp(spelled: text, order: .dayFirst), Timestamp(spelled: text, order: .monthFirst))
+        if let time = day ?? month { noteClock(of: time) }
         // Nobody writes the month first with dots between.
         let isDotted = day != nil && text.prefix(3).contains(UInt8(ascii: "."))
         times = (times.dayFirst + (day == nil ? 0 : 1), times.monthFirst + (month == nil || isDotted ? 0 : 1))
         if ambiguousDate == nil, day != nil, month != nil, day != month {
-            ambiguousDate = (String(guessingEncodingOf: text), record.place)
+            ambiguousDate = (String(utf8: text), record.place)
         }
         return day != nil || month != nil
+    }
+
+    private mutating func noteClock(of time: Timestamp) {
+        hasClock = hasClock || time.utcOffset != nil || time.seconds.truncatingRemainder(dividingBy: 86_400) != 0
     }
 
     private mutating func noteIdentity(_ text: ArraySlice<UInt8>) {

@@ -11,6 +11,17 @@ package final class ImportJob {
     /// For the records that the first pass has read, so that later ones need not parse them again.
     private(set) lazy var spool = Spool()
 
+    /// What has been fetched, so that a preview and the import after it download an address only once.
+    var downloads: [Download: URL] = [:]
+    var services: [Download: (layers: [Dataset], skipped: [ImportReport.SkippedFile])] = [:]
+
+    /// All that decides what a download holds.
+    struct Download: Hashable {
+        let url: URL?
+        let credentials: String?
+        let includesTables: Bool
+    }
+
     package init(
         tools: ImportTools = ImportTools(), isCancelled: @escaping () -> Bool = { false },
         progress: @escaping (ImportProgress) -> Void = { _ in }

@@ -15,7 +15,7 @@ public struct ImportOptions: Hashable, Sendable {
 
     /// The layer to import into. By default it is named after the file.
     public var layer: String?
-    /// What the file's rows or points are. By default, timed rows in order with only a fix's fields are a track.
+    /// What the file's rows or points are. By default, timed rows that look like a logger's are a track.
     public var tableKind: TableKind?
     /// The fields that together identify a record, so that a later import updates it.
     ///
@@ -33,6 +33,18 @@ public struct ImportOptions: Hashable, Sendable {
     public var swapsAxes = false
     /// How to read a date such as 03/09/2024, if no date in its column settles it.
     public var dateOrder: DateOrder?
+    /// The field that holds the records' time, or two that hold its date and its time of day. Empty for no time.
+    public var timeFields: [String]?
+    /// The zone of times that name none: a name such as `Europe/Oslo`, an offset such as `+09:00`, or a field of either.
+    ///
+    /// With no zone, such a time stays on the day and at the clock that were written. An empty name says so too.
+    public var zone: String?
+    /// The field that says which vehicle, animal or device a fix is of. Each gets its own line. Empty for none.
+    public var moverField: String?
+    /// The fields to read as numbers, even if some of their values are not. Those count as no value.
+    public var numberFields: [String] = []
+    /// The encoding of text files that have no byte-order mark, such as `windows-1250` or `shift_jis`.
+    public var encoding: String?
     /// Whom to credit for the data. The map shows it.
     public var credit: String?
 
@@ -43,9 +55,23 @@ public struct ImportOptions: Hashable, Sendable {
 
     /// Whether the token is a `user:password`, because the source was first imported with one.
     var tokenIsPassword = false
+    /// Whether to stop where no choice of columns is clearly the best. A preview and a refresh take the first.
+    var stopsAtDoubt = true
 
     /// Creates options that leave every choice to Ambit, but perhaps the layer's name.
     public init(layer: String? = nil) { self.layer = layer }
+
+    /// Settles one of a preview's choices. No columns means that there is none.
+    package mutating func choose(_ columns: [String], as subject: ColumnChoice.Subject) {
+        switch subject {
+        case .position:
+            (latitudeField, longitudeField) = (columns.first, columns.last)
+            if columns.isEmpty { tableKind = .table }
+        case .time: timeFields = columns
+        case .zone: zone = columns.first ?? ""
+        case .mover: moverField = columns.first ?? ""
+        }
+    }
 
     var positionFields: (latitude: String, longitude: String)? {
         latitudeField.flatMap { latitude in longitudeField.map { (latitude, $0) } }

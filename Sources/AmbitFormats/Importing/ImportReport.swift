@@ -22,6 +22,8 @@ public struct ImportReport: Sendable {
         public let timeField: String?
         /// The fields that identify a record. If there are none, its content does.
         public let keyFields: [String]
+        /// The columns that were chosen for the position, the time, its zone and the mover, with the other candidates.
+        public let choices: [ColumnChoice]
     }
 
     /// Something in a folder, an archive, a database or a service that was not imported.
@@ -32,6 +34,8 @@ public struct ImportReport: Sendable {
         public let reason: String
         /// What a store would remember it by.
         let location: String
+        /// Whether it is damaged or malformed, or its server failed, and so may hold records that are missing here.
+        public internal(set) var isBroken = false
     }
 
     /// How many places with a position were added.
@@ -46,14 +50,16 @@ public struct ImportReport: Sendable {
     public internal(set) var updated = 0
     /// How many were there already, as they are.
     public internal(set) var unchanged = 0
-    /// How many were left out: fixes and shapes without a usable position, entries such as Wi-Fi scans that are no
-    /// records, and records that were deleted here.
+    /// How many were left out: fixes and shapes without a usable position, which `Store.skippedRecords(limit:)` gives,
+    /// entries such as Wi-Fi scans that are no records, and records that were deleted here.
     public internal(set) var skipped = 0
     /// How many records a refresh removed, because their source no longer has them.
     public internal(set) var removed = 0
     /// How many more their source no longer has, but which stay because they were edited here.
     public internal(set) var kept = 0
-    /// What was found beside the data, and passed over.
+    /// The revision that keeps what was removed or overwritten, if anything was. `Store.restore(revision:)` takes it.
+    public internal(set) var revision: Int?
+    /// What was found beside the data, and passed over. Broken files come first.
     public internal(set) var skippedFiles: [SkippedFile] = []
     /// Each source's share, layer by layer.
     public internal(set) var parts: [Part] = []
@@ -86,5 +92,15 @@ struct WarningList {
     /// `rest` words the number that were only counted.
     func all(rest: (String) -> String) -> [String] {
         lines + (count > lines.count ? [rest((count - lines.count).grouped)] : [])
+    }
+}
+
+extension ImportReport.SkippedFile {
+    init(broken file: SourceFile, _ error: AmbitError) {
+        let reason = error.description.trimmingPrefix(file.name).drop { ",:/ ".contains($0) }
+        self.init(
+            name: file.name, reason: String(reason.hasSuffix(".") ? reason.dropLast() : reason),
+            location: file.location,
+            isBroken: true)
     }
 }

@@ -8,12 +8,20 @@ extension Importer {
     ///   - store: The store whose sources to read.
     ///   - layer: If it is given, only the origins that feed this layer are read.
     ///   - access: Only its token and its time-out are used.
+    ///   - scope: Which server the token is for. It never goes to a source that was imported without one.
     ///   - job: Does the fetching.
-    package init(refreshing store: Store, layer: String?, access: ImportOptions, job: ImportJob) throws {
+    package init(
+        refreshing store: Store, layer: String?, access: ImportOptions, scope: TokenScope = TokenScope(), job: ImportJob
+    ) throws {
         let all = try store.readSources()
         let chosen = try layer.map(store.nameOfLayer).map { name in all.filter { $0.layer == name } }
         var (orders, sources): ([(origin: Origin, options: ImportOptions)], [RecordedSource]) = ([], [])
-        var (seen, warnings, tokenHosts) = (Set<[String]>(), [String](), Set<String>())
+        var (seen, warnings) = (Set<[String]>(), [String]())
+        let privateHosts = (chosen ?? all).filter { SavedOptions(json: $0.note.options).secret != nil }
+            .compactMap { try? $0.note.origin.map(Origin.init(typed:))?.webAddress?.host }
+        let recipient = try access.token.flatMap { token in
+            try scope.recipient(of: token, among: Set(privateHosts), known: store.reading { try $0.tokenHosts() })
+        }
         for note in (chosen ?? all).map(\.note)
         where seen.insert([note.origin ?? note.location, note.options]).inserted {
             guard let origin = try note.origin.map(Origin.init(typed:)) else {
@@ -25,36 +33,28 @@ extension Importer {
                 continue
             }
             let saved = SavedOptions(json: note.options)
+            var options = saved.options
+            options.timeout = access.timeout
             if let secret = saved.secret, let host = origin.webAddress?.host {
                 // Without it, a server may well answer with less, or with something else.
-                guard access.token != nil else {
+                guard host == recipient else {
                     let form = secret == "password" ? "its user:password" : "its token"
+                    let advice =
+                        access.token == nil
+                        ? "To give that, pass --source-token."
+                        : "The one that was given is not known to be for \(host.printable). If it is, say so with --source-host."
                     warnings.append(
-                        "\(origin.name): it needs \(form) again, so its records stay as they are. To give that, pass --source-token."
-                    )
+                        "\(origin.name): it needs \(form) again, so its records stay as they are. \(advice)")
                     continue
                 }
-                tokenHosts.insert(host)
+                options.token = access.token
             }
-            orders.append((origin, saved.options))
+            orders.append((origin, options))
             sources += all.filter { $0.note.origin == note.origin && $0.note.options == note.options }
         }
         guard !orders.isEmpty else {
             throw AmbitError(
                 .badSource, (["There is no source to read again."] + warnings.prefix(3)).joined(separator: " "))
-        }
-        // A token is for one server, and must not reach another.
-        if tokenHosts.isEmpty { tokenHosts = Set(orders.compactMap(\.origin.webAddress?.host)) }
-        guard access.token == nil || tokenHosts.count <= 1 else {
-            throw AmbitError(
-                .invalidRequest,
-                "The token could be for any of several servers. Refresh one layer at a time, with --layer.")
-        }
-        for index in orders.indices {
-            orders[index].options.timeout = access.timeout
-            if orders[index].origin.webAddress.map({ tokenHosts.contains($0.host) }) == true {
-                orders[index].options.token = access.token
-            }
         }
         try self.init(orders, refreshing: sources, warnings: warnings, job: job)
     }

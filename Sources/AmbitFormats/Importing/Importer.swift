@@ -15,6 +15,9 @@ package struct Importer {
     }
 
     private static let mostWarnings = 200
+    /// The formats whose visits, waypoints and routes are history, as their fixes are.
+    private static let recordingFormats = Set(
+        [SourceFormat.gpx, .tcx, .fit, .records, .timeline, .overland, .ownTracksRecorder].map(\.name))
 
     private let job: ImportJob
     private var batches: [Batch] = []
@@ -72,10 +75,13 @@ package struct Importer {
         return ImportWork(isCancelled: job.isCancelled) {
             job.progress.report("Indexing", records: Int($0 * total), share: $0)
         } load: { session in
-            var report = ImportReport(skippedFiles: batches.flatMap(\.skipped), warnings: warnings)
+            let skipped = batches.flatMap(\.skipped)
+            var report = ImportReport(
+                skippedFiles: skipped.filter(\.isBroken) + skipped.filter { !$0.isBroken }, warnings: warnings)
             session.adoptsRecords = !refreshed.isEmpty
             let pass = PassMeter("Importing", of: sources.map(\.file), until: share(0.75), job: job)
             for batch in batches {
+                if let host = batch.origin.webAddress?.tokenHost(given: batch.options) { try session.remember(host) }
                 let note = SourceNote(
                     origin: batch.origin.canBeReadAgain ? batch.origin.location : nil, location: "", part: "",
                     format: "",
@@ -87,7 +93,8 @@ package struct Importer {
                 var taken = Set(recorded.filter { locations.contains($0.note.location) }.map { $0.layer.lowercased() })
                 for var source in batch.sources {
                     let same = earlier[source.file.location, default: []].filter {
-                        $0.note.origin != nil
+                        // A file that is dropped again has its name again, but every pipe has the same one.
+                        !$0.note.location.hasPrefix("/dev/")
                             && SavedOptions(json: $0.note.options).options.layer == batch.options.layer
                     }
                     if same.isEmpty, batch.options.layer == nil, locations.contains(source.file.location) {
@@ -108,6 +115,7 @@ package struct Importer {
                 }
             }
             try removeWhatHasGone(session, &report)
+            report.revision = session.revisionID
             job.progress.begin(until: 1)
             if case let extra = report.warnings.count - Self.mostWarnings, extra > 1 {
                 report.warnings = report.warnings.dropLast(extra) + ["There are \(extra.grouped) more warnings."]
@@ -129,14 +137,15 @@ package struct Importer {
                 guard dataset.isOptional, datasets.count > 1 else { throw unrelated.error(about: dataset.file) }
                 batches[index].skipped.append(
                     .init(name: dataset.file.name, reason: unrelated.reason, location: dataset.file.location))
+            } catch let error as AmbitError where error.kind == .badSource && dataset.isOptional && datasets.count > 1 {
+                batches[index].skipped.append(.init(broken: dataset.file, error))
             }
         }
         guard batches[index].sources.isEmpty else { return }
         let (name, skipped) = (batches[index].origin.name, batches[index].skipped)
         // A reason that is long says what to do, so those come first.
-        let examples = skipped.sorted { $0.reason.count > $1.reason.count }.prefix(3).map {
-            "\($0.name) (\($0.reason))"
-        }
+        let examples = skipped.sorted { $0.isBroken == $1.isBroken ? $0.reason.count > $1.reason.count : $0.isBroken }
+            .prefix(3).map { "\($0.name) (\($0.reason))" }
         let others = skipped.count > 3 ? " and \((skipped.count - 3).grouped) more" : ""
         let detail = skipped.isEmpty ? "It is empty." : "Skipped: \(examples.joined(separator: ", "))\(others)."
         throw AmbitError(.badSource, about: name, "\(name): nothing in it can be imported. \(detail)")
@@ -175,7 +184,23 @@ package struct Importer {
             report.warnings.append(
                 "\(location.printable): it can no longer be imported, so its records stay as they are.")
         }
-        let sure = refreshed.filter { !partial.contains($0.note.location) && !isUnread($0.note.location) }
-        (report.removed, report.kept) = try session.removeUnseenRecords(of: sure)
+        // A file is often empty for a moment while it is rewritten, and a server when it is at fault.
+        let read = Dictionary(batches.flatMap(\.sources).map { ($0.file.location, $0) }) { first, _ in first }
+        func isEmpty(_ location: String) -> Bool { read[location]?.recordCount == 0 }
+        for location in Set(refreshed.map(\.note.location)).sorted() where isEmpty(location) {
+            report.warnings.append("\(location.printable): it is empty, so any records that it had stay as they are.")
+        }
+        let sure = refreshed.filter {
+            !partial.contains($0.note.location) && !isUnread($0.note.location) && !isEmpty($0.note.location)
+        }
+        let removals = try session.removeUnseenRecords(of: sure) {
+            read[$0.note.location] == nil && Self.recordingFormats.contains($0.note.format)
+        }
+        (report.removed, report.kept) = (removals.removed, removals.edited)
+        for (location, count) in removals.history.sorted(by: { $0.key < $1.key }) {
+            report.warnings.append(
+                "\(location.printable): it no longer has \(count.counting("record")) of its history. The store keeps them."
+            )
+        }
     }
 }

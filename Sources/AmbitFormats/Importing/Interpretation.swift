@@ -4,29 +4,50 @@ import AmbitStore
 struct Interpretation {
     let survey: GroupSurvey
     /// By the field's number. Nil where the field has no values.
-    let readings: [FieldReading?]
-    let timeField: Int?
-    /// A column of times of day that completes the dates of `timeField`.
-    let clockField: Int?
+    private(set) var readings: [FieldReading?]
+    let time: TimeColumns
     private(set) var notes: [String] = []
+    /// The field that says which vehicle, animal or device a fix is of.
+    private(set) var deviceField: Int?
+    /// Whether the records move as a logger's do, whatever their order and their other fields.
+    private(set) var movesLikeFixes = false
+    private var moverChoice: ColumnChoice?
     private var roles: [FieldRole: Int] = [:]
+    private let positionChoice: ColumnChoice?
+    /// What an export says of its fields, by name.
+    private let declared: [String: LayerPlan.Field]?
+    /// Whether the format leaves it open if these points are places or fixes.
+    private let mayBeFixes: Bool
+    private let isRecorded: Bool
+    /// For each field that odd values make text, the note that says so.
+    private var strayNotes: [Int: String] = [:]
+    private var spelling = NumberSpelling.decimalPoint
+
+    var timeField: Int? { time.fields?.date }
+
+    /// The fields that fill Ambit's own columns, and the kind of layer that has each.
+    private static let reserved: [String: Layer.Kind] = ["ambit_flag": .track, "ambit_heights": .shapes]
 
     init(of survey: GroupSurvey, in source: SourceSurvey, options: ImportOptions) throws {
-        self.survey = survey
+        defer { survey.sample = RecordSample() }
         let (fields, file) = (survey.fields, source.file)
-        let timed = fields.indices.filter { fields[$0].holdsTimes }
-        // A field that is mostly empty, or that says when the record was last edited, comes after any other.
-        func demerits(_ field: FieldSurvey) -> (Int, Int, Int) {
-            let isBookkeeping = field.words.mentions(["edit", "edited", "modified", "updated", "end"])
-            let isSparse = field.filled * 4 < survey.count && field.words.timeRank != 0
-            return (isSparse ? 1 : 0, isBookkeeping ? 1 : 0, field.words.timeRank ?? .max)
+        (self.survey, isRecorded) = (survey, source.format.isRecorded)
+        positionChoice = source.facts.positionColumns?.choice
+        if let list = source.facts.declared[survey.form] {
+            let byName = Dictionary(list.map { ($0.name, $0) }) { first, _ in first }
+            let timed = list.first { $0.builtIn == "time" } ?? list.first { $0.roles.contains(.time) }
+            (declared, mayBeFixes) = (byName, false)
+            time = TimeColumns(declared: fields.firstIndex { $0.name == timed?.name })
+            readings = fields.map {
+                byName[$0.name]?.type.map(FieldReading.init)
+                    ?? $0.reading(asTime: false, spelling: .decimalPoint, dateOrder: nil)
+            }
+            return
         }
-        let time = timed.min { demerits(fields[$0]) < demerits(fields[$1]) }
-        timeField = time
-        clockField = time.flatMap {
-            fields[$0].words.words.contains("date") && !fields[$0].hasClock
-                ? fields.firstIndex(where: \.holdsClocks) : nil
-        }
+        let isGeoJSON = if case .geoJSON = source.format { true } else { false }
+        (declared, mayBeFixes) = (nil, survey.form == .row || isGeoJSON && survey.form == .place && survey.count > 1)
+        let time = TimeColumns(of: survey, options: options)
+        self.time = time
 
         let proven = Set(
             fields.compactMap(\.provenSpelling)
@@ -39,22 +60,51 @@ struct Interpretation {
             let meaning = spelling == .decimalComma ? "decimal marks" : "thousands separators"
             notes.append(file.note("the commas in \(doubtful.name.quoted) are read as \(meaning)."))
         }
-        readings = fields.indices.map {
-            fields[$0].reading(asTime: $0 == time, spelling: spelling, dateOrder: options.dateOrder)
+        self.spelling = spelling
+        readings = fields.indices.map { number in
+            options.numberFields.position(of: fields[number].name) != nil
+                ? fields[number].numberReading(spelling: spelling)
+                : fields[number].reading(
+                    asTime: number == time.fields?.date, spelling: spelling, dateOrder: options.dateOrder,
+                    zone: time.zone)
         }
 
         if survey.form != .fix {
-            let candidates = self.fields.filter { !fields[$0].hint.isPosition && $0 != timeField && $0 != clockField }
-            let types = candidates.compactMap { number in readings[number].map { (number, $0.type) } }
+            let types = freeFields.compactMap { number in readings[number].map { (number, $0.type) } }
             roles = RoleGuess(for: survey, types: Dictionary(uniqueKeysWithValues: types)).fields
         }
-        (roles[.time], survey.sample) = (timeField, RecordSample())
+        roles[.time] = timeField
+        if let unread = time.unreadZoneField {
+            notes.append(
+                file.note(
+                    "the zones in \(fields[unread].name.quoted) are not known, so they are not used. Name one with --zone."
+                ))
+        }
+        if timeField == nil, options.timeFields == nil, survey.form == .fix,
+            let unread = fields.first(where: { $0.name == "time" && $0.filled > 0 })
+        {
+            notes.append(
+                file.note(
+                    "the values of \(unread.name.quoted) cannot be read as times, so the fixes are untimed. Expected ISO 8601."
+                ))
+        }
+        if mayBeFixes && timeField != nil && options.tableKind == nil
+            || options.tableKind == .track && survey.form != .fix
+        {
+            let movement = Movement(of: survey, free: freeFields, time: time, options: options)
+            (deviceField, moverChoice) = (movement.moverField, movement.choice)
+            movesLikeFixes = movement.isTrack(survey, free: freeFields, readings: readings)
+        } else {
+            deviceField =
+                options.moverField.flatMap(fields.map(\.name).position)
+                ?? self.fields.first { fields[$0].words.fixColumn == "device" }
+        }
 
         for (number, field) in fields.enumerated() {
             if field.hasAmbiguousDates, options.dateOrder == nil, let date = field.ambiguousDate {
                 let doubt =
                     "\(date.text.quoted) in \(field.name.quoted) could have the day or the month first. Say which with --dates dmy or --dates mdy."
-                guard number != time else { throw file.error(at: date.place, doubt) }
+                guard number != timeField else { throw file.error(at: date.place, doubt) }
                 notes.append(file.note(at: date.place, doubt + " It is kept as text."))
             } else if readings[number] == .serialDays {
                 notes.append(
@@ -66,31 +116,55 @@ struct Interpretation {
                     file.note(
                         at: stray.place,
                         "\(stray.text.quoted) is not a number, so the whole field \(field.name.quoted) is text."))
+                strayNotes[number] = notes.last
             }
         }
     }
 
-    func timestamp(of record: SourceRecord) -> Timestamp? {
-        guard let timeField, let time = readings[timeField]?.timestamp(record.text(ofField: timeField).trimmed) else {
-            return nil
+    /// The same, but with fields that the user has made numbers since an earlier import.
+    func readingNumbers(in names: [String]) -> Interpretation {
+        var result = self
+        for (number, field) in survey.fields.enumerated() where readings[number] == .text && names.contains(field.name)
+        {
+            result.readings[number] = field.numberReading(spelling: spelling)
+            result.notes.removeAll { $0 == strayNotes[number] }
         }
-        return clockField.flatMap { time.at(clock: record.text(ofField: $0).trimmed) } ?? time
+        return result
+    }
+
+    func timestamp(of record: SourceRecord) -> Timestamp? {
+        time.timestamp(row: record.item?.number ?? record.line) { record.text(ofField: $0).trimmed }
+    }
+
+    /// What was chosen among the columns, where there was anything to choose from.
+    func choices(for kind: Layer.Kind) -> [ColumnChoice] {
+        guard !isRecorded else { return [] }
+        return [positionChoice].compactMap { $0 } + time.choices
+            + [moverChoice].compactMap { kind == .track ? $0 : nil }
     }
 
     /// The fields that go into the layer, by number.
     var fields: [Int] { survey.fields.indices.filter { survey.fields[$0].filled > 0 || survey.fields[$0].isPresent } }
 
-    var deviceField: Int? { fields.first { survey.fields[$0].words.fixColumn == "device" } }
+    /// Those of them that are no part of the position or the time.
+    private var freeFields: [Int] {
+        fields.filter { number in
+            let field = survey.fields[number]
+            return !field.hint.isPosition && survey.axis(ofField: number) == nil && Self.reserved[field.name] == nil
+                && ![timeField, time.fields?.clock, time.zoneField].contains(number)
+        }
+    }
 
     var nameField: Int? { roles[.name] }
 
-    /// Whether these are timed rows that have only a fix's kind of fields. In order, they are a track.
+    /// Whether these are timed points that move as a logger's do, or have only a fix's kind of fields.
     var looksLikeFixes: Bool {
-        survey.form == .row && survey.hasPosition && timeField != nil
-            && fields.allSatisfy { number in
+        guard mayBeFixes, survey.hasPosition, timeField != nil else { return false }
+        return movesLikeFixes
+            || freeFields.allSatisfy { number in
                 let field = survey.fields[number]
-                return [timeField, clockField].contains(number) || readings[number] == nil || field.words.describesFix
-                    || field.hint.isPosition || field.hint.idRank != nil
+                return readings[number] == nil || field.words.describesFix || field.hint.idRank != nil
+                    || survey.form == .place && field.name == "z"
             }
     }
 
@@ -100,18 +174,24 @@ struct Interpretation {
         var taken = Set<String>()
         return fields.map { number in
             let field = survey.fields[number]
+            if let plan = declared?[field.name] { return plan }
             var plan = LayerPlan.Field(name: field.name, type: readings[number]?.type)
-            plan.label = field.hint.label
+            let unit = plan.type == .number ? field.unit : nil
+            plan.label = field.hint.label ?? unit.map { "\(field.name.asLabel) (\($0))" }
             plan.roles = roles.filter { $1 == number && (kind != .track || $0 == .time) }.map(\.key)
             let column: String? =
                 switch field.name.lowercased() {
                 case _ where survey.axis(ofField: number) != nil: survey.axis(ofField: number)
+                case let name where Self.reserved[name] == kind: name
                 // A fix's time always goes into the compact built-in column.
                 case let name where number == timeField: name == "time" || kind == .track ? "time" : nil
                 case "time": plan.type == nil && timeField == nil ? "time" : nil
+                case _ where kind == .track && number == deviceField: "device"
                 case let name where (name == "name" || name == "description") && builtIns.contains(name): name
-                case _ where kind == .track:
-                    field.words.fixColumn.flatMap { $0 == "device" || plan.type ?? .number == .number ? $0 : nil }
+                case "z" where kind == .track && survey.form == .place && plan.type == .number: "altitude"
+                // The built-in columns are in metres and seconds.
+                case _ where kind == .track && [nil, "m", "m/s"].contains(unit):
+                    field.words.fixColumn.flatMap { $0 != "device" && plan.type ?? .number == .number ? $0 : nil }
                 default: nil
                 }
             if let column, taken.insert(column).inserted {

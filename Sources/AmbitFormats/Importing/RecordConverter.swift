@@ -1,5 +1,6 @@
 import AmbitIndex
 import AmbitStore
+import Foundation
 
 /// The second pass: turns the records of one form into typed, keyed rows of one layer.
 final class RecordConverter {
@@ -13,7 +14,11 @@ final class RecordConverter {
     @exclusivity(unchecked) private var slots: [(index: Int, reading: FieldReading, nameHash: UInt64)?]
     private let timeSlot: Int?
     private let deviceSlot: Int?
+    /// Stores of format 1 lack this field, and the content of their records must stay the same.
+    private let convertedKey: Int?
     private let keySlots: [Int]
+    /// The fields that fill Ambit's own columns, such as a fix's flag. They are no part of a key.
+    private let ownSlots: [Int]
     @exclusivity(unchecked) private var incoming = IncomingRecord()
     private var skipped = 0
     private var positionWarnings = WarningList()
@@ -31,7 +36,9 @@ final class RecordConverter {
             slots[number] = (index, reading, StableHash(meaning.survey.fields[number].name.lowercased()).value)
         }
         timeSlot = meaning.timeField.flatMap(meaning.fields.firstIndex)
+        convertedKey = meaning.survey.fields.firstIndex(where: \.hint.isConvertedKey)
         deviceSlot = plan.fields.firstIndex { $0.builtIn == "device" }
+        ownSlots = plan.fields.indices.filter { plan.fields[$0].builtIn?.hasPrefix("ambit_") == true }
         keySlots = plan.keyFields.compactMap { name in plan.fields.firstIndex { $0.name == name } }
         incoming.values = plan.fields.map { _ in .null }
     }
@@ -39,11 +46,13 @@ final class RecordConverter {
     func add(_ record: SourceRecord) throws {
         guard place(record) else {
             skipped += 1
-            return
+            return try keep(skipped: record)
         }
         for index in incoming.values.indices { incoming.values[index] = .null }
         for cell in record.cells where cell.field != meaning.timeField && cell.field < slots.count {
-            if let slot = slots[cell.field] { incoming.values[slot.index] = slot.reading.value(record[cell]) }
+            guard let slot = slots[cell.field] else { continue }
+            incoming.values[slot.index] =
+                cell.kind == .verbatim ? .text(String(utf8: record[cell])) : slot.reading.value(record[cell])
         }
         let time = meaning.timestamp(of: record)
         incoming.utcOffset = time?.utcOffset
@@ -51,6 +60,7 @@ final class RecordConverter {
             incoming.values[timeSlot] = timeValue(time, field: field, of: record)
         }
         incoming.key = ownKey() ?? contentKey(of: record, time: time)
+        if loader.hasEarlierRecords { incoming.format1Key = format1Key(of: record, time: time) }
         try loader.add(incoming)
     }
 
@@ -76,8 +86,14 @@ final class RecordConverter {
                 positionFields: ["latitude", "longitude"].compactMap { axis in
                     plan.fields.first { $0.builtIn == axis }?.name
                 },
-                timeField: timeSlot.map { plan.fields[$0].name }, keyFields: plan.keyFields))
+                timeField: timeSlot.map { plan.fields[$0].name }, keyFields: plan.keyFields,
+                choices: meaning.choices(for: plan.kind)))
         report.warnings += meaning.notes
+        if meaning.survey.form == .row {
+            report.warnings += meaning.choices(for: plan.kind).filter { $0.isDoubtful && $0.subject == .time }.map {
+                file.note("\(listing($0.columns)) is taken as the time, but \($0.doubt)")
+            }
+        }
         report.warnings += positionWarnings.all { file.note("\($0) more records have no usable position.") }
         report.warnings += timeWarnings.all { file.note("\($0) more records have a time that cannot be read.") }
         if counts.deleted > 0 {
@@ -89,7 +105,7 @@ final class RecordConverter {
         if counts.takenOver > 0, meaning.survey.form != .visit, meaning.survey.form != .activity {
             report.warnings.append(
                 file.note(
-                    "its \(listing(plan.keyFields)) matched and updated \(counts.takenOver.counting("record")) from another file. Unrelated files belong in separate layers."
+                    "its \(listing(plan.keyFields)) matched and updated \(counts.takenOver.counting("record")) from another file."
                 ))
         }
         report.warnings += loader.retyped.map {
@@ -103,6 +119,30 @@ final class RecordConverter {
         }
     }
 
+    /// Keeps all that a record says, since its layer cannot hold it.
+    private func keep(skipped record: SourceRecord) throws {
+        var json = JSONWriter()
+        json.object { json in
+            if let geometry = record.geometry {
+                json.member(
+                    "vertices", geometry.paths.map { $0.map { "\($0.latitude.spelled), \($0.longitude.spelled)" } })
+            } else {
+                json.member("position", record.position.badText)
+            }
+            json.key("fields")
+            json.object { json in
+                for cell in record.cells where cell.field < slots.count && !cell.range.isEmpty {
+                    json.member(meaning.survey.fields[cell.field].name, String(decoding: record[cell], as: UTF8.self))
+                }
+            }
+        }
+        let skipped = SkippedRecord(
+            layer: loader.name, source: file.name, place: record.place,
+            reason: record.geometry?.fault ?? record.position.fault,
+            content: String(decoding: json.bytes, as: UTF8.self))
+        try loader.skip(skipped, time: meaning.timestamp(of: record)?.seconds)
+    }
+
     /// Fills in where the record is, and returns whether it can be kept.
     private func place(_ record: SourceRecord) -> Bool {
         if let geometry = record.geometry {
@@ -113,7 +153,13 @@ final class RecordConverter {
             incoming.geometry = geometry.normalized
             return true
         }
-        let position = record.position
+        var position = record.position
+        // A track flags such a fix instead.
+        if case .given(let given) = position, given.latitude == 0, given.longitude == 0, plan.kind == .places,
+            meaning.survey.isZeroUnplaced
+        {
+            position = .unreadable(SourceRecord.Position.zeroText)
+        }
         incoming.coordinate = position.coordinate
         incoming.recording = plan.kind == .track ? record.recording : nil
         incoming.badPosition = incoming.coordinate == nil ? position.badText : nil
@@ -121,7 +167,7 @@ final class RecordConverter {
         if expectsPositions || incoming.badPosition != nil {
             let name =
                 meaning.nameField.map {
-                    String(guessingEncodingOf: record.text(ofField: $0))
+                    String(utf8: record.text(ofField: $0))
                 } ?? ""
             let outcome =
                 plan.kind == .track ? "the fix is skipped" : "\(name.isEmpty ? "it" : name.quoted) is kept as unplaced"
@@ -142,7 +188,7 @@ final class RecordConverter {
             return written
         }
         if plan.fields[timeSlot ?? 0].builtIn != nil { return FieldValue(numeric: Timestamp(time.date).seconds) }
-        return meaning.clockField == nil
+        return !meaning.time.isAssembled
             ? meaning.readings[field]?.value(record.text(ofField: field)) ?? .null : .text(time.iso)
     }
 
@@ -156,32 +202,48 @@ final class RecordConverter {
                     ([device].compactMap { $0 } + keySlots.map { incoming.values[$0].spelled }).joined(
                         separator: "\u{1F}")))
         }
-        // An id is the same id whether a file writes it as a number or as text.
-        let id = incoming.values[keySlots[0]]
-        if let text = id.string, let number = Int64(text), String(number) == text { return .own(.integer(number)) }
-        if case .integer = id { return .own(id) }
-        return .own(.text(id.spelled))
+        return .own(incoming.values[keySlots[0]].asID)
+    }
+
+    /// The key that a store of format 1 may have for the record, if that can be another. It hashed Windows-1252 text
+    /// as it was written, and took 0, 0 for a position.
+    private func format1Key(of record: SourceRecord, time: Timestamp?) -> IncomingRecord.Key? {
+        guard case .content = incoming.key,
+            incoming.badPosition == SourceRecord.Position.zeroText || record.bytes.contains(where: { $0 >= 0x80 })
+        else { return nil }
+        return contentKey(of: record, time: time, asInFormat1: true)
     }
 
     /// A hash of the values, which neither the order of the columns nor the spelling of a number changes.
-    private func contentKey(of record: SourceRecord, time: Timestamp?) -> IncomingRecord.Key {
+    private func contentKey(of record: SourceRecord, time: Timestamp?, asInFormat1: Bool = false) -> IncomingRecord.Key
+    {
         if plan.kind == .track, let time, let coordinate = incoming.coordinate {
             return .fix(at: coordinate, seconds: time.seconds, device: device)
         }
-        var whole = StableHash(incoming.badPosition ?? "")
+        let wasPlaced = asInFormat1 && incoming.badPosition == SourceRecord.Position.zeroText
+        var whole = StableHash(wasPlaced ? "" : incoming.badPosition ?? "")
         whole.add(incoming.recording?.key ?? 0)
         func add(_ vertex: Coordinate) {
             whole.add(vertex.latitude)
             whole.add(vertex.longitude)
         }
-        if let coordinate = incoming.coordinate { add(coordinate) }
+        if let coordinate = wasPlaced ? record.position.coordinate : incoming.coordinate { add(coordinate) }
         incoming.geometry?.paths.joined().forEach(add)
         var sum: UInt64 = 0
         for cell in record.cells where cell.field < slots.count {
-            guard let slot = slots[cell.field], case let text = record[cell].trimmed, !text.isEmpty else { continue }
+            guard let slot = slots[cell.field], !ownSlots.contains(slot.index), cell.field != convertedKey,
+                case let text = record[cell].trimmed,
+                !text.isEmpty
+            else { continue }
             var hash = StableHash()
             hash.add(slot.nameHash)
-            if let number = Self.meaning(of: text) { hash.add(number) } else { hash.add(text) }
+            if let number = Self.meaning(of: text) {
+                hash.add(number)
+            } else if asInFormat1, let bytes = String(utf8: text).data(using: .windowsCP1252) {
+                hash.add(ArraySlice(bytes))
+            } else {
+                hash.add(text)
+            }
             sum &+= hash.value
         }
         whole.add(sum)

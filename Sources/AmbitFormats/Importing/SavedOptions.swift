@@ -10,6 +10,11 @@ struct SavedOptions: Codable {
     private var crs: String?
     private var swapsAxes: Bool?
     private var dates: DateOrder?
+    private var time: [String]?
+    private var zone: String?
+    private var mover: String?
+    private var numbers: [String]?
+    private var encoding: String?
     /// The kind of secret that it was fetched with, if any: `token` or `password`.
     private(set) var secret: String?
 
@@ -19,10 +24,18 @@ struct SavedOptions: Codable {
         (layer, kind, keys) = (options.layer, options.tableKind, options.keyFields.isEmpty ? nil : options.keyFields)
         (latitude, longitude, crs) = (options.latitudeField, options.longitudeField, options.coordinateSystem)
         (swapsAxes, dates) = (options.swapsAxes ? true : nil, options.dateOrder)
+        (time, zone, mover, encoding) = (options.timeFields, options.zone, options.moverField, options.encoding)
+        numbers = options.numberFields.isEmpty ? nil : options.numberFields
     }
 
     init(json: String) {
         self = (try? JSONDecoder().decode(Self.self, from: Data(json.utf8))) ?? Self(ImportOptions())
+    }
+
+    func adding(numberFields names: [String]) -> SavedOptions {
+        var result = self
+        if !names.isEmpty { result.numbers = ((numbers ?? []) + names).uniqued() }
+        return result
     }
 
     var json: String {
@@ -37,6 +50,8 @@ struct SavedOptions: Codable {
         (options.latitudeField, options.longitudeField) = (latitude, longitude)
         (options.coordinateSystem, options.swapsAxes) = (crs, swapsAxes ?? false)
         options.tokenIsPassword = secret == "password"
+        (options.timeFields, options.zone, options.moverField, options.encoding) = (time, zone, mover, encoding)
+        (options.numberFields, options.stopsAtDoubt) = (numbers ?? [], false)
         return options
     }
 }

@@ -1,5 +1,6 @@
 import AmbitIndex
 import AmbitStore
+import Foundation
 
 /// The first of an import's two passes over a file. It finds every fault, and learns what the fields hold.
 ///
@@ -12,6 +13,8 @@ struct SourceSurvey {
     private(set) var notes: [String] = []
     /// How many entries were no records.
     private(set) var passedOver = 0
+    /// What the file's text was read as.
+    private(set) var encoding: String?
     private let spool: Spool?
     private var spooled: [Spool.Place] = []
 
@@ -28,6 +31,7 @@ struct SourceSurvey {
         (format, facts) = (dataset.format, try SourceFacts(of: dataset.file, options: options, tools: job.tools))
         // Splitting a table's text again is about as quick as reading the spool, and takes no room.
         spool = if case .csv = format { nil } else { job.spool }
+        if let key = dataset.keyField { facts.names.hints[key] = .init(idRank: 0, isConvertedKey: true) }
         try requirePositionColumns(isOptional: dataset.isOptional)
         // A reader asks for another pass only when it has learned something, and there are few such things.
         while true {
@@ -35,6 +39,7 @@ struct SourceSurvey {
             break
         }
         if options.tableKind != .table { try requirePositions() }
+        try requireChosenFields(isOptional: dataset.isOptional || format.isRecorded)
     }
 
     /// A later pass, which gives the same records.
@@ -59,6 +64,7 @@ struct SourceSurvey {
         let (all, sink) = (pass.groups, RecordSink(facts, progress: progress, body: pass.add))
         try pass.gathering { try format.read(into: sink) }
         (groups, notes, spooled) = (all.filter { $0.count > 0 }, sink.notes, pass.spooled)
+        encoding = sink.stream?.encoding
         if groups.isEmpty {
             groups = [all[(format.table == nil ? SourceRecord.Form.place : .row).rawValue]]
             notes.append(file.note("it has no records."))
@@ -78,19 +84,51 @@ struct SourceSurvey {
     }
 
     private func requirePositionColumns(isOptional: Bool) throws {
-        guard let (header, positions) = format.table, positions == nil else { return }
+        guard let (header, positions) = format.table else { return }
+        if let choice = positions?.choice {
+            if choice.isDoubtful, facts.options.stopsAtDoubt { throw file.error(choice.doubt) }
+            return
+        }
         if let chosen = facts.options.positionFields, !isOptional {
             let name = [chosen.latitude, chosen.longitude].first { header.position(of: $0) == nil } ?? chosen.longitude
             throw AmbitError(
                 .unknownField, about: name,
                 file.note("there is no column \(name.quoted). \(suggestion(for: name, among: header))"))
         }
-        if facts.options.tableKind != .table { throw Unrelated.table(withoutPositionsAmong: header) }
+        guard facts.options.tableKind != .table else { return }
+        guard case .csv(let dialect) = format, !dialect.hasHeader else {
+            throw Unrelated.table(withoutPositionsAmong: header)
+        }
+        throw Unrelated(
+            reason: "it has no header, so nothing says which column is the latitude",
+            advice: "add one, or name the columns by number, as in --latitude column_2 --longitude column_3.",
+            place: "line \(dialect.headerLine)")
+    }
+
+    private func requireChosenFields(isOptional: Bool) throws {
+        let (options, names) = (facts.options, facts.names.all)
+        if let zone = options.zone, !zone.isEmpty, TimeZone(spelled: zone) == nil, names.position(of: zone) == nil {
+            throw AmbitError(
+                .invalidRequest, about: zone,
+                "--zone is \(zone.quoted); expected a name such as Europe/Oslo, an offset such as +09:00, or a column.")
+        }
+        guard !isOptional, groups.contains(where: { $0.count > 0 }) else { return }
+        for name in (options.timeFields ?? []) + [options.moverField ?? ""]
+        where !name.isEmpty && names.position(of: name) == nil {
+            throw AmbitError(
+                .unknownField, about: name,
+                file.note("there is no column \(name.quoted). \(suggestion(for: name, among: names))"))
+        }
+        if let name = options.timeFields?.first, let number = names.position(of: name),
+            !groups.contains(where: { $0.fields[number].holdsTimes })
+        {
+            throw file.error("--time is \(name.quoted), but that column holds no dates.")
+        }
     }
 
     private func requirePositions() throws {
         // Google's activities are worth keeping without positions.
-        guard groups.allSatisfy({ $0.count > 0 && !$0.hasPosition && $0.form != .activity }),
+        guard facts.declared.isEmpty, groups.allSatisfy({ $0.count > 0 && !$0.hasPosition && $0.form != .activity }),
             let first = groups[0].firstFault
         else { return }
         let fields = facts.names.all.isEmpty ? "" : "Its fields are \(listing(facts.names.all)). "

@@ -54,11 +54,13 @@ extension Store {
 
     /// Reads the store's sources again, and adds, updates and removes records to match.
     ///
-    /// What was edited or deleted here stays so. A source that is missing or incomplete removes nothing.
+    /// What was edited or deleted here stays so. A source that is missing, empty or incomplete removes nothing, and a
+    /// track keeps its history. `restore(revision:)` brings back whatever is removed or overwritten.
     ///
     /// - Parameters:
     ///   - layer: If it is given, only the sources of this layer are read.
-    ///   - token: The token that a source's server needs, since none is ever stored.
+    ///   - token: The token that a source's server needs, since none is ever stored. It goes only to sources that
+    ///     were imported with one, and to one server.
     ///   - progress: Called often, on a background thread.
     /// - Returns: The count of every outcome.
     /// - Throws: ``AmbitError`` if a source is broken or none can be read. Nothing is then changed.

@@ -102,7 +102,7 @@ extension UInt8 {
 }
 
 extension ArraySlice<UInt8> {
-    /// Without white space, or the NULs that pad fixed-width exports, at either end.
+    /// Without white space at either end, or the NULs that pad a database's text.
     var trimmed: ArraySlice<UInt8> {
         var (start, end) = (startIndex, endIndex)
         while start < end, self[start].isSpace { start += 1 }

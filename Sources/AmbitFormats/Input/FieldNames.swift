@@ -14,6 +14,10 @@ final class FieldNames {
         var idRank: Int?
         /// Whether the source shows it as a record's title.
         var isTitle = false
+        /// Whether the source, or the user, says that it is the records' time.
+        var isTime = false
+        /// Whether it is a converted table's primary key, which a record that is known by its content is known without.
+        var isConvertedKey = false
     }
 
     @exclusivity(unchecked) private(set) var all: [String] = []

@@ -10,8 +10,12 @@ package struct ImportTools: Sendable {
     package struct ConvertedLayer {
         let name: String
         let url: URL
+        /// The field that holds its primary key.
+        let keyField: String?
 
-        package init(name: String, url: URL) { (self.name, self.url) = (name, url) }
+        package init(name: String, url: URL, keyField: String? = nil) {
+            (self.name, self.url, self.keyField) = (name, url, keyField)
+        }
     }
 
     package enum ConvertibleFormat: String, Sendable {
@@ -20,6 +24,8 @@ package struct ImportTools: Sendable {
         case xlsx = "XLSX"
         case xls = "XLS"
         case ods = "ODS"
+
+        package var isSpreadsheet: Bool { self != .shapefile && self != .geoPackage }
     }
 
     package struct Conversion {
@@ -32,13 +38,20 @@ package struct ImportTools: Sendable {
         package let isCancelled: () -> Bool
     }
 
+    package enum Converter {
+        case installed((Conversion) throws -> [ConvertedLayer])
+        /// Why there is none, and how to get one.
+        case missing(advice: String)
+    }
+
     /// Goes through an archive's entries.
     package var unpack: (@Sendable (URL, EntryHandler) throws -> Void)?
     /// Finds what turns a system's x and y, given as longitude and latitude, into WGS 84. Nil if it is unknown.
     package var projection: (@Sendable (String) -> ((Coordinate) -> Coordinate)?)?
-    package var convert: (@Sendable (Conversion) throws -> [ConvertedLayer])?
-    /// Why there is no converter, and how to get one.
-    package var converterAdvice = "the ambit command reads it, with GDAL's ogr2ogr."
+    /// Finds what converts a format.
+    package var converter: @Sendable (ConvertibleFormat) -> Converter = { format in
+        .missing(advice: "the ambit command reads it, with \(format.isSpreadsheet ? "Gnumeric" : "GDAL's ogr2ogr")")
+    }
 
     package init() {}
 }

@@ -136,7 +136,7 @@ extension RecordBatch {
             writer.write(Int64(texts.count))
             for text in texts { writer.write(text: text) }
         }
-        writer.write(array: recordings.map(\.key))
+        writer.write(array: recordings.map { SIMD2($0.key, $0.track) })
         for name in recordings.map(\.name) {
             writer.write(name != nil)
             if let name { writer.write(text: name) }
@@ -149,8 +149,8 @@ extension RecordBatch {
         (lengths, vertices) = try (reader.readArray(), reader.readArray())
         unreadable = try (0..<reader.readCount()).map { _ in try reader.readText() }
         nouns = try (0..<reader.readCount()).map { _ in try reader.readText() }
-        recordings = try reader.readArray(of: UInt64.self).map {
-            Recording(key: $0, name: try reader.read(Bool.self) ? try reader.readText() : nil)
+        recordings = try reader.readArray(of: SIMD2<UInt64>.self).map {
+            Recording(key: $0.x, name: try reader.read(Bool.self) ? try reader.readText() : nil, track: $0.y)
         }
     }
 }

@@ -10,6 +10,8 @@ final class RecordSink {
     private(set) var notes: [String] = []
     /// How many entries of each sort were no records.
     private(set) var passedOver: [String: Int] = [:]
+    /// The file's text, once a reader has asked for it.
+    private(set) var stream: TextStream?
 
     private let body: (SourceRecord) throws -> Void
     private let progress: (_ bytes: Int, _ records: Int) throws -> Void
@@ -28,10 +30,13 @@ final class RecordSink {
     }
 
     func text() throws -> TextStream {
-        try TextStream(file) { [unowned self] in
+        let stream = try TextStream(file, encoding: facts.options.encoding) { [unowned self] in
             bytesRead = $0
             try progress(bytesRead, count)
         }
+        stream.onNote = { [unowned self] in note($0) }
+        self.stream = stream
+        return stream
     }
 
     func note(at place: String? = nil, _ message: String) { notes.append(file.note(at: place, message)) }
@@ -41,11 +46,15 @@ final class RecordSink {
     /// Notes the coordinate system that the file names. The user's choice, and the first that is named, stand.
     func state(system name: String, at place: String) throws {
         guard facts.system == nil else { return }
-        do { facts.system = try CoordinateSystem(named: name, tools: facts.tools) } catch let failure as ToolFailure {
-            throw file.error(at: place, "its coordinate system, \(name.quoted), \(failure.message)")
-        }
+        facts.system = try system(named: name, at: place)
         if count > 0, facts.system?.toDegrees != nil { throw ReadAgain() }
         chooseTransform()
+    }
+
+    func system(named name: String, at place: String) throws -> CoordinateSystem {
+        do { return try CoordinateSystem(named: name, tools: facts.tools) } catch let failure as ToolFailure {
+            throw file.error(at: place, "its coordinate system, \(name.quoted), \(failure.message)")
+        }
     }
 
     func emit(_ record: inout SourceRecord) throws {
@@ -53,11 +62,7 @@ final class RecordSink {
         if count & 0xFFF == 0 { try progress(bytesRead, count) }
         if let transform {
             if case .given(let written) = record.position { record.position = .given(transform(written)) }
-            record.geometry = record.geometry.map { shape in
-                Geometry(
-                    lines: shape.lines.map { $0.map(transform) },
-                    polygons: shape.polygons.map { $0.map { $0.map(transform) } })
-            }
+            record.geometry = record.geometry?.mapVertices(transform)
         }
         try body(record)
     }

@@ -16,6 +16,10 @@ final class SourceFacts {
     var mapLinkField: Int?
     var credit: String?
     var ignoresQuotes = false
+    /// The fields that an export declares for each form of record, so that nothing about them is guessed.
+    var declared: [SourceRecord.Form: [LayerPlan.Field]] = [:]
+    /// The fields that have held a JSON array or object.
+    var jsonFields: Set<String> = []
     /// False if the source is known to lack records, so that a refresh must remove none.
     var isComplete = true
 

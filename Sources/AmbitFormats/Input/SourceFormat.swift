@@ -12,6 +12,8 @@ enum SourceFormat {
     case timeline
     case overland, ownTracksRecorder
     case ownTracks(key: String?)
+    /// Records of one of Ambit's own exports, which have been parsed already.
+    case exported(name: String, isRecorded: Bool, read: (RecordSink) throws -> Void)
 
     private static let xmlRoots: [String: @Sendable () -> SourceFormat] = [
         "gpx": { .gpx }, "TrainingCenterDatabase": { .tcx }, "kml": { .kml }, "Document": { .kml }, "Folder": { .kml },
@@ -20,7 +22,7 @@ enum SourceFormat {
 
     /// Tells the formats that are text apart.
     init(textOf file: SourceFile, options: ImportOptions) throws {
-        let sample = try TextStream(file).next()
+        let sample = try TextStream(file, encoding: options.encoding).next()
         let start = sample.drop { $0.isSpace || $0 == 0x1E }
         guard !start.isEmpty else { throw Unrelated(reason: "the file is empty") }
         if let mark = ["```", "//", "/*"].first(where: { start.starts(with: $0.utf8) }) {
@@ -30,7 +32,7 @@ enum SourceFormat {
         }
         // A table's first column may well be called "[id]", so a bracket alone is not enough.
         if start.first == UInt8(ascii: "{") || start.first == UInt8(ascii: "[") && Self.opensJSONArray(start) {
-            try self.init(json: TextStream(file), options: options)
+            try self.init(json: TextStream(file, encoding: options.encoding), options: options)
         } else if start.first == UInt8(ascii: "<") {
             if let unrelated = Self.unrelatedXML(start) { throw unrelated }
             // With no root at all it is malformed, and any of the readers will say how.
@@ -76,6 +78,7 @@ enum SourceFormat {
         case .timeline: "Google Timeline"
         case .overland: "Overland"
         case .ownTracks, .ownTracksRecorder: "OwnTracks"
+        case .exported(let name, _, _): name
         }
     }
 
@@ -93,6 +96,7 @@ enum SourceFormat {
     var isRecorded: Bool {
         switch self {
         case .csv, .jsonTable, .database, .geoJSON, .esri, .kml: false
+        case .exported(_, let isRecorded, _): isRecorded
         default: true
         }
     }
@@ -113,6 +117,7 @@ enum SourceFormat {
         case .overland: try OverlandReader(sink: sink).read()
         case .ownTracks(let key): try OwnTracksReader(sink: sink).readJSON(under: key)
         case .ownTracksRecorder: try OwnTracksReader(sink: sink).readRecorderFile()
+        case .exported(_, _, let read): try read(sink)
         }
     }
 

@@ -21,6 +21,8 @@ struct SourceRecord {
             /// Text from a format without types, which may spell a number.
             case untyped
             case string, number, boolean
+            /// Text that counts as it stands, even if it is empty.
+            case verbatim
         }
 
         let field: Int

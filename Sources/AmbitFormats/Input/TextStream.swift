@@ -1,69 +1,144 @@
 import AmbitStore
 import Foundation
 
-/// Reads a file in chunks. It drops a byte-order mark, and turns UTF-16 into UTF-8.
+/// Reads a file in chunks of UTF-8, without a byte-order mark or NULs.
+///
+/// XML that declares another encoding is passed on as it is, for libxml2 to decode.
 final class TextStream {
     let file: SourceFile
-    /// Whether the text was UTF-16, so that an encoding which it declares no longer holds.
-    var isTranscoded: Bool { utf16IsBigEndian != nil }
+    /// Whether the text has been decoded from its start, so that an encoding which it declares no longer holds.
+    private(set) var isTranscoded = false
+    /// What the text so far has been read as. Nil where libxml2 decodes it.
+    var encoding: String? { declaresEncoding ? nil : decoder?.encoding ?? "UTF-8" }
+    /// Hears what a person should know about the encoding. If it is set, text in no known encoding is refused.
+    var onNote: ((String) -> Void)?
 
-    private let read: () throws -> [UInt8]
+    private let bytes: ByteFile
+    private let chosenEncoding: String?
     private let didRead: (Int) throws -> Void
-    private var bytesRead = 0
-    private var utf16IsBigEndian: Bool?
-    /// The bytes of a UTF-16 character that the last chunk cut in two.
-    private var carry: [UInt8] = []
+    private var offset = 0
+    /// Nil while the text is ASCII, which says nothing about its encoding.
+    private var decoder: TextDecoder?
+    private var declaresEncoding = false
+    private var hasNotedFault = false
+    private var padding = NULPadding()
+
+    private static let byteOrderMarks: [(bytes: [UInt8], encoding: String)] = [
+        ([0xEF, 0xBB, 0xBF], "UTF-8"), ([0xFF, 0xFE, 0, 0], "UTF-32LE"), ([0, 0, 0xFE, 0xFF], "UTF-32BE"),
+        ([0xFF, 0xFE], "UTF-16LE"), ([0xFE, 0xFF], "UTF-16BE"),
+    ]
 
     /// `didRead` hears how many bytes have been read so far, and may throw to stop the reading.
-    init(_ file: SourceFile, didRead: @escaping (Int) throws -> Void = { _ in }) throws {
-        self.file = file
-        self.didRead = didRead
-        read = try ByteFile(file).chunks()
+    init(_ file: SourceFile, encoding: String? = nil, didRead: @escaping (Int) throws -> Void = { _ in }) throws {
+        (self.file, self.didRead, chosenEncoding, bytes) = (file, didRead, encoding, try ByteFile(file))
+        let head = try bytes.bytes(at: 0, count: 200)
+        var stated = encoding
+        if let mark = Self.byteOrderMarks.first(where: { head.starts(with: $0.bytes) }) {
+            (stated, offset) = (mark.encoding, mark.bytes.count)
+        } else if encoding == nil, head.count >= 8, case let zeros = head[..<8].map({ $0 == 0 }),
+            zip(zeros, zeros.dropFirst()).allSatisfy(!=)
+        {
+            // uchardet knows UTF-16 only by its mark.
+            stated = zeros[0] ? "UTF-16BE" : "UTF-16LE"
+        }
+        if let stated {
+            decoder = TextDecoder(encoding: stated)
+            guard decoder != nil else {
+                throw AmbitError(
+                    .invalidRequest, about: stated,
+                    "--encoding is \(stated.quoted); expected a name such as utf-8, windows-1250 or shift_jis.")
+            }
+            isTranscoded = true
+        } else if let name = String(utf8: head[...]).prefixMatch(of: /\s*<\?xml[^>]*encoding\s*=\s*["']([^"']+)/)?.1 {
+            declaresEncoding = name.uppercased() != "UTF-8"
+        }
     }
 
     /// The next chunk, which is empty only at the end.
     func next() throws -> [UInt8] {
-        let isFirst = bytesRead == 0
-        var chunk = try read()
-        let count = chunk.count
-        bytesRead += count
-        try didRead(bytesRead)
-        if isFirst { dropMark(from: &chunk) }
-        guard let isBigEndian = utf16IsBigEndian, count > 0 else { return chunk }
-        let bytes = carry + chunk
-        var units = stride(from: 0, to: bytes.count - 1, by: 2).map {
-            UInt16(bytes[$0 + (isBigEndian ? 0 : 1)]) << 8 | UInt16(bytes[$0 + (isBigEndian ? 1 : 0)])
+        while true {
+            let chunk = try bytes.bytes(at: offset)
+            if decoder == nil, !declaresEncoding, chunk.reduce(0, |) >= 128 { try chooseDecoder() }
+            offset += chunk.count
+            try didRead(offset)
+            let text = padding.removed(from: decoder?.decode(chunk) ?? chunk)
+            try reportFault()
+            if chunk.isEmpty, padding.takeCutRow() {
+                onNote?(
+                    "NUL bytes follow a row that has no line end, as after a loss of power. Its last value may be cut short."
+                )
+            }
+            if !text.isEmpty || chunk.isEmpty { return text }
         }
-        if let last = units.last, UTF16.isLeadSurrogate(last) { units.removeLast() }
-        carry = Array(bytes[(units.count * 2)...])
-        return units.isEmpty ? try next() : Array(String(decoding: units, as: UTF16.self).utf8)
     }
 
-    private func dropMark(from chunk: inout [UInt8]) {
-        if chunk.starts(with: [0xEF, 0xBB, 0xBF]) {
-            chunk.removeFirst(3)
-        } else if chunk.starts(with: [0xFF, 0xFE]) || chunk.starts(with: [0xFE, 0xFF]) {
-            utf16IsBigEndian = chunk[0] == 0xFE
-            chunk.removeFirst(2)
-        } else if chunk.count >= 8, case let zeros = chunk[..<8].map({ $0 == 0 }),
-            zip(zeros, zeros.dropFirst()).allSatisfy(!=)
-        {
-            utf16IsBigEndian = zeros[0]
+    /// Goes by the first lines that are not ASCII, wherever in the file they are.
+    private func chooseDecoder() throws {
+        decoder = TextDecoder(encoding: "UTF-8")
+        let ahead = try bytes.bytes(at: offset, count: 4 * ByteFile.chunkSize)
+        guard let trial = TextDecoder(encoding: "UTF-8"), case let decoded = trial.decode(ahead),
+            trial.textBeforeFault != nil
+        else { return }
+        // UTF-8 with a few damaged bytes is still UTF-8, and another decoder would garble all the rest.
+        let faults = (decoded.count - ahead.count) / 2
+        guard decoded.count(where: { $0 >= 0xC2 }) - faults <= faults else { return }
+        let lines = ahead.split(separator: 10).filter { $0.contains { $0 >= 128 } }
+        let sample = Array(lines.joined(separator: [10]))
+        guard let found = TextDecoder.detectEncoding(of: sample).flatMap(TextDecoder.init) else { return }
+        decoder = found
+        guard let onNote, let line = lines.first, let start = line.firstIndex(where: { $0 >= 128 }) else { return }
+        let excerpt = Array(line[max(line.startIndex, start - 10)...].prefix(40))
+        let example = String(utf8: (TextDecoder(encoding: found.encoding)?.decode(excerpt) ?? [])[...])
+        onNote(
+            "its text is read as \(found.encoding), as in \(example.quoted). If that is wrong, use --encoding.")
+    }
+
+    private func reportFault() throws {
+        guard let onNote, !hasNotedFault, let decoder, let before = decoder.textBeforeFault else { return }
+        let fault = "the bytes after \(before.quoted) are not \(decoder.encoding)"
+        guard chosenEncoding != nil else {
+            throw file.error(
+                "\(fault), and the text's encoding cannot be told. Name it with --encoding, such as windows-1252.")
         }
+        hasNotedFault = true
+        onNote("\(fault). They, and any others, are read as \u{FFFD}.")
     }
 }
 
-extension String {
-    /// Reads UTF-8, or else Windows-1252, which is what text that is not UTF-8 nearly always is.
-    init(guessingEncodingOf bytes: ArraySlice<UInt8>) {
-        self.init(decoding: bytes, as: UTF8.self)
-        // A repair makes the text longer, unless it is of three bytes that start a character of four.
-        guard utf8.count != bytes.count || bytes.contains(where: { $0 >= 0xF0 }) && !utf8.elementsEqual(bytes) else {
-            return
+/// Removes the NULs that fixed-width exports, and a loss of power, leave in text.
+private struct NULPadding {
+    private var runLength = 0
+    private var previous: UInt8 = 10
+    private var hasCutRow = false
+
+    /// Whether the padding has cut a row short anywhere. Ask at the end of the text; it says so only once.
+    mutating func takeCutRow() -> Bool {
+        defer { (hasCutRow, runLength) = (false, 0) }
+        return hasCutRow || isInRow
+    }
+
+    private var isInRow: Bool { runLength >= 8 && previous != 10 && previous != 13 }
+
+    mutating func removed(from chunk: [UInt8]) -> [UInt8] {
+        guard runLength > 0 || memchr(chunk, 0, chunk.count) != nil else {
+            previous = chunk.last ?? previous
+            return chunk
         }
-        let high = Array("€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ".unicodeScalars)
-        self.init(
-            String.UnicodeScalarView(
-                bytes.map { (0x80..<0xA0).contains($0) ? high[Int($0) - 0x80] : Unicode.Scalar($0) }))
+        var text: [UInt8] = []
+        for byte in chunk {
+            guard byte != 0 else {
+                runLength += 1
+                continue
+            }
+            // A logger that starts again writes a new row, which must not be joined to one that was cut short.
+            let startsRow = byte.isDigit || (byte | 0x20) &- 97 < 26
+            if isInRow, startsRow {
+                text.append(10)
+                hasCutRow = true
+            }
+            text.append(byte)
+            (runLength, previous) = (0, byte)
+        }
+        return text
     }
 }

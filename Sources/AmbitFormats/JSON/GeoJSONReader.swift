@@ -3,14 +3,21 @@ import AmbitStore
 /// Streams GeoJSON: a collection, one feature or geometry, an array of them, or a sequence of any of those.
 final class GeoJSONReader {
     private let sink: RecordSink
+    /// Whether the file is one of Ambit's own exports, in which nothing is to be guessed.
+    private let isExport: Bool
     private var names: FieldNames { sink.names }
     private var record = SourceRecord()
+    /// The properties of the feature being read that are arrays or objects.
+    private var structured: [(name: String, json: [UInt8])] = []
+    private var segments = TrackSegments()
     private var featureCount = 0
 
-    init(into sink: RecordSink) { self.sink = sink }
+    init(into sink: RecordSink, isExport: Bool = false) { (self.sink, self.isExport) = (sink, isExport) }
 
-    func read() throws {
-        var json = JSONScanner(try sink.text())
+    func read() throws { try read(sink.text()) }
+
+    func read(_ text: TextStream) throws {
+        var json = JSONScanner(text)
         while try json.hasAnotherDocument() {
             if try json.nextKind() == .array { try json.array { try readObject(&$0) } } else { try readObject(&json) }
         }
@@ -20,11 +27,12 @@ final class GeoJSONReader {
     private func readObject(_ json: inout JSONScanner) throws {
         guard try json.nextKind() == .object else { throw try json.unexpected("a GeoJSON object") }
         let line = json.line
-        var (type, nest, id): (String?, FeatureGeometry.Nest?, (bytes: [UInt8], kind: JSONScanner.ValueKind)?)
-        var geometry = FeatureGeometry()
+        var (type, nest, id): (String?, GeoJSONGeometry.Nest?, (bytes: [UInt8], kind: JSONScanner.ValueKind)?)
+        var (geometry, stored, reversedRings) = (GeoJSONGeometry(), GeoJSONGeometry(), JSONNode.null)
         var (isCollection, isFeature) = (false, false)
         var otherKeys: [String] = []
         record.reset()
+        structured = []
         try json.object { json, key in
             switch key {
             case "type": type = try json.string()
@@ -39,6 +47,8 @@ final class GeoJSONReader {
             case "geometry":
                 isFeature = true
                 try geometry.read(from: &json)
+            case ReservedField.geometry: try stored.read(from: &json)
+            case ReservedField.reversedRings: reversedRings = try JSONNode(from: &json)
             case "properties": try readProperties(&json)
             case "id":
                 var bytes: [UInt8] = []
@@ -66,6 +76,7 @@ final class GeoJSONReader {
         if let id, id.kind != .null { try addID(id.bytes, kind: id.kind) }
         featureCount += 1
         (record.line, record.item) = (line, ("feature", featureCount))
+        geometry.restore(uncut: stored, reversedRings: reversedRings.elements.compactMap(\.integer))
         try emit(geometry)
     }
 
@@ -75,6 +86,7 @@ final class GeoJSONReader {
             let start = record.bytes.count
             let kind = try json.copyValue(into: &record.bytes)
             try record.addCell(named: key, kind: .init(kind), from: start, in: names)
+            if kind == .array || kind == .object { structured.append((key, Array(record.bytes[start...]))) }
         }
     }
 
@@ -88,49 +100,45 @@ final class GeoJSONReader {
             in: names)
     }
 
-    private func emit(_ written: FeatureGeometry) throws {
-        var geometry = written
-        try SavedPlace.tidy(&record, at: &geometry, sink: sink)
-        let lines = geometry.shape.lines + geometry.points.map { [$0.coordinate] }
-        if geometry.shape.polygons.isEmpty, let columns = try vertexColumns(count: lines.joined().count) {
-            return try emitFixes(lines, columns: columns)
+    private func emit(_ written: GeoJSONGeometry) throws {
+        var geometry = written.parts
+        if !isExport { try SavedPlace.tidy(&record, at: &geometry, sink: sink) }
+        let lists = structured.filter { !isExport || $0.name == "coordinateProperties" }
+        if geometry.shape.polygons.isEmpty,
+            let table = VertexTable(written, properties: lists, in: sink.file)
+        {
+            return try emitFixes(table)
+        }
+        for (name, _) in structured { sink.facts.jsonFields.insert(name) }
+        if let outline = written.outlineWithHeights { try record.addHeights(of: outline, in: names) }
+        if isExport, geometry.points.count == 1 {
+            try record.add(ReservedField.element(ExportLayer.heightElement), number: geometry.points[0].z, in: names)
+            geometry.points[0].z = .nan
         }
         try sink.emit(&record, at: geometry)
     }
 
-    private func property(_ name: String) -> ArraySlice<UInt8> {
-        names.existingNumber(of: name).map(record.text) ?? []
-    }
-
-    /// The time and other values of each vertex, where a converter from GPX or KML, or an export, has kept them.
-    private func vertexColumns(count: Int) throws -> [(name: String, values: [JSONNode])]? {
-        func node(_ name: String) -> JSONNode {
-            guard case let text = property(name), !text.isEmpty else { return .null }
-            return (try? JSONNode(text, in: sink.file, line: record.line)) ?? .null
+    private func emitFixes(_ table: VertexTable) throws {
+        func isSet(_ property: String) -> Bool { truthValue(record.text(of: property, in: names)) == true }
+        let title = record.text(of: "name", in: names)
+        let name = title.isEmpty ? nil : String(utf8: title)
+        // An export divides a long line into features, each of which starts with the last one's last fix.
+        let (continues, isSegment) = (isSet(ReservedField.continues), isSet(ReservedField.segment))
+        let timeField = isExport ? ReservedField.element("time") : "time"
+        let heightField =
+            isExport ? ReservedField.element(ExportLayer.heightElement) : table.hasAltitudes ? nil : "altitude"
+        for (name, values) in table.columns where values.contains(where: \.isArrayOrObject) {
+            sink.facts.jsonFields.insert(name)
         }
-        let (times, others) = (node("coordTimes"), node("coordinateProperties"))
-        guard times.exists || others.has("times") else { return nil }
-        let columns = ([("time", times.or(others["times"]))] + others.members.filter { $0.key != "times" }).map {
-            name, list in
-            (name, list.elements.flatMap { if case .array(let line) = $0 { line } else { [$0] } })
-        }
-        return count > 0 && columns[0].1.count == count ? columns.filter { $0.1.count == count } : nil
-    }
-
-    private func emitFixes(_ lines: [[Coordinate]], columns: [(name: String, values: [JSONNode])]) throws {
-        let name = property("name").isEmpty ? nil : String(guessingEncodingOf: property("name"))
-        // An export cuts a long line into features, each of which starts with the last one's last fix.
-        let continues = truthValue(property(GeoJSONWriter.continuationProperty)) == true
-        var index = 0
-        for line in lines {
-            if !continues { sink.startRecording(named: name) }
-            for vertex in line {
-                defer { index += 1 }
-                guard index > 0 || !continues else { continue }
+        for (number, line) in table.lines.enumerated() {
+            if !continues { segments.start(named: name, continuingTrack: number > 0 || isSegment) }
+            for index in line where index > 0 || !continues {
                 record.reset()
-                for (name, values) in columns { try record.add(name, values[index], in: names) }
-                record.position = .given(vertex)
-                try sink.emit(fix: &record)
+                try record.add(timeField, table.times[index], in: names)
+                for (name, values) in table.columns { try record.add(name, values[index], in: names) }
+                if let heightField { try record.add(heightField, number: table.heights[index], in: names) }
+                record.position = .given(table.coordinates[index])
+                try segments.emit(&record, into: sink)
             }
         }
     }

@@ -44,6 +44,12 @@ enum JSONNode: Sendable {
     var members: [(key: String, value: JSONNode)] { if case .object(let members) = self { members } else { [] } }
     var elements: [JSONNode] { if case .array(let elements) = self { elements } else { [] } }
     var exists: Bool { if case .null = self { false } else { true } }
+    var isArrayOrObject: Bool {
+        switch self {
+        case .array, .object: true
+        default: false
+        }
+    }
     var isTrue: Bool { if case .boolean(let truth) = self { truth } else { false } }
 
     func has(_ key: String) -> Bool { members.contains { $0.key == key } }

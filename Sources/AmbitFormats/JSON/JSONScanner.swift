@@ -93,7 +93,7 @@ struct JSONScanner {
         if let text = scanner.shortQuotedText() { return text }
         return try withScratch { json, bytes in
             try json.copyString(into: &bytes)
-            return String(guessingEncodingOf: bytes[...])
+            return String(utf8: bytes[...])
         }
     }
 

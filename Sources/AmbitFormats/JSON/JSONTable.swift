@@ -23,7 +23,10 @@ struct JSONTable {
         var table = try TableRows(header: header, positions: positions, sink: sink)
         func readRow(_ json: inout JSONScanner, _ row: inout SourceRecord) throws {
             guard try json.nextKind() == .object else { throw try json.unexpected("an object") }
-            for (name, value) in Self.cells(of: try JSONNode(from: &json)) { try row.add(name, value, in: sink.names) }
+            for (name, value) in Self.cells(of: try JSONNode(from: &json)) {
+                if value.isArrayOrObject { sink.facts.jsonFields.insert(name) }
+                try row.add(name, value, in: sink.names)
+            }
             try table.emit(&row)
         }
         func read(_ json: inout JSONScanner, under path: ArraySlice<String>) throws {

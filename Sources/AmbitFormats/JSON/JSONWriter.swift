@@ -165,9 +165,13 @@ extension Bounds: JSONValue {
 }
 
 extension Geometry: JSONValue {
-    /// Writes a GeoJSON geometry of the simplest type that holds it.
-    package func write(to json: inout JSONWriter) {
-        json.object { json in
+    package func write(to json: inout JSONWriter) { json.geometry(lines: lines, polygons: polygons) }
+}
+
+extension JSONWriter {
+    /// Writes a GeoJSON geometry of the simplest type that holds the parts.
+    mutating func geometry<Position: JSONValue>(lines: [[Position]], polygons: [[[Position]]]) {
+        object { json in
             func typed<Part: JSONValue>(_ type: String, _ parts: [Part]) {
                 json.member("type", parts.count == 1 ? type : "Multi" + type)
                 if parts.count == 1 { json.member("coordinates", parts[0]) } else { json.member("coordinates", parts) }
@@ -175,7 +179,11 @@ extension Geometry: JSONValue {
             if polygons.isEmpty { return typed("LineString", lines) }
             if lines.isEmpty { return typed("Polygon", polygons) }
             json.member("type", "GeometryCollection")
-            json.member("geometries", [Geometry(polygons: polygons), Geometry(lines: lines)])
+            json.key("geometries")
+            json.array { json in
+                json.geometry(lines: [], polygons: polygons)
+                json.geometry(lines: lines, polygons: [])
+            }
         }
     }
 }

@@ -8,6 +8,8 @@ struct RecordSample {
         let coordinate: Coordinate?
         /// The start of each cell that is filled.
         let cells: [(field: Int, text: String)]
+
+        func text(ofField field: Int) -> String { cells.first { $0.field == field }?.text ?? "" }
     }
 
     private static let mostCells = 200_000

@@ -124,10 +124,16 @@ struct RoleGuess {
             "size",
         ]
         guard field.type == .number, field.survey.idRank == nil, field.echoesPosition < 0.5, !field.mentions(labels),
-            !field.survey.words.joined.hasSuffix("id")
+            !field.survey.words.joined.hasSuffix("id"), !field.survey.name.hasSuffix("_code"), !Self.namesAxis(field)
         else { return 0 }
         let isNamed = field.mentions(quantities)
         return isNamed || field.distinct > 5 ? (isNamed ? 3 : 1) * field.fill : 0
+    }
+
+    /// A name such as `GPSLat` or `xcoord`, but not `latency` or `flat`.
+    private static func namesAxis(_ field: FieldProfile) -> Bool {
+        guard let name = AxisName(field.survey.name, words: field.survey.words) else { return false }
+        return !name.isEmbedded || field.survey.words.joined.contains(/latitude|longitude|^gps|(lat|lon|lng)\d$/)
     }
 
     private static let scientificWords: Set = ["taxon", "scientific", "scientificname", "latin", "botanical", "sci"]

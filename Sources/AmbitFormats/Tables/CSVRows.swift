@@ -10,8 +10,14 @@ struct CSVRows {
 
     /// Tab-separated text often has no quoting, so that a quote is just a character.
     var heedsQuotes = true
-    /// Whether a quoted value has run over a line end and a separator, or never ended.
+    /// Whether a quoted value of the last row has run over a line end and a separator.
     private(set) var hasRunawayQuote = false
+    /// Whether a CR or CRLF within quotes is kept as it is written, and not turned into LF.
+    var keepsLineEnds = false
+    /// Where spaces part the columns, whether a single one is part of a value.
+    var needsTwoSpaces = false
+    /// Whether the last row starts with a # that is not in quotes.
+    private(set) var startsWithHash = false
 
     private static let quote = UInt8(ascii: "\"")
 
@@ -21,17 +27,26 @@ struct CSVRows {
 
     /// Reads the next row into `row`, or returns false at the end. Cells lose the spaces around them, unless quoted.
     mutating func read(into row: inout SourceRecord) throws -> Bool {
-        guard try scanner.peek() != nil else { return false }
+        guard let first = try scanner.peek() else { return false }
+        (startsWithHash, hasRunawayQuote) = (first == UInt8(ascii: "#"), false)
         row.reset()
         row.line = scanner.line
-        let separator = separator
+        // Where spaces part the columns, so do tabs, and a run of them is one separator.
+        let (separator, other) = (separator, separator == 32 ? 9 : separator)
         while true {
-            while try scanner.skip(UInt8(ascii: " ")) {}
+            while try scanner.skip(32) || separator == 32 && scanner.skip(9) {}
             let start = row.bytes.count
             let isQuoted = try heedsQuotes && scanner.skip(Self.quote)
             if isQuoted { try readQuoted(into: &row.bytes) }
             let quotedEnd = row.bytes.count
-            let stop = try scanner.copy(into: &row.bytes) { $0 == separator || $0 == 10 || $0 == 13 }
+            var stop: UInt8?
+            repeat {
+                if stop != nil { row.bytes.append(32) }
+                stop = try scanner.copy(into: &row.bytes) {
+                    $0 == separator || $0 <= 13 && ($0 == other || $0 == 10 || $0 == 13)
+                }
+                if stop != nil { scanner.advance() }
+            } while try needsTwoSpaces && stop == 32 && scanner.peek()?.isSpace == false
             guard row.bytes.count <= ByteScanner.longestValue, row.cells.count < 20_000 else {
                 throw file.error(
                     at: "line \(row.line)", "the row is longer than 64 MB or 20,000 cells, which is the limit.")
@@ -53,8 +68,7 @@ struct CSVRows {
                     range: start + (isGuarded ? 1 : 0)..<end))
             endedCleanly = stop != nil
             guard let stop else { return true }
-            scanner.advance()
-            guard stop == separator else {
+            guard stop == separator || stop == other else {
                 try passLineEnd(stop)
                 return true
             }
@@ -67,8 +81,9 @@ struct CSVRows {
         while let stop = try scanner.copy(into: &bytes, until: { $0 == Self.quote || $0 == 10 || $0 == 13 }) {
             scanner.advance()
             if stop != Self.quote {
+                bytes.append(keepsLineEnds ? stop : 10)
+                if keepsLineEnds, stop == 13, try scanner.peek() == 10 { bytes.append(10) }
                 try passLineEnd(stop)
-                bytes.append(10)
             } else if try scanner.skip(Self.quote) {
                 bytes.append(Self.quote)
             } else {

@@ -57,7 +57,7 @@ struct DatabaseTable {
         var sample: [[ArraySlice<UInt8>]] = []
         do {
             try database.forEachRow(of: name, columns: columns.map(\.name)) { row in
-                sample.append(row.map { Array(($0.string ?? "").utf8.prefix(200))[...] })
+                sample.append(row.map { Array(($0.string ?? $0.double?.spelled ?? "").utf8.prefix(400))[...] })
                 if sample.count == 200 { throw SampleIsFull() }
             }
         } catch is SampleIsFull {}

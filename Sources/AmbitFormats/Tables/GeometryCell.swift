@@ -3,7 +3,7 @@ import AmbitStore
 /// A whole geometry in one cell of a table: as well-known text, as GeoJSON, or as PostGIS's hexadecimal.
 enum GeometryCell {
     static func looksLikeOne(_ text: ArraySlice<UInt8>) -> Bool {
-        WellKnownText.starts(text) || isGeoJSON(text) || HexadecimalGeometry.starts(text)
+        WellKnownText.starts(text) || isGeoJSON(text) || isFeature(text) || HexadecimalGeometry.starts(text)
     }
 
     /// Nil if the text is not well formed.
@@ -11,7 +11,30 @@ enum GeometryCell {
         if HexadecimalGeometry.starts(text) { return HexadecimalGeometry.geometry(text) }
         guard text.first == UInt8(ascii: "{") else { return WellKnownText.geometry(text) }
         var (json, geometry) = (JSONScanner(text, in: file, line: 0), FeatureGeometry())
-        return (try? geometry.read(from: &json)) == nil ? nil : geometry
+        guard isFeature(text) else { return (try? geometry.read(from: &json)) == nil ? nil : geometry }
+        func readFeature(_ json: inout JSONScanner) throws {
+            try json.object { json, key in
+                switch key {
+                case "geometry": try geometry.read(from: &json)
+                case "features": try json.array(readFeature)
+                default: try json.skipValue()
+                }
+            }
+        }
+        return (try? readFeature(&json)) == nil ? nil : geometry
+    }
+
+    /// Whether it is a whole GeoJSON feature, or a collection of them.
+    static func isFeature(_ text: ArraySlice<UInt8>) -> Bool {
+        text.first == UInt8(ascii: "{")
+            && [text.prefix(200), text.suffix(40)].contains { $0.firstRange(of: "\"Feature".utf8) != nil }
+    }
+
+    /// The number of the coordinate system that PostGIS has put with the geometry.
+    static func srid(of text: ArraySlice<UInt8>) -> Int? {
+        if HexadecimalGeometry.starts(text) { return HexadecimalGeometry.srid(of: text) }
+        var cursor = TextCursor(text)
+        return cursor.skip(word: "srid=") ? cursor.digits(1...9) : nil
     }
 
     private static func isGeoJSON(_ text: ArraySlice<UInt8>) -> Bool {
@@ -35,6 +58,12 @@ private struct HexadecimalGeometry {
         // Collections only announce their members, so nesting needs no recursion.
         while !reader.rest.isEmpty { guard reader.readPart() else { return nil } }
         return reader.geometry
+    }
+
+    static func srid(of text: ArraySlice<UInt8>) -> Int? {
+        var reader = HexadecimalGeometry(rest: text.dropFirst(2))
+        guard let type = reader.number(bytes: 4), type & 0x2000_0000 != 0 else { return nil }
+        return reader.number(bytes: 4).map { Int($0) }
     }
 
     private mutating func readPart() -> Bool {

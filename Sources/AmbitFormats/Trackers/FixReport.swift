@@ -6,6 +6,8 @@ struct FixReport {
         let reason: String
     }
 
+    static let noPosition = "a message has no position"
+
     /// What the message is, if it is no fix.
     var otherKind: String?
     var position = SourceRecord.Position.missing
@@ -18,12 +20,13 @@ struct FixReport {
     var isDoubted = false
 
     /// A fault quotes no value that could be a position.
-    func entry() throws(Fault) -> Delivery.Entry {
+    func entry() throws(Fault) -> TrackerBatch.Entry {
+        if otherKind == "encrypted" { throw Fault(reason: "a message is encrypted; empty the app's encryption key") }
         if let kind = otherKind {
             let isWord = kind.utf8.count <= 40 && kind.allSatisfy { $0.isASCII && $0.isLetter || $0 == "_" }
             throw Fault(reason: "a message of \(isWord ? "the type \(kind.quoted)" : "an unknown type") is no fix")
         }
-        guard case .given(let written) = position else { throw Fault(reason: "a message has no position") }
+        guard case .given(let written) = position else { throw Fault(reason: Self.noPosition) }
         guard let coordinate = written.wrapped else { throw Fault(reason: "a position is out of range") }
         let timestamp = Timestamp(reported: time)
         guard timestamp != nil || time.text == nil else { throw Fault(reason: "a time cannot be read") }
@@ -31,7 +34,7 @@ struct FixReport {
             coordinate, time: timestamp?.date, accuracy: accuracy?.ifKnown, altitude: altitude, speed: speed?.ifKnown,
             device: device.map { String(decoding: $0.utf8.prefix(200), as: UTF8.self).printable })
         // A negative accuracy is how iOS says that a position is invalid.
-        return Delivery.Entry(fix, utcOffset: timestamp?.utcOffset, isDoubted: isDoubted || accuracy ?? 0 < 0)
+        return TrackerBatch.Entry(fix, utcOffset: timestamp?.utcOffset, isDoubted: isDoubted || accuracy ?? 0 < 0)
     }
 }
 

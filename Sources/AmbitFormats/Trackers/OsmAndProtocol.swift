@@ -4,21 +4,59 @@ import Foundation
 /// Reads the loose protocol that OsmAnd, GPSLogger and Traccar Client share: named values in a query or a form.
 /// Traccar Client 9 sends JSON in their place.
 struct OsmAndProtocol {
+    /// A message with only these says that the phone is on, and nothing else. One may come every minute for years.
+    private static let heartbeatNames: Set = [
+        "token", "layer", "id", "deviceid", "device_id", "timestamp", "batt", "charge", "notificationtoken",
+    ]
+
     private let tracker: Tracker
 
     init(spokenBy tracker: Tracker) { self.tracker = tracker }
 
-    func read(_ message: Tracker.Message, into take: (FixReport) -> Void) throws {
-        func takeFields(_ fields: [(name: String, value: String)]) {
-            take(report(fields: message.parameters.merging(Dictionary(formFields: fields)) { $1 }))
-        }
+    func read(with reader: PostReader) throws {
+        let message = reader.message
+        // The device's name may follow a list of locations, so the list is read in a second pass.
+        var hasList = false
+        let rest = try reader.forEachEntry(ofListNamed: "location") { _, _ in hasList = true }
         // The body says what it is more reliably than a Content-Type that the user may have typed.
-        guard message.body.first == UInt8(ascii: "{") else { return takeFields(Self.fields(ofForm: message.body)) }
-        var scanner = JSONScanner(message)
-        let json = try JSONNode(from: &scanner)
-        let locations = json["location"].members.isEmpty ? json["location"].elements : [json["location"]]
-        if locations.isEmpty { takeFields(json.members.map { ($0.key, $0.value.text ?? "") }) }
-        for location in locations { take(report(location: location, device: json["device_id"].text ?? message.device)) }
+        guard rest.first == UInt8(ascii: "{") else {
+            return try read(Self.fields(ofForm: rest), in: rest, with: reader)
+        }
+        let json = JSONNode(whole: rest)
+        let device = json?["device_id"].text ?? message.device
+        if hasList {
+            _ = try reader.forEachEntry(ofListNamed: "location") { location, bytes in
+                try reader.add(report(location: location, device: device), from: bytes)
+            }
+        }
+        guard let json else { return try reader.keep(original(rest, of: message), because: PostReader.notJSON) }
+        if !json["location"].members.isEmpty {
+            try reader.add(report(location: json["location"], device: device), from: original(rest, of: message))
+        } else if !hasList || !json["location"].isEmptyArray {
+            try read(json.members.map { ($0.key, $0.value.text ?? "") }, in: rest, with: reader)
+        }
+    }
+
+    private func read(_ pairs: [(name: String, value: String)], in body: ArraySlice<UInt8>, with reader: PostReader)
+        throws
+    {
+        let fields = reader.message.parameters.merging(Dictionary(formFields: pairs)) { $1 }
+        let names = Array(reader.message.parameters.keys) + pairs.map { $0.name.lowercased() }
+        guard !names.allSatisfy(Self.heartbeatNames.contains) else {
+            return reader.count(because: FixReport.noPosition)
+        }
+        try reader.add(report(fields: fields), from: original(body, of: reader.message))
+    }
+
+    /// The request as it is kept: a line for the query's values, but for secrets, and then the body.
+    private func original(_ body: ArraySlice<UInt8>, of message: Tracker.Message) -> ArraySlice<UInt8> {
+        var address = URLComponents()
+        address.queryItems = message.parameters.filter {
+            $0.key != "layer" && !URLSecrets.isSecret($0.key, value: $0.value)
+        }
+        .sorted { $0.key < $1.key }.map { URLQueryItem(name: $0.key, value: $0.value) }
+        let lines = [ArraySlice((address.percentEncodedQuery ?? "").utf8), body].filter { !$0.isEmpty }
+        return ArraySlice(lines.joined(separator: [10]))
     }
 
     private func report(location: JSONNode, device: String?) -> FixReport {

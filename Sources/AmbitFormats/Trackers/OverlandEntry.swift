@@ -16,17 +16,34 @@ struct OverlandEntry {
     }
 
     /// The batch's `current` is left out, as it comes again in a later batch.
-    static func read(_ message: Tracker.Message, into take: (FixReport) -> Void) throws {
-        var (scanner, isBatch) = (JSONScanner(message), false)
-        try scanner.object { scanner, key in
-            guard key == "locations" else { return try scanner.skipValue() }
-            isBatch = true
-            try scanner.oneOrMany { feature in
-                var report = OverlandEntry(feature: feature).report
-                report.device = report.device ?? message.device
-                take(report)
-            }
+    static func read(with reader: PostReader) throws {
+        let rest = try reader.forEachEntry(ofListNamed: "locations") { feature, bytes in
+            try OverlandEntry(feature: feature).add(to: reader, from: bytes)
         }
-        if !isBatch { take(FixReport()) }
+        guard let batch = JSONNode(whole: rest), case .object = batch else {
+            return try reader.keep(rest, because: PostReader.notJSON)
+        }
+        if !batch["locations"].isEmptyArray {
+            try OverlandEntry(feature: batch["locations"]).add(to: reader, from: rest)
+        }
+    }
+
+    private func add(to reader: PostReader, from bytes: ArraySlice<UInt8>) throws {
+        var report = report
+        report.device = report.device ?? reader.message.device
+        guard report.otherKind == "visit" else { return try reader.add(report, from: bytes) }
+        let (arrival, departure) = (visitTime("arrival_date"), visitTime("departure_date"))
+        let end = Timestamp(reported: departure)
+        guard end != nil || departure.text == nil else {
+            return try reader.keep(bytes, because: "a time cannot be read")
+        }
+        (report.otherKind, report.time) = (nil, arrival.or(departure).or(report.time))
+        try reader.addVisit(report, departure: end, from: bytes)
+    }
+
+    /// For an arrival or a departure that it does not know, iOS gives its distant past or future, in the year 1 or 4001.
+    private func visitTime(_ name: String) -> JSONNode {
+        let year = values[name].text?.prefix(5)
+        return year == nil || ["0000-", "0001-", "4000-", "4001-"].contains(year) ? .null : values[name]
     }
 }

@@ -23,19 +23,24 @@ struct OwnTracksMessage {
             speed: json["vel"].double?.metresPerSecond(unitMetres: 1000).ifKnown)
     }
 
-    static func read(_ message: Tracker.Message, into take: (FixReport) -> Void) throws {
-        guard !message.body.isEmpty else { return take(FixReport()) }
+    static func read(with reader: PostReader) throws {
+        let message = reader.message
         let poster = sender(
             user: message.headers["x-limit-u"] ?? message.parameters["u"],
             device: message.headers["x-limit-d"] ?? message.parameters["d"])
-        var scanner = JSONScanner(message)
-        while try scanner.hasAnotherDocument() {
-            try scanner.oneOrMany { json in
-                let one = OwnTracksMessage(json: json)
-                var report = one.report
-                report.device = one.sender ?? poster ?? message.device ?? one.device ?? Tracker.owntracks.name
-                take(report)
-            }
+        var isEmpty = true
+        let rest = try reader.forEachEntry(ofListNamed: nil) { json, bytes in
+            isEmpty = false
+            let one = OwnTracksMessage(json: json)
+            var report = one.report
+            report.device = one.sender ?? poster ?? message.device ?? one.device ?? Tracker.owntracks.name
+            // These two hold the app's settings, with its password, which must not be stored.
+            try reader.add(report, from: ["dump", "configuration"].contains(one.type) ? [] : bytes)
+        }
+        if rest.isEmpty {
+            if isEmpty { reader.count(because: FixReport.noPosition) }
+        } else if JSONNode(whole: rest)?.isEmptyArray != true {
+            try reader.keep(rest, because: PostReader.notJSON)
         }
     }
 

@@ -1,4 +1,5 @@
 import AmbitStore
+import Foundation
 
 /// A phone app that posts its fixes. Each has its own route, since a message does not say which units it uses.
 package enum Tracker: String, CaseIterable, Sendable {
@@ -10,19 +11,43 @@ package enum Tracker: String, CaseIterable, Sendable {
         let parameters: [String: String]
         /// By lowercase name.
         let headers: [String: String]
-        let body: ArraySlice<UInt8>
+        let received: Date
+        private let chunk: (_ offset: Int) throws -> [UInt8]
 
+        /// `chunk` gives some of the body from an offset on, and nothing only at its end.
         package init(
-            parameters: [(name: String, value: String)] = [], headers: [String: String] = [:], body: [UInt8] = []
+            parameters: [(name: String, value: String)] = [], headers: [String: String] = [:], received: Date = Date(),
+            chunk: @escaping (_ offset: Int) throws -> [UInt8]
         ) {
             self.parameters = Dictionary(formFields: parameters)
-            self.headers = headers
-            self.body = body.dropFirst(body.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0).trimmed
+            (self.headers, self.received, self.chunk) = (headers, received, chunk)
         }
 
         /// The name that the user has put in the address.
         var device: String? { parameters["id"] ?? parameters["deviceid"] ?? parameters["device"] }
+
+        /// The track that it is for.
+        var layer: String { String((parameters["layer"] ?? "tracks").prefix(100)) }
+
+        /// Goes through the body, without a byte-order mark.
+        func forEachChunk(_ body: (ArraySlice<UInt8>) throws -> Void) throws {
+            var offset = 0
+            while case let bytes = try chunk(offset), !bytes.isEmpty {
+                try body(bytes.dropFirst(offset == 0 && bytes.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0))
+                offset += bytes.count
+            }
+        }
     }
+
+    /// A request of which some part can be neither stored nor kept, so that it must not be acknowledged.
+    package struct TooLarge: Error {
+        package init() {}
+    }
+
+    /// The most bytes of one entry, and of all that cannot be parsed in one request.
+    static let largestMessage = 8 << 20
+
+    static func checkSize(ofOneMessage size: Int) throws { if size > largestMessage { throw TooLarge() } }
 
     package var name: String {
         switch self {
@@ -43,35 +68,21 @@ package enum Tracker: String, CaseIterable, Sendable {
         }
     }
 
-    /// Takes all that can be stored from a message, and says why the rest cannot.
-    package func read(_ message: Message) -> Delivery {
-        var delivery = Delivery()
-        func take(_ report: FixReport) {
-            do { delivery.entries.append(try report.entry()) } catch { reject(error.reason, in: &delivery) }
-        }
+    /// Reads a request in bounded memory, and hands what it holds to `store`, batch by batch.
+    package func read(_ message: Message, store: @escaping (TrackerBatch) throws -> Void) throws {
+        let reader = PostReader(message, from: self, store: store)
         do {
             switch self {
-            case .owntracks: try OwnTracksMessage.read(message, into: take)
-            case .overland: try OverlandEntry.read(message, into: take)
-            case .traccar, .osmand, .gpslogger: try OsmAndProtocol(spokenBy: self).read(message, into: take)
+            case .owntracks: try OwnTracksMessage.read(with: reader)
+            case .overland: try OverlandEntry.read(with: reader)
+            case .traccar, .osmand, .gpslogger: try OsmAndProtocol(spokenBy: self).read(with: reader)
             }
-        } catch {
-            // The parser's own words would quote the body. What came before the fault has been taken.
-            reject("the body is not JSON of the expected form", in: &delivery)
+        } catch let error as TooLarge {
+            // The phone will send this request again and again, so the fixes before the fault must not wait for it.
+            try reader.finish()
+            throw error
         }
-        return delivery
-    }
-
-    package func reject(_ reason: String, in delivery: inout Delivery) { delivery.rejections.add("\(name): \(reason)") }
-}
-
-extension JSONScanner {
-    init(_ message: Tracker.Message) { self.init(message.body, in: SourceFile(standingFor: "the body"), line: 1) }
-
-    /// Calls `body` with each element of an array as soon as it is read, or with any other value whole.
-    mutating func oneOrMany(_ body: (JSONNode) -> Void) throws {
-        guard try nextKind() == .array else { return body(try JSONNode(from: &self)) }
-        try array { body(try JSONNode(from: &$0)) }
+        try reader.finish()
     }
 }
 

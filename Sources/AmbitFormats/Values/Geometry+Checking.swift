@@ -10,6 +10,10 @@ extension Geometry {
             ? "a vertex lacks a number" : SourceRecord.Position.given(vertex).fault
     }
 
+    func mapVertices(_ transform: (Coordinate) -> Coordinate) -> Geometry {
+        Geometry(lines: lines.map { $0.map(transform) }, polygons: polygons.map { $0.map { $0.map(transform) } })
+    }
+
     /// A faultless geometry with its longitudes wrapped, its rings closed, and no part too short to be one.
     var normalized: Geometry {
         func path(_ written: [Coordinate], atLeast least: Int) -> [Coordinate] {

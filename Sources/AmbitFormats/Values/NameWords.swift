@@ -37,6 +37,13 @@ struct NameWords {
         return Self.timeNames.firstIndex(of: joined) ?? (mentionsTime ? Self.timeNames.count : nil)
     }
 
+    static let clockWords: Set = [
+        "time", "clock", "hour", "zeit", "uhrzeit", "heure", "hora", "ora", "tid", "tijd", "klo",
+    ]
+
+    /// Whether it says "time of day", and not "date".
+    var namesClock: Bool { mentions(Self.clockWords) && !words.contains("date") }
+
     /// How strongly the name says that its field is the source's own id.
     var idRank: Int? {
         // ArcGIS numbers the id of a layer that has been copied: OBJECTID_1, then OBJECTID_12.
@@ -66,8 +73,9 @@ struct NameWords {
         let kinds: Set = [
             "accuracy", "altitude", "speed", "velocity", "vel", "course", "heading", "bearing", "battery", "batt",
             "satellites",
-            "sat", "hdop", "vdop", "pdop", "vacc", "provider", "heartrate", "cadence",
+            "sat", "hdop", "vdop", "pdop", "vacc", "provider", "heartrate", "cadence", "sats", "sog", "cog", "hr",
         ]
-        return fixColumn != nil || words.contains(where: kinds.contains)
+        return fixColumn != nil || joined == "ambitflag"
+            || words.contains(where: kinds.contains) && !words.contains("wind")
     }
 }

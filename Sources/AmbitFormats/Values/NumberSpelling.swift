@@ -1,4 +1,5 @@
 import AmbitStore
+import Foundation
 
 /// How a table writes its numbers.
 enum NumberSpelling: CaseIterable {
@@ -17,40 +18,72 @@ enum NumberSpelling: CaseIterable {
         return isCode && digits.allSatisfy(\.isDigit) ? nil : number
     }
 
-    /// Reads a number, leading zeros and all.
-    func lenientNumber(_ text: ArraySlice<UInt8>) -> Double? {
-        let mark = UInt8(ascii: self == .decimalPoint ? "." : ",")
-        var (whole, digits, scale, sawMark) = (0, 0, 1, false)
-        let isNegative = text.first == UInt8(ascii: "-")
-        for index in text.startIndex + (isNegative ? 1 : 0)..<text.endIndex {
-            let byte = text[index]
-            if byte.isDigit, digits < 15 {
-                (whole, digits, scale) = (whole &* 10 &+ Int(byte &- 48), digits &+ 1, sawMark ? scale &* 10 : 1)
-            } else if byte == mark, !sawMark {
-                sawMark = true
-            } else {
-                return digits == 0 && (byte | 0x20) &- 97 < 26 ? nil : unusualNumber(text, mark: mark)
-            }
-        }
-        // Both numbers are exact, so their quotient is the nearest Double, as a full parser would give.
-        return digits == 0 ? nil : Double(isNegative ? -whole : whole) / Double(scale)
+    /// The value of `text`, which has been read as `number`, with every digit. Nil if no number can hold them all.
+    @inline(__always)
+    func exactValue(_ number: Double, of text: ArraySlice<UInt8>) -> FieldValue? {
+        abs(number) < 0x1p53 ? FieldValue(numeric: number) : largeValue(number, of: text)
     }
 
+    private func largeValue(_ number: Double, of text: ArraySlice<UInt8>) -> FieldValue? {
+        guard let plain = plainText(text) else { return nil }
+        let written = Decimal(string: plain)
+        if let whole = written.flatMap({ Int64($0.description) }) { return .integer(whole) }
+        // An exponent marks a measurement, whose last digits nobody counts on.
+        return plain.contains("e") || written == Decimal(string: number.description) ? .number(number) : nil
+    }
+
+    /// Reads a number, leading zeros and all.
+    func lenientNumber(_ text: ArraySlice<UInt8>) -> Double? {
+        if let number = shortNumber(text) { return number }
+        // Most other text starts with a letter.
+        guard let first = text.first, (first | 0x20) &- 97 >= 26 else { return nil }
+        return unusualNumber(text)
+    }
+
+    /// Reads up to 15 digits, with at most a minus sign and a decimal mark. Anything else gives nil.
+    @inline(__always)
+    func shortNumber(_ text: ArraySlice<UInt8>) -> Double? {
+        let (mark, isNegative) = (mark, text.first == UInt8(ascii: "-"))
+        // An import reads every number twice, and a buffer spares it a slice's checks on each byte.
+        return text.withUnsafeBufferPointer { bytes in
+            var (whole, digits, scale, sawMark) = (0, 0, 1, false)
+            for byte in UnsafeBufferPointer(rebasing: bytes[(isNegative ? 1 : 0)...]) {
+                if byte.isDigit, digits < 15 {
+                    (whole, digits, scale) = (whole &* 10 &+ Int(byte &- 48), digits &+ 1, sawMark ? scale &* 10 : 1)
+                } else if byte == mark, !sawMark {
+                    sawMark = true
+                } else {
+                    return nil
+                }
+            }
+            // Both numbers are exact, so their quotient is the nearest Double, as a full parser would give.
+            return digits == 0 ? nil : Double(isNegative ? -whole : whole) / Double(scale)
+        }
+    }
+
+    private var mark: UInt8 { UInt8(ascii: self == .decimalPoint ? "." : ",") }
+
     /// Handles exponents, long fractions, thousands separators, and the signs and digits of word processors.
-    private func unusualNumber(_ text: ArraySlice<UInt8>, mark: UInt8) -> Double? {
+    private func unusualNumber(_ text: ArraySlice<UInt8>) -> Double? {
         guard text.count < 64 else { return nil }
         // The commonest by far: a coordinate with all its digits.
         if self == .decimalPoint, text.allSatisfy({ $0.isDigit || $0 == mark || $0 == UInt8(ascii: "-") }) {
             return Double(String(decoding: text, as: UTF8.self))
         }
+        return plainText(text).flatMap { Double($0) }.flatMap { $0.isFinite ? $0 : nil }
+    }
+
+    /// A number as Swift would write it.
+    private func plainText(_ text: ArraySlice<UInt8>) -> String? {
         var plain: [UInt8] = []
         var groups = [0]
         var isWholePart = true
-        for scalar in String(guessingEncodingOf: text).unicodeScalars {
+        let isASCII = text.allSatisfy { $0 < 128 }
+        for scalar in String(utf8: isASCII ? text : text.withASCIIDigits).unicodeScalars {
             let byte: UInt8 =
                 switch scalar.value {
                 case 0x2212, 0x2013: UInt8(ascii: "-")
-                case 0xA0, 0x202F, 0x2009, 0x2019, 0x27: UInt8(ascii: " ")
+                case 0x2019, 0x27: UInt8(ascii: " ")
                 case 0xFF01...0xFF5E: UInt8(scalar.value - 0xFEE0)
                 default: UInt8(clamping: scalar.value)
                 }
@@ -58,7 +91,7 @@ enum NumberSpelling: CaseIterable {
                 plain.append(byte)
                 if isWholePart { groups[groups.count - 1] += 1 }
             } else if byte == mark || byte | 0x20 == UInt8(ascii: "e") {
-                plain.append(byte == mark ? UInt8(ascii: ".") : byte)
+                plain.append(byte == mark ? UInt8(ascii: ".") : byte | 0x20)
                 isWholePart = false
             } else if "+-".utf8.contains(byte) {
                 plain.append(byte)
@@ -72,7 +105,7 @@ enum NumberSpelling: CaseIterable {
             return nil
         }
         if groups.count > 1, plain.first(where: \.isDigit) == UInt8(ascii: "0") { return nil }
-        return Double(String(decoding: plain, as: UTF8.self)).flatMap { $0.isFinite ? $0 : nil }
+        return String(decoding: plain, as: UTF8.self)
     }
 }
 

@@ -8,7 +8,7 @@ extension SourceRecord.Position {
         } else if latitude.isEmpty, longitude.isEmpty {
             self = .missing
         } else {
-            self = .unreadable("\(String(guessingEncodingOf: latitude)), \(String(guessingEncodingOf: longitude))")
+            self = .unreadable("\(String(utf8: latitude)), \(String(utf8: longitude))")
         }
     }
 
@@ -22,7 +22,7 @@ extension SourceRecord.Position {
 
     /// Reads both numbers from one text, such as `40.5, -77.25`, `geo:40.5,-77.25` or `40°30'N 77°15'W`.
     init(pair written: ArraySlice<UInt8>, longitudeFirst: Bool = false) {
-        let whole = String(guessingEncodingOf: written.trimmed)
+        let whole = String(utf8: written.trimmed)
         // An address may come before a pair in brackets.
         var text =
             whole.lastIndex { "([".contains($0) }.map { whole[$0...].dropFirst().prefix { !")]".contains($0) } }
@@ -55,6 +55,12 @@ extension SourceRecord.Position {
             // A third number is a height.
             if parts.count == 2 || parts.count == 3 && parts[0].contains(".") { ways.append((parts[0], parts[1])) }
         }
+        // Between whole numbers, a colon parts degrees from minutes.
+        if case let parts = text.split(whereSeparator: ":|".contains), (2...3).contains(parts.count),
+            parts[0].contains(".")
+        {
+            ways.append((parts[0], parts[1]))
+        }
         return ways
     }
 
@@ -65,6 +71,9 @@ extension SourceRecord.Position {
         let numbers = (rest?.removingPercentEncoding ?? "").split(separator: ",").map { Double($0.drop { $0 == " " }) }
         self = numbers.count == 2 ? .init(latitude: numbers[0], longitude: numbers[1]) : .missing
     }
+
+    /// What programs write for a position that they do not have.
+    static let zeroText = "0, 0"
 
     /// The position, if it is a possible one.
     var coordinate: Coordinate? { if case .given(let coordinate) = self { coordinate.wrapped } else { nil } }
@@ -82,6 +91,7 @@ extension SourceRecord.Position {
     var fault: String {
         switch self {
         case .missing: return "it has no position"
+        case .unreadable(Self.zeroText): return "0, 0 is far from every other row, and is taken to mean no position"
         case .unreadable(let text): return "\(text.quoted) is not a latitude and a longitude"
         case .given(let given):
             let fault =

@@ -1,4 +1,5 @@
 import AmbitStore
+import Foundation
 
 /// Which of the first two numbers in a date such as 03/09/2024 is the day.
 public enum DateOrder: String, Hashable, Sendable, Codable, CaseIterable {
@@ -16,8 +17,24 @@ extension Timestamp {
     private static let weekdays = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 
     /// Reads a date as people write it, such as `2024/03/09`, `9.3.2024 14:05`, `09-Mar-24` or `Mar 9, 2024, 2:05 PM`.
-    init?(spelled text: ArraySlice<UInt8>, order: DateOrder) {
-        guard (6...48).contains(text.count) else { return nil }
+    ///
+    /// A year of two digits is the last such year up to `latestYear`.
+    init?(spelled written: ArraySlice<UInt8>, order: DateOrder, latestYear: Int = 2068) {
+        guard (6...96).contains(written.count) else { return nil }
+        var text = written
+        if text.contains(where: { $0 >= 128 }) {
+            text = text.withASCIIDigits
+            for mark in ["年", "月", "日"] { text.replace(mark.utf8, with: " ".utf8) }
+        }
+        if text.count > 14, text[text.startIndex + 8] == UInt8(ascii: "T"), text.prefix(8).allSatisfy(\.isDigit) {
+            // The basic format of ISO 8601, as in 20240309T140500Z.
+            var extended = Array(text)
+            for (index, mark) in [(13, ":"), (11, ":"), (6, "-"), (4, "-")] {
+                extended.insert(contentsOf: mark.utf8, at: index)
+            }
+            self.init(iso: extended[...])
+            return
+        }
         var cursor = TextCursor(text)
         var numbers: [(value: Int, isLong: Bool)] = []
         var month: Int?
@@ -43,12 +60,15 @@ extension Timestamp {
         let startsWithYear = numbers[0].isLong
         var year = startsWithYear ? parts.removeFirst() : parts.removeLast()
         if !numbers.contains(where: \.isLong) {
-            // 1.2.10 is as likely a version, and 10-12-14 a part number.
-            guard month != nil || text.contains(UInt8(ascii: "/")) else { return nil }
-            year += year < 69 ? 2000 : 1900
+            // 1.2.10 is as likely a version.
+            let isPadded = text.prefix { $0 != 32 }.count >= 8
+            guard month != nil || text.contains(UInt8(ascii: "/")) || isPadded || text.contains(UInt8(ascii: ":"))
+            else { return nil }
+            year = latestYear - (latestYear - year) % 100
         }
         let monthNumber = month ?? (startsWithYear || order == .monthFirst ? parts.removeFirst() : parts.removeLast())
         self.init(year: year, month: monthNumber, day: parts[0])
+        isZoneless = true
         while cursor.skip(" ") || cursor.skip(",") || cursor.skip("T") || cursor.skip(word: "at ") {}
         guard cursor.isAtEnd || addClock(from: &cursor) else { return nil }
     }
@@ -68,12 +88,34 @@ extension Timestamp {
             return nil
         }
         self.init(year: parts[0], month: parts[1], day: parts[2])
+        isZoneless = true
         seconds += Double(parts[3] * 3600 + parts[4] * 60 + parts[5])
     }
 
-    /// This day at a time of day such as `14:05:09`.
-    func at(clock text: ArraySlice<UInt8>) -> Timestamp? {
+    /// This day at a time of day such as `14:05:09`, `1405` or `140509`.
+    func at(clock written: ArraySlice<UInt8>) -> Timestamp? {
+        var text = written.first ?? 0 < 128 ? written : written.withASCIIDigits
+        if text.count == 4 || text.count == 6, text.allSatisfy(\.isDigit) {
+            for place in stride(from: text.count - 2, to: 0, by: -2) {
+                text.insert(UInt8(ascii: ":"), at: text.startIndex + place)
+            }
+        }
         var (result, cursor) = (self, TextCursor(text))
         return result.addClock(from: &cursor) ? result : nil
+    }
+}
+
+/// How one field writes its dates.
+struct DateSpelling: Equatable {
+    var order = DateOrder.dayFirst
+    /// The latest that a year of two digits can be.
+    var latestYear = 2068
+    /// The zone of the times that name none.
+    var zone: TimeZone?
+
+    /// Records are of the past, unless their field's name says that it looks ahead.
+    static func latestYear(inFieldNamed name: NameWords) -> Int {
+        let future: Set = ["due", "expiry", "expires", "expiration", "next", "until", "planned", "deadline", "renewal"]
+        return Calendar(identifier: .gregorian).component(.year, from: Date()) + (name.mentions(future) ? 50 : 1)
     }
 }

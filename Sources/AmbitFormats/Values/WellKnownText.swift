@@ -36,7 +36,9 @@ struct WellKnownText {
 
     private init(_ text: ArraySlice<UInt8>) {
         // PostGIS may put its system's number first.
-        rest = text.starts(with: "SRID=".utf8) ? text.drop { $0 != UInt8(ascii: ";") }.dropFirst() : text
+        rest =
+            text.starts(with: "srid=".utf8, by: { $0 | 0x20 == $1 })
+            ? text.drop { $0 != UInt8(ascii: ";") }.dropFirst() : text
     }
 
     private mutating func readGeometry(depth: Int) -> Bool {

@@ -71,8 +71,8 @@ final class Transfer: NSObject, URLSessionDataDelegate, @unchecked Sendable {  /
             state.ownError = WebFailure(
                 kind: .fatal,
                 message: "the server redirects to \(target), which is not followed. Import its new address")
-            state.isOver = true
         }
+        // The task now ends by itself. Cancelling it before it has heard this answer would make Foundation trap.
         completionHandler(next)
     }
 

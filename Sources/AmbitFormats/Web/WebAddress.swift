@@ -10,12 +10,6 @@ struct WebAddress: Sendable {
     /// `user:password`, if the URL had them.
     let credentials: String?
 
-    private static let secretNames: Set = [
-        "token", "access_token", "auth_token", "api_key", "apikey", "api-key", "key", "auth", "password", "secret",
-        "sig",
-        "signature", "x-amz-signature", "x-amz-credential", "x-amz-security-token", "x-goog-signature",
-    ]
-
     init(_ url: URL) throws {
         guard var components = URLComponents(url: url, resolvingAgainstBaseURL: true),
             ["http", "https"].contains(components.scheme?.lowercased()), components.host?.isEmpty == false
@@ -23,7 +17,7 @@ struct WebAddress: Sendable {
         let credentials = components.user.map { "\($0):\(components.password ?? "")" }
         (components.user, components.password, components.fragment) = (nil, nil, nil)
         let parameters = (components.percentEncodedQueryItems ?? []).map {
-            (name: Self.decoded($0.name), value: Self.decoded($0.value ?? ""))
+            (name: URLSecrets.decoded($0.name), value: URLSecrets.decoded($0.value ?? ""))
         }
         // ArcGIS's map viewer has the layer's address in its own.
         if components.path.hasSuffix(".html"), let inner = parameters.first(where: { $0.name == "url" }),
@@ -51,26 +45,17 @@ struct WebAddress: Sendable {
     }
 
     /// Any text that may be a URL, with the values of its secrets left out.
-    static func withoutSecrets(_ text: String) -> String {
-        text.replacing(/\/\/[^\/?#@]*@/, with: "//").replacing(parameterPattern) { match in
-            isSecret(decoded(String(match.2))) ? "\(match.1)\(match.2)=" : match.0
-        }
-    }
+    static func withoutSecrets(_ text: String) -> String { URLSecrets(in: text).redacted }
 
-    /// It also finds the parameters of an address within the address, as a proxy takes one.
-    private static var parameterPattern: Regex<(Substring, Substring, Substring, Substring)> {
-        /([?&])([^=&#?]+)=([^&#?]*)/
-    }
-
-    static func isSecret(_ parameter: String) -> Bool { secretNames.contains(parameter.lowercased()) }
-
-    var host: String { "\(components.host ?? ""):\(components.port ?? 0)" }
+    /// The scheme, the host and the port.
+    var host: String { TokenHost.name(of: components) }
     var path: String { components.percentEncodedPath }
-    var secrets: [String] {
-        let values = (components.string ?? "").matches(of: Self.parameterPattern).filter {
-            Self.isSecret(Self.decoded(String($0.2)))
-        }
-        return (values.map { Self.decoded(String($0.3)) } + [credentials ?? ""]).filter { !$0.isEmpty }
+    var secrets: [String] { URLSecrets(in: components.string ?? "").values + [credentials].compactMap { $0 } }
+
+    /// What a store may remember of the secret that it is fetched with, if there is one.
+    func tokenHost(given options: ImportOptions) -> TokenHost? {
+        guard let secret = options.token ?? secrets.first else { return nil }
+        return TokenHost(host, token: credentials != nil || options.tokenIsPassword ? nil : secret)
     }
 
     /// What messages show and a store keeps.
@@ -78,14 +63,17 @@ struct WebAddress: Sendable {
 
     var stem: String {
         ServiceAddress(self)?.serviceName
-            ?? (components.path.count > 1 ? SourceFile.stem(of: components.path) : components.host ?? "")
+            ?? (components.path.count > 1
+                ? SourceFile.stem(of: String(components.path.prefix { $0 != ";" })) : components.host ?? "")
     }
 
     /// The URL as it was given. A token takes the place of the first secret that was left out, or else is added.
     func url(token: String?) -> URL? {
         guard let token else { return components.url }
         var (components, items) = (components, components.percentEncodedQueryItems ?? [])
-        let index = items.firstIndex { Self.isSecret($0.name) && $0.value ?? "" == "" }
+        let index = items.firstIndex {
+            URLSecrets.isSecret(URLSecrets.decoded($0.name), value: "") && $0.value ?? "" == ""
+        }
         if index == nil { items.append(URLQueryItem(name: "token", value: nil)) }
         items[index ?? items.count - 1].value = token.percentEncoded()
         components.percentEncodedQueryItems = items
@@ -101,10 +89,6 @@ struct WebAddress: Sendable {
 
     static func form(_ parameters: [(name: String, value: String)]) -> String {
         parameters.map { [$0, $1].map { $0.percentEncoded(but: "*,") }.joined(separator: "=") }.joined(separator: "&")
-    }
-
-    private static func decoded(_ text: String) -> String {
-        text.replacing("+", with: " ").removingPercentEncoding ?? text
     }
 
     private static func notAnAddress(_ text: String) -> AmbitError {

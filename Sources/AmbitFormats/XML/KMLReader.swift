@@ -5,7 +5,7 @@ import Foundation
 final class KMLReader: XMLHandler {
     private struct Track {
         var times: [[UInt8]] = []
-        var vertices: [(coordinate: Coordinate, z: Double)?] = []
+        var vertices: [Outline.Vertex?] = []
         var columns: [(name: String, values: [[UInt8]])] = []
     }
 
@@ -16,6 +16,9 @@ final class KMLReader: XMLHandler {
     ]
 
     private let sink: RecordSink
+    /// Whether the file is one of Ambit's own exports, whose schema says which field each element holds.
+    private let isExport: Bool
+    private var segments = TrackSegments()
     private var path: [String] = []
     private var decorationDepth = 0
     private var folders: [String?] = []
@@ -26,13 +29,16 @@ final class KMLReader: XMLHandler {
     private var isInPlacemark = false
     private var record = SourceRecord()
     private var geometry = FeatureGeometry()
-    private var rings: [[Coordinate]] = []
+    private var outline = Outline()
+    private var rings: [[Outline.Vertex]] = []
     private var model = (latitude: Double.nan, longitude: Double.nan)
     private var track: Track?
     private var trackCount = 0
     private var joinsTracks = false
 
-    init(into sink: RecordSink) { self.sink = sink }
+    var keepsSpaces: Bool { isExport }
+
+    init(into sink: RecordSink, isExport: Bool = false) { (self.sink, self.isExport) = (sink, isExport) }
 
     func start(_ name: String, attributes: [(name: String, value: ArraySlice<UInt8>)], line: Int) {
         func attribute(_ name: String) -> String {
@@ -49,6 +55,7 @@ final class KMLReader: XMLHandler {
             types[attribute("name")] = attribute("type")
         case "Placemark":
             record.reset()
+            outline = Outline()
             (record.line, isInPlacemark, geometry, trackCount, joinsTracks) = (line, true, FeatureGeometry(), 0, false)
         case "Data", "SimpleData": dataName = attribute("name")
         case "SimpleArrayData": track?.columns.append((attribute("name"), []))
@@ -79,27 +86,31 @@ final class KMLReader: XMLHandler {
         let (names, parent) = (sink.names, path.last ?? "")
         switch (parent, name) {
         case (_, "Placemark"):
-            isInPlacemark = false
+            (isInPlacemark, geometry.shape) = (false, outline.geometry)
             guard trackCount == 0 || !geometry.points.isEmpty || geometry.shape != Geometry() else { return }
             try record.add("folder", text: folders.last { $0 != nil } ?? nil, in: names)
+            if outline.paths.joined().contains(where: { isHeight($0.z) }) {
+                try record.addHeights(of: outline, in: names)
+            }
             try sink.emit(&record, at: geometry)
         case ("Placemark", _):
-            if name == "description", try addAttributes(fromPage: text) { return }
-            if let field = Self.textFields[name] { try record.add(field, text, as: .string, in: names) }
+            if name == "description", !isExport, try addAttributes(fromPage: text) { return }
+            if let field = Self.textFields[name] { try record.add(cellName(field), text, as: .string, in: names) }
         case ("TimeStamp", "when"), ("TimeSpan", "begin"):
-            try record.add("time", Self.time(text), as: .string, in: names)
+            try record.add(cellName("time"), Self.time(text), as: .string, in: names)
         case ("TimeSpan", "end"): try record.add("end_time", Self.time(text), as: .string, in: names)
         case ("Data", "value"), (_, "SimpleData"):
             try add(dataName, text, to: &record)
         case ("Data", "displayName"):
             if !text.isEmpty { names.hints[dataName, default: .init()].label = String(decoding: text, as: UTF8.self) }
         case ("Point", "coordinates"):
-            // Nearly every program writes a height of 0 for "on the ground".
-            geometry.points += Self.vertices(text).prefix(1).map { ($0.coordinate, $0.z == 0 ? .nan : $0.z) }
-        case ("LineString", "coordinates"): geometry.add(lines: [Self.vertices(text).map(\.coordinate)])
+            guard let point = KMLCoordinates.point(text) else { return }
+            // An export has a place's height among its data too.
+            geometry.points.append((point.coordinate, isHeight(point.z) && !isExport ? point.z : .nan))
+        case ("LineString", "coordinates"): outline.lines += [KMLCoordinates.vertices(text)].filter { !$0.isEmpty }
         case ("LinearRing", "coordinates"):
-            let ring = Self.vertices(text).map(\.coordinate)
-            guard path.contains("Polygon") else { return geometry.add(polygons: [[ring]]) }
+            guard case let ring = KMLCoordinates.vertices(text), !ring.isEmpty else { return }
+            guard path.contains("Polygon") else { return outline.polygons.append([ring]) }
             rings.insert(ring, at: path.contains("outerBoundaryIs") ? 0 : rings.count)
         case ("Location", "latitude"): model.latitude = NumberSpelling.decimalPoint.lenientNumber(text) ?? .nan
         case ("Location", "longitude"): model.longitude = NumberSpelling.decimalPoint.lenientNumber(text) ?? .nan
@@ -107,19 +118,22 @@ final class KMLReader: XMLHandler {
             geometry.points.append((Coordinate(latitude: model.latitude, longitude: model.longitude), .nan))
         case ("MultiTrack", "interpolate"): joinsTracks = text.first == UInt8(ascii: "1") || truthValue(text) == true
         case ("Track", "when"): track?.times.append(Array(text))
-        case ("Track", "coord"):
-            track?.vertices.append(
-                text.isEmpty ? nil : Self.vertex(text.split { $0.isSpace || $0 == UInt8(ascii: ",") }))
+        case ("Track", "coord"): track?.vertices.append(KMLCoordinates.point(text))
         case ("SimpleArrayData", "value"):
             if let last = track?.columns.indices.last { track?.columns[last].values.append(Array(text)) }
         default: break
         }
-        if name == "Polygon" { geometry.add(polygons: [rings]) }
+        if name == "Polygon", !rings.isEmpty { outline.polygons.append(rings) }
         if name == "Track", let track = track.take() { try emit(track) }
     }
 
+    /// Nearly every other program writes a height of 0 for "on the ground".
+    private func isHeight(_ z: Double) -> Bool { z.isFinite && (z != 0 || isExport) }
+
+    private func cellName(_ element: String) -> String { isExport ? ReservedField.element(element) : element }
+
     private func add(_ name: String, _ text: ArraySlice<UInt8>, to record: inout SourceRecord) throws {
-        if types[name] == "bool", text.count == 1 {
+        if types[name] == "bool", text.count == 1, !isExport {
             return try record.add(name, String(text.first != 48).utf8, as: .boolean, in: sink.names)
         }
         try record.add(name, text, as: types[name]?.hasSuffix("string") == true ? .string : .untyped, in: sink.names)
@@ -144,8 +158,10 @@ final class KMLReader: XMLHandler {
     private func emit(_ track: Track) throws {
         let names = sink.names
         if trackCount == 0 || !joinsTracks {
-            let name = names.existingNumber(of: "name").map(record.text) ?? []
-            sink.startRecording(named: name.isEmpty ? nil : String(decoding: name, as: UTF8.self))
+            let name = record.text(of: cellName("name"), in: names)
+            segments.start(
+                named: name.isEmpty ? nil : String(decoding: name, as: UTF8.self),
+                continuingTrack: trackCount > 0 || !record.text(of: ReservedField.segment, in: names).isEmpty)
         }
         trackCount += 1
         var fix = SourceRecord(line: record.line)
@@ -155,36 +171,13 @@ final class KMLReader: XMLHandler {
                 ("track point", index + 1),
                 .init(latitude: vertex?.coordinate.latitude, longitude: vertex?.coordinate.longitude)
             )
-            try fix.add("time", index < track.times.count ? track.times[index] : nil, as: .string, in: names)
-            try fix.add("altitude", number: vertex?.z, in: names)
+            try fix.add(cellName("time"), index < track.times.count ? track.times[index] : nil, as: .string, in: names)
+            try fix.add(isExport ? cellName(ExportLayer.heightElement) : "altitude", number: vertex?.z, in: names)
             for (name, values) in track.columns where index < values.count {
                 try add(name, values[index][...], to: &fix)
             }
-            try sink.emit(fix: &fix)
+            try segments.emit(&fix, into: sink)
         }
-    }
-
-    /// Tuples are set apart by spaces, but people also type spaces after the commas within them.
-    private static func vertices(_ text: ArraySlice<UInt8>) -> [(coordinate: Coordinate, z: Double)] {
-        let comma = UInt8(ascii: ",")
-        var tuples: [[ArraySlice<UInt8>]] = []
-        var isOpen = false
-        for word in text.split(whereSeparator: \.isSpace) {
-            let numbers = word.split(separator: comma)
-            if isOpen && tuples[tuples.count - 1].count + numbers.count <= 3 || word.first == comma && !tuples.isEmpty {
-                tuples[tuples.count - 1] += numbers
-            } else {
-                tuples.append(numbers)
-            }
-            isOpen = word.last == comma
-        }
-        return tuples.map(vertex)
-    }
-
-    private static func vertex(_ numbers: [ArraySlice<UInt8>]) -> (coordinate: Coordinate, z: Double) {
-        let values =
-            numbers.prefix(3).map { NumberSpelling.decimalPoint.lenientNumber($0) ?? .nan } + [.nan, .nan, .nan]
-        return (Coordinate(latitude: values[1], longitude: values[0]), values[2])
     }
 
     /// KML allows a year, or a year and a month, alone.

@@ -4,8 +4,14 @@ import CLibXML2
 /// Hears an XML document's elements in order. Names come without their namespace.
 protocol XMLHandler: AnyObject {
     func start(_ name: String, attributes: [(name: String, value: ArraySlice<UInt8>)], line: Int) throws
-    /// `text` is what the element holds, trimmed, if it holds no other element.
+    /// `text` is what the element holds, if it holds no other element.
     func end(_ name: String, text: ArraySlice<UInt8>?) throws
+    /// Whether spaces around a text are part of it, as in an export. Otherwise they are taken for layout, and trimmed.
+    var keepsSpaces: Bool { get }
+}
+
+extension XMLHandler {
+    var keepsSpaces: Bool { false }
 }
 
 /// Streams XML through libxml2's SAX parser.
@@ -33,7 +39,8 @@ final class XMLStream {
         let stream = XMLStream(handler)
         var callbacks = makeCallbacks()
         // Some programs write spaces before the declaration, which XML forbids.
-        var chunk = try source.next()
+        var repair = XMLRepair()
+        var chunk = try repair.next(from: source)
         let blank = chunk.prefix(while: \.isSpace)
         stream.skippedLines = blank.count { $0 == 10 }
         chunk.removeFirst(blank.count)
@@ -69,7 +76,7 @@ final class XMLStream {
                     at: line, "a value is longer than 64 MB or nested more than 256 deep, which is the limit.")
             }
             if chunk.isEmpty { return }
-            chunk = try source.next()
+            chunk = try repair.next(from: source)
         }
     }
 
@@ -114,8 +121,8 @@ final class XMLStream {
         }
         callbacks.endElementNs = { context, _, _, _ in
             XMLStream.with(context) { stream in
-                try stream.handler.end(
-                    stream.open.popLast() ?? "", text: stream.isLeaf ? stream.text[...].trimmed : nil)
+                let text = stream.handler.keepsSpaces ? stream.text[...] : stream.text[...].trimmed
+                try stream.handler.end(stream.open.popLast() ?? "", text: stream.isLeaf ? text : nil)
                 stream.isLeaf = false
             }
         }

@@ -146,6 +146,6 @@ struct EpisodeFinder {
 }
 
 extension Stretch {
-    fileprivate var opening: Mark { Mark(time: start, point: first, offset: startOffset) }
-    fileprivate var closing: Mark { Mark(time: end, point: last, offset: endOffset) }
+    var opening: Mark { Mark(time: start, point: first, offset: startOffset) }
+    var closing: Mark { Mark(time: end, point: last, offset: endOffset) }
 }

@@ -11,7 +11,7 @@ package enum TimelineLimit: Sendable {
 /// The stays and legs of a history, in order.
 package struct Itinerary: Sendable {
     /// No clock is further from UTC.
-    private static let widestOffset = 86_400.0
+    static let widestOffset = 86_400.0
 
     private let episodes: [Episode]
 
@@ -46,8 +46,10 @@ package struct Itinerary: Sendable {
         }
         let lines =
             try reading.stretches(of: names ?? layers.map(\.name), around: period)
-            + visits.map { try Self.visits(of: $0, in: reading) }
-        episodes = EpisodeFinder.episodes(of: Witnesses.account(from: lines))
+            + visits.map { try Self.visits(of: $0, in: reading, around: period) }
+        var (episodes, clock) = (EpisodeFinder.episodes(of: Witnesses.account(from: lines)), LocalClock())
+        for index in episodes.indices where episodes[index].kind == .stay { clock.reconcile(&episodes[index]) }
+        self.episodes = episodes
     }
 
     /// The days of which anything is known, in order, each with its distance in metres.
@@ -115,17 +117,20 @@ package struct Itinerary: Sendable {
     }
 
     private func midnight(before day: CalendarDay, by clock: inout LocalClock) -> Double {
-        var time = day.clockAtStart
-        // Where someone was at midnight depends on when that was, which depends on where they were.
-        for _ in 0..<2 where !episodes.isEmpty {
-            let episode = episodes[min(episodes.count - 1, firstEpisode(endingFrom: time))]
-            var mark =
-                episode.kind == .stay && time - episode.start.time > episode.end.time - time
-                ? episode.end : episode.counted
+        guard !episodes.isEmpty else { return day.clockAtStart }
+        // The clock is that of the first episode that reaches the day, since a gap before it may cross any number of zones.
+        let first = firstEpisode(endingFrom: day.clockAtStart - Self.widestOffset)
+        let near = first..<firstEpisode(endingFrom: day.clockAtStart + Self.widestOffset)
+        let index = near.partitionPoint { clock.day(of: episodes[$0].end) >= day }
+        var (mark, time) = (episodes[min(episodes.count - 1, index)].end, day.clockAtStart)
+        // The offset depends on when midnight was, which depends on the offset.
+        for _ in 0..<2 {
             mark.time = time
             time = day.clockAtStart - Double(clock.offset(at: mark))
         }
-        return time
+        // Whatever happened on an earlier day stays before it.
+        let marks = episodes[max(0, index - 1)...].prefix(2).flatMap { [$0.start, $0.end] }
+        return marks.reduce(time) { $1.time >= $0 && clock.day(of: $1) < day ? $1.time + 0.001 : $0 }
     }
 
     private func firstEpisode(endingFrom time: Double) -> Int {
@@ -149,20 +154,28 @@ package struct Itinerary: Sendable {
         }
     }
 
-    /// Google's visits, as a line that only ever rests.
-    private static func visits(of layer: Layer, in reading: Reading) throws -> [Stretch] {
+    /// The visits that a phone has recognised, as a line that only ever rests.
+    private static func visits(of layer: Layer, in reading: Reading, around period: ClosedRange<Double>) throws
+        -> [Stretch]
+    {
         let times = try ["time", "end_time"].map { field in
             var query = Query(layers: [layer.name])
             query.category = FieldName(field)
             return try reading.dots(query)
         }
-        let visits = zip(times[0], times[1]).compactMap { arrival, departure -> Stretch? in
+        let visits = try zip(times[0], times[1]).compactMap { arrival, departure -> Stretch? in
             guard case .time(let start) = arrival.category, case .time(let end) = departure.category,
                 start < end, end.timeIntervalSince(start) < 366 * 86_400
             else { return nil }
-            return Stretch(
+            var visit = Stretch(
                 from: start.timeIntervalSince1970, to: end.timeIntervalSince1970, at: EarthPoint(arrival.coordinate),
                 isStill: true)
+            // Each offset costs a look at the table, and only the period's clocks are shown.
+            if period.overlaps(visit.start...visit.end) {
+                visit.startOffset = try reading.offset(of: arrival.id)
+                visit.endOffset = visit.startOffset
+            }
+            return visit
         }
         return visits.sorted { ($0.start, $1.end) < ($1.start, $0.end) }
     }

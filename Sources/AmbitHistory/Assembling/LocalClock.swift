@@ -23,6 +23,19 @@ struct LocalClock {
         LocationTimeline.Moment(date: Date(timeIntervalSince1970: mark.time), utcOffset: offset(at: mark))
     }
 
+    /// Puts both ends of a stay on one clock. They may come from two sources, or from a phone that changed its zone late.
+    ///
+    /// That is the place's own clock if either end has it, so that only summer time can still set them apart.
+    mutating func reconcile(_ stay: inout Episode) {
+        guard stay.start.offset != stay.end.offset else { return }
+        let given = [stay.start, stay.end].filter { $0.offset != Stretch.unknownOffset }
+        let isPlaces = given.contains {
+            Int($0.offset) == offset(at: Mark(time: $0.time, point: $0.point, offset: Stretch.unknownOffset))
+        }
+        stay.start.offset = isPlaces ? Stretch.unknownOffset : given[0].offset
+        stay.end.offset = stay.start.offset
+    }
+
     private mutating func zone(at point: EarthPoint) -> Int {
         let cell = point.snapped(toBits: 16)
         if let zone = zones[cell] { return zone }

@@ -113,8 +113,9 @@ struct Witnesses {
         guard next.line != current.line else { return stretch.start >= last.end }
         let coming = heads[current.line]
         if next.travels, stretch.fixCount > 0 {
+            // A line that has ended, as one segment does where the next begins, is no rival for what comes after it.
             let rivals = [
-                last.end > stretch.start - 60 ? current : nil,
+                last.end > stretch.start - (coming == nil ? 0 : 60) ? current : nil,
                 coming.flatMap { $0.stretch.start < stretch.end + 60 ? $0 : nil },
             ]
             guard let rival = rivals.compactMap({ $0 }).filter(\.travels).max(by: { $0.rate < $1.rate }) else {

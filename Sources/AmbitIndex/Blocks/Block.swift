@@ -5,7 +5,10 @@ package final class Block {
     /// Where a block's columns come from.
     enum Origin {
         case saved(id: Int64)
-        /// A saved block with edits laid over it. `picks` chooses its rows from `base` and `added`.
+        /// The rows of a saved block of fixes, whose derived parts a change nearby has outdated.
+        case renewed(base: Block)
+        /// A saved block with edits laid over it. `picks` chooses its rows from `base` and `added`, which has every
+        /// column that a block carries.
         case patched(base: Block, picks: [Int32], added: [ColumnKey: Column])
         case memory([ColumnKey: Column])
     }
@@ -31,6 +34,8 @@ package final class Block {
     let outline: Outline
     var summaries: [ColumnKey: FieldSummary] = [:]
     var bins: [ColumnKey: Bins] = [:]
+    /// Only the thread that sorts a list uses these.
+    var textLeaders: [TextLeaders.Key: TextLeaders] = [:]
     /// Empty unless it is a saved block of places.
     var cellSums: [CellSum] = []
     /// Every frame of a track needs every block's, so they stay in memory: about 2 bytes a fix.

@@ -31,7 +31,7 @@ extension LayerIndex {
             setup.kind != .fixes && newGroups.isEmpty && touched.count <= blocks.count / 8
             && replacements.joined().allSatisfy { $0.count == 1 }
         let patched =
-            keepsShape
+            try keepsShape
             ? LayerIndex(self, replacing: touched, in: result)
             : LayerIndex(setup: setup, blocks: setup.kind == .fixes ? renewingNeighbours(ofChangesIn: result) : result)
         (patched.likelyLayouts, patched.chapters) = (likelyLayouts, chapters)

@@ -92,6 +92,7 @@ extension LayerIndex {
         guard let block else { return .memory(added) }
         switch block.origin {
         case .saved: return .patched(base: block, picks: picks, added: added)
+        case .renewed(let base): return .patched(base: base, picks: picks, added: added)
         case .memory(let columns): return .memory(pick(picks, from: columns, extra: added))
         case .patched(let base, let earlierPicks, let earlier):
             var addedPicks: [Int32] = []
@@ -106,9 +107,12 @@ extension LayerIndex {
         }
     }
 
+    /// The result lacks any column that either side lacks, so no row can be taken from the wrong side.
     private static func pick(
         _ picks: [Int32], from columns: [ColumnKey: Column], extra: [ColumnKey: Column]
     ) -> [ColumnKey: Column] {
-        Dictionary(uniqueKeysWithValues: columns.map { ($0, $1.picking(picks, extra: extra[$0] ?? $1)) })
+        var picked: [ColumnKey: Column] = [:]
+        for (key, column) in columns { picked[key] = extra[key].map { column.picking(picks, extra: $0) } }
+        return picked
     }
 }

@@ -88,7 +88,7 @@ package struct ChapterPlan {
             var (block, fixes) = (Optional(end), 0)
             while let current = block {
                 live.insert(current)
-                guard fixes < FixRun.mostContext else { break }
+                guard fixes < FixRun.usualContext else { break }
                 (block, fixes) = (
                     course.legs[current].entry?.block, fixes + (current == end ? 0 : index.blocks[current].count)
                 )

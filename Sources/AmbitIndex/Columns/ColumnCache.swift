@@ -6,7 +6,7 @@ final class BlockShelf {
     @exclusivity(unchecked) fileprivate var columns: [(key: ColumnKey, column: Column, lastUse: Int)] = []
     @exclusivity(unchecked) fileprivate var orders: [(key: ColumnKey, order: ValueOrder)] = []
     /// Shapes by their row.
-    @exclusivity(unchecked) fileprivate var geometries: [Int: ProjectedGeometry] = [:]
+    @exclusivity(unchecked) fileprivate var geometries: [Int: UnwrappedGeometry] = [:]
     /// Of the columns and shapes.
     @exclusivity(unchecked) fileprivate var lastUse = 0
     @exclusivity(unchecked) fileprivate var lastOrderUse = 0
@@ -68,7 +68,7 @@ package final class ColumnCache {
         }
     }
 
-    func geometry(at row: Int, of block: Block) -> ProjectedGeometry? { use(block.shelf) { $0.geometries[row] } }
+    func geometry(at row: Int, of block: Block) -> UnwrappedGeometry? { use(block.shelf) { $0.geometries[row] } }
 
     func keep(_ column: Column, as key: ColumnKey, on shelf: BlockShelf) {
         add(column.byteCount, to: shelf) { $0.columns.append((key, column, clock)) }
@@ -78,7 +78,7 @@ package final class ColumnCache {
         add(order.byteCount, to: block.shelf) { $0.orders.append((key, order)) }
     }
 
-    func keep(_ geometry: ProjectedGeometry, at row: Int, of block: Block) {
+    func keep(_ geometry: UnwrappedGeometry, at row: Int, of block: Block) {
         add(geometry.vertexCount * 16 + 128, to: block.shelf) { $0.geometries[row] = geometry }
     }
 

@@ -33,5 +33,14 @@ package struct ColumnKey: Hashable, Sendable, Comparable {
     /// The ``Leaders`` of a numeric field. SQLite allows a table fewer columns than this adds.
     var leaders: ColumnKey { ColumnKey(rawValue: rawValue + 2048) }
 
+    /// For a numeric field, each row's ``ExactNumber/remainder``. It is read from the rows, and never saved.
+    package var remainders: ColumnKey { ColumnKey(rawValue: rawValue + 4096) }
+
+    /// For a field of times, the seconds east of UTC of each row's clock, or 0. It too is never saved.
+    package var utcOffsets: ColumnKey { ColumnKey(rawValue: rawValue + 8192) }
+
+    /// The field whose ``remainders`` or ``utcOffsets`` these are. For any other key, that key itself.
+    package var owner: ColumnKey { ColumnKey(rawValue: rawValue % 4096) }
+
     package static func < (one: ColumnKey, other: ColumnKey) -> Bool { one.rawValue < other.rawValue }
 }

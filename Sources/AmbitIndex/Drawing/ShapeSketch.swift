@@ -27,11 +27,12 @@ struct ShapeSketch {
     /// A shape of fewer pixels than this is a dot, and dots this close together are one.
     private static let dotSize = 2.0
 
+    /// In degrees.
     private let windows: [MapRect]
     private let parts: [Part]
 
     init(of selections: [Selection], windows: [MapRect]) throws {
-        self.windows = windows
+        self.windows = windows.map(\.inDegrees)
         parts = try selections.flatMap { selection in
             try selection.mapBlocks { position in
                 let (index, block) = (selection.index, selection.index.blocks[position])
@@ -98,15 +99,14 @@ struct ShapeSketch {
 
     /// The shape clipped and simplified, and a point of it in view in case nothing is left.
     private func visiblePart(
-        of whole: ProjectedGeometry, scale: Double, otherwise fallback: MapPoint
+        of whole: UnwrappedGeometry, scale: Double, otherwise fallback: MapPoint
     ) -> (Geometry, MapPoint) {
         var (geometry, sample) = (Geometry(), fallback)
         for (window, shift) in windows.flatMap(whole.copies) {
             func finish(_ path: [MapPoint]) -> [Coordinate] {
-                if let first = path.first { sample = MapPoint(x: first.x - shift, y: first.y) }
-                return simplified(path, tolerance: 0.5 / scale).map {
-                    MapPoint(x: $0.x - shift, y: $0.y).roundedCoordinate
-                }
+                let curve = projected(path, shift: shift, tolerance: 0.25 / scale)
+                sample = curve.first ?? sample
+                return simplified(curve, tolerance: 0.5 / scale).map(\.roundedCoordinate)
             }
             geometry.lines += whole.lines.flatMap(window.clip(line:)).map(finish)
             for polygon in whole.polygons {

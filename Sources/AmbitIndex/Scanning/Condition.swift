@@ -6,6 +6,9 @@ package indirect enum Condition {
     case any([Condition])
     /// The number lies in one of the ranges, which ascend and do not overlap.
     case number(ColumnKey, in: [ClosedRange<Double>])
+    /// Like ``number(_:in:)``, but the number must also pass a test together with the row's value in a second column,
+    /// which is read only if some number lies in the ranges.
+    case refined(ColumnKey, in: [ClosedRange<Double>], by: ColumnKey, passes: (Double, Double) -> Bool)
     case text(ColumnKey, TextTest)
     case isMissing(ColumnKey)
     case isPresent(ColumnKey)
@@ -28,21 +31,11 @@ package indirect enum Condition {
         return parts.count == 1 ? parts[0] : .all(parts)
     }
 
-    /// The fields that it reads.
-    var keys: Set<ColumnKey> {
-        switch self {
-        case .all(let parts), .any(let parts): Set(parts.flatMap(\.keys))
-        case .number(let key, _), .text(let key, _), .isMissing(let key), .isPresent(let key): [key]
-        case .fields(let one, let other, _, _, _): [one, other]
-        case .inCells: []
-        }
-    }
-
     /// The fields that it tests against ranges.
     var rangedKeys: Set<ColumnKey> {
         switch self {
         case .all(let parts), .any(let parts): Set(parts.flatMap(\.rangedKeys))
-        case .number(let key, _): [key]
+        case .number(let key, _), .refined(let key, _, _, _): [key]
         default: []
         }
     }

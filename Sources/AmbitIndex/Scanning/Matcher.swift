@@ -2,10 +2,12 @@
 final class Matcher {
     private let index: LayerIndex
     private let condition: Condition
-    /// For `all` and `any`, the parts.
-    private let parts: [Matcher]
+    /// For `all` and `any`, the parts. For `refined`, the test of its ranges.
+    private var parts: [Matcher] = []
     /// For a test of one field, that field's summary per node.
-    private let summaries: [FieldSummary]
+    private var summaries: [FieldSummary] = []
+    /// For a comparison of two fields, those fields.
+    private var readers: [FieldReader] = []
 
     /// Whether numbers are tested by their ``ValueOrder``. Making one again costs far more than scanning its block.
     private let usesOrder: Bool
@@ -22,8 +24,19 @@ final class Matcher {
             if case .number(let key, let ranges) = condition, ranges.count == 1 { (key, ranges[0]) } else { nil }
         switch condition {
         case .all(let conditions), .any(let conditions):
-            (parts, summaries) = (try conditions.map { try Matcher($0, on: index, usesOrder: usesOrder) }, [])
-        default: (parts, summaries) = ([], try condition.keys.map(index.summaries).last ?? [])
+            parts = try conditions.map { try Matcher($0, on: index, usesOrder: usesOrder) }
+        case .number(let key, _), .text(let key, _), .isMissing(let key), .isPresent(let key):
+            summaries = try index.summaries(of: key)
+        case .refined(let key, let ranges, let detail, _):
+            parts = [try Matcher(.number(key, in: ranges), on: index, usesOrder: usesOrder)]
+            // Only a track's blocks have neighbouring rows. For any other, one pass is quicker than reading each block.
+            if index.setup.kind != .fixes, !index.blocks.isEmpty, parts[0].verdict(at: 0) != .noneDo {
+                _ = try index.summaries(of: detail)
+            }
+        case .fields(let one, let other, _, _, _):
+            readers = try [one, other].map { try FieldReader($0, of: index) }
+            summaries = readers[0].summaries
+        case .inCells: break
         }
     }
 
@@ -41,6 +54,7 @@ final class Matcher {
             for part in parts.indices where verdict != .noneDo { verdict = min(verdict, parts[part].verdict(at: node)) }
             return verdict
         case .any: return parts.reduce(.noneDo) { $0 == .allDo ? $0 : max($0, $1.verdict(at: node)) }
+        case .refined: return min(parts[0].verdict(at: node), .someMay)
         case .inCells(let cells): return cells.verdict(on: index.tree.nodes[node].extent)
         default: break
         }
@@ -103,22 +117,30 @@ final class Matcher {
                 mask.formUnion(order.rows(in: span))
             }
             return mask
+        case .refined(let key, _, let detail, let passes):
+            let candidates = try parts[0].rows(ofBlock: position)
+            guard !candidates.isEmpty else { return candidates }
+            let (values, details) = try (index.column(key, of: block).numbers, index.column(detail, of: block).numbers)
+            return RowMask(rowCount: block.count) { candidates[$0] && passes(values[$0], details[$0]) }
         case .text(let key, let test): return try index.column(key, of: block).text.rows(passing: test)
         case .inCells(let cells):
             let (xs, ys) = try (index.column(.x, of: block).grid, index.column(.y, of: block).grid)
             return RowMask(rowCount: block.count) { cells.contains(GridPoint(x: xs[$0], y: ys[$0])) }
         case .isMissing(let key): return try Self.rows(of: index.column(key, of: block), present: false)
         case .isPresent(let key): return try Self.rows(of: index.column(key, of: block), present: true)
-        case .fields(let one, let other, let less, let equal, let greater):
+        case .fields(_, _, let less, let equal, let greater):
             func holds<Value: Comparable>(_ left: Value?, _ right: Value?) -> Bool {
                 guard let left, let right else { return false }
                 return less && left < right || equal && left == right || greater && left > right
             }
-            let (left, right) = try (index.column(one, of: block), index.column(other, of: block))
-            if case .text(let left) = left, case .text(let right) = right {
+            let (left, right) = try (readers[0].values(ofBlock: position), readers[1].values(ofBlock: position))
+            if case .text(let left) = left.column, case .text(let right) = right.column {
                 return RowMask(rowCount: block.count) { holds(left[$0], right[$0]) }
             }
-            let (lefts, rights) = (left.numbers, right.numbers)
+            guard left.remainders.isEmpty, right.remainders.isEmpty else {
+                return RowMask(rowCount: block.count) { holds(left[$0].exactNumber, right[$0].exactNumber) }
+            }
+            let (lefts, rights) = (left.column.numbers, right.column.numbers)
             return RowMask(rowCount: block.count) { holds(lefts[$0], rights[$0]) }
         }
     }

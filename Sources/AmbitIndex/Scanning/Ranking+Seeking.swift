@@ -29,12 +29,10 @@ extension Ranking {
             let (selection, index) = (list.selection, list.selection.index)
             let parts = try selection.mapBlocks { position in
                 let block = index.blocks[position]
-                let column = try list.key.map { try index.column($0, of: block) }
+                let field = try list.field?.values(ofBlock: position)
                 var (rows, before, kept) = (try selection.rows(ofBlock: position), 0, [Rank]())
                 // Nearly all numbers are plainly on one side or the other, and need no rank.
-                if case .numbers(let values) = column, case .number(let first) = low?.value,
-                    case .number(let last) = high?.value
-                {
+                if case .numbers(let values) = field?.column, let first = low?.rounded, let last = high?.rounded {
                     var earlier = RowMask(
                         values, from: descends ? first.nextUp : -.infinity, to: descends ? .infinity : first.nextDown)
                     earlier.formIntersection(rows)
@@ -45,7 +43,7 @@ extension Ranking {
                 rows.forEachRow { row in
                     guard scrambled(UInt64(bitPattern: ids[row])) <= threshold else { return }
                     let address = RecordAddress(layer: selection.layer, id: ids[row])
-                    let rank = Rank(value: column?.value(at: row) ?? .missing, address: address, descends: descends)
+                    let rank = Rank(value: field?[row] ?? .missing, address: address, descends: descends)
                     if let low, rank < low {
                         before += 1
                     } else if high.map({ rank <= $0 }) ?? true {
@@ -58,15 +56,5 @@ extension Ranking {
             kept += parts.flatMap(\.1)
         }
         return (before, kept)
-    }
-}
-
-extension Column {
-    func value(at row: Int) -> Rank.Value {
-        switch self {
-        case .numbers(let values): values[row].isNaN ? .missing : .number(values[row] + 0)
-        case .text(let values): values[row].map { .text($0) } ?? .missing
-        default: .missing
-        }
     }
 }

@@ -11,8 +11,7 @@ package struct Ranking {
 
     struct List {
         let selection: Selection
-        let key: ColumnKey?
-        let summaries: [FieldSummary]
+        let field: FieldReader?
     }
 
     let lists: [List]
@@ -22,7 +21,7 @@ package struct Ranking {
     package init(_ layers: [(selection: Selection, key: ColumnKey?)], descends: Bool) throws {
         self.descends = descends
         lists = try layers.map { selection, key in
-            try List(selection: selection, key: key, summaries: key.map(selection.index.summaries) ?? [])
+            try List(selection: selection, field: key.map { try FieldReader($0, of: selection.index) })
         }
     }
 
@@ -38,7 +37,9 @@ package struct Ranking {
             if let cursor, bound(of: node, in: lists[list], best: false) <= cursor { return }
             heap.insert(Candidate(bound: bound(of: node, in: lists[list], best: true), list: list, node: node))
         }
-        for list in lists.indices where !lists[list].selection.index.blocks.isEmpty { consider(0, of: list) }
+        for list in lists.indices {
+            for node in try startingNodes(of: lists[list], hasCursor: cursor != nil) { consider(node, of: list) }
+        }
 
         var best = Shortlist(limit: limit, cursor: cursor)
         while let candidate = heap.popLeast(), best.admits(candidate.bound) {
@@ -55,95 +56,106 @@ package struct Ranking {
         return best.ranks
     }
 
+    /// The root, unless the list is sorted by text. The tree's summaries have text in another order, which is that of
+    /// filters, so such a list starts from the selected blocks and their leaders.
+    private func startingNodes(of list: List, hasCursor: Bool) throws -> [Int] {
+        let index = list.selection.index
+        guard let field = list.field, field.isText else { return index.blocks.isEmpty ? [] : [0] }
+        var positions: [Int] = []
+        list.selection.forEachBlock { positions.append($0) }
+        for direction in hasCursor ? [descends, !descends] : [descends] {
+            try index.findTextLeaders(TextLeaders.Key(field: field.key, descends: direction), ofBlocks: positions)
+        }
+        return positions.map { index.tree.leaves[$0] }
+    }
+
     /// A rank that no record under the node comes before (`best`), or after.
-    private func bound(of node: Int, in list: List, best: Bool) -> Rank {
-        let extent = list.selection.index.tree.nodes[node].extent
-        let address = RecordAddress(layer: list.selection.layer, id: best ? extent.firstID : extent.lastID)
+    private func bound(of position: Int, in list: List, best: Bool) -> Rank {
+        let (index, wantsGreatest) = (list.selection.index, best == descends)
+        let node = index.tree.nodes[position]
+        let address = RecordAddress(layer: list.selection.layer, id: best ? node.extent.firstID : node.extent.lastID)
         var value = Rank.Value.missing
-        if list.key != nil, case let summary = list.summaries[node],
-            best ? summary.numbers.count > 0 : summary.numbers.count == extent.count
+        if let field = list.field, case let count = field.summaries[position].numbers.count,
+            best ? count > 0 : count == node.extent.count
         {
-            let wantsLeast = best != descends
-            value =
-                summary.words.map { .text(wantsLeast ? $0.lowerBound : $0.upperBound) }
-                ?? .number(wantsLeast ? summary.numbers.minimum : summary.numbers.maximum)
+            if field.isText {
+                let key = TextLeaders.Key(field: field.key, descends: wantsGreatest)
+                if let first = index.blocks[node.block].textLeaders[key]?.entries.first { value = .text(first.text) }
+            } else {
+                value = Rank.Value(field.limit(at: position, greatest: wantsGreatest))
+            }
         }
         return Rank(value: value, address: address, descends: descends)
     }
 
     private func read(block position: Int, of list: List, into best: inout Shortlist) throws {
-        let (index, layer) = (list.selection.index, list.selection.layer)
-        let block = index.blocks[position]
-        func offer(_ value: Rank.Value, id: Int64) {
-            best.offer(Rank(value: value, address: RecordAddress(layer: layer, id: id), descends: descends))
-        }
         defer { best.trimIfFull() }
-        var rows = try list.selection.rows(ofBlock: position)
+        let rows = try list.selection.rows(ofBlock: position)
         guard !rows.isEmpty else { return }
-        if let key = list.key, case .number(let last) = best.cutoff?.value, list.summaries[0].words == nil,
-            let entries = try index.leaders(key, of: block).all(reaching: last, descends: descends)
+        guard let field = list.field else {
+            let (index, layer) = (list.selection.index, list.selection.layer)
+            let ids = try index.column(.id, of: index.blocks[position]).ids
+            let last = best.cutoff.flatMap { $0.address.layer == layer ? $0.address.id : nil } ?? .max
+            return rows.forEachRow { if ids[$0] <= last { best.offer(rank(.missing, id: ids[$0], in: list)) } }
+        }
+        if field.isText {
+            try read(texts: field, in: rows, ofBlock: position, of: list, into: &best)
+        } else {
+            try read(numbers: field, in: rows, ofBlock: position, of: list, into: &best)
+        }
+    }
+
+    private func read(
+        numbers field: FieldReader, in rows: RowMask, ofBlock position: Int, of list: List, into best: inout Shortlist
+    ) throws {
+        let (index, block) = (list.selection.index, list.selection.index.blocks[position])
+        if let last = best.cutoff?.rounded, field.summaries[0].numbers.count > 0,
+            let entries = try index.leaders(field.key, of: block).all(reaching: last, descends: descends)
         {
+            let remainders = try field.remainders(ofBlock: position)
             for entry in entries {
                 guard (0..<block.count).contains(entry.row) else { throw DamagedIndex() }
-                if rows[entry.row] { offer(.number(entry.value), id: entry.id) }
+                let number = ExactNumber(
+                    rounded: entry.value, remainder: remainders.isEmpty ? 0 : remainders[entry.row])
+                if rows[entry.row] { best.offer(rank(Rank.Value(number), id: entry.id, in: list)) }
             }
             return
         }
-        let column = try list.key.map { try index.column($0, of: block) }
+        let values = try field.values(ofBlock: position)
+        var rows = rows
         // Most rows lose to the current last place, which one vector comparison finds out.
-        if case .numbers(let values) = column, let last = best.lastPlace(among: values, in: rows, descends: descends) {
+        if case .numbers(let numbers) = values.column,
+            let last = best.lastPlace(among: numbers, in: rows, descends: descends)
+        {
             var (low, high) = descends ? (last, Double.infinity) : (-Double.infinity, last)
-            if case .number(let start) = best.cursor?.value { if descends { high = start } else { low = start } }
-            rows.formIntersection(RowMask(values, from: low, to: high))
+            if let start = best.cursor?.rounded { if descends { high = start } else { low = start } }
+            rows.formIntersection(RowMask(numbers, from: low, to: high))
             guard !rows.isEmpty else { return }
         }
         let ids = try index.column(.id, of: block).ids
-        switch column {
-        case .numbers(let values):
-            rows.forEachRow { offer(values[$0].isNaN ? .missing : .number(values[$0]), id: ids[$0]) }
-        case .text(let text):
-            rows.forEachRow { offer(text[$0].map { .text($0) } ?? .missing, id: ids[$0]) }
-        default:
-            let last = best.cutoff.flatMap { $0.address.layer == layer ? $0.address.id : nil } ?? .max
-            rows.forEachRow { if ids[$0] <= last { offer(.missing, id: ids[$0]) } }
+        rows.forEachRow { best.offer(rank(values[$0], id: ids[$0], in: list)) }
+    }
+
+    /// Comparing text is slow, so each distinct text is judged once, and most are ruled out by the block's leaders.
+    private func read(
+        texts field: FieldReader, in rows: RowMask, ofBlock position: Int, of list: List, into best: inout Shortlist
+    ) throws {
+        let (index, block) = (list.selection.index, list.selection.index.blocks[position])
+        let (values, ids) = try (field.values(ofBlock: position), index.column(.id, of: block).ids)
+        let text = values.column.text
+        let leaders = block.textLeaders[TextLeaders.Key(field: field.key, descends: descends)]
+        let reached = leaders?.codes { best.reaches(.text($0)) }
+        // Whether the rows with each code may be listed, once that is known.
+        var verdicts = [Bool?](repeating: reached == nil ? nil : false, count: text.words.count + 1)
+        for code in [0] + (reached ?? []) { verdicts[Int(code)] = nil }
+        rows.forEachRow { row in
+            let code = Int(text.codes[row])
+            if verdicts[code] == nil { verdicts[code] = best.reaches(values[row]) && !best.hasPassed(values[row]) }
+            if verdicts[code] == true { best.offer(rank(values[row], id: ids[row], in: list)) }
         }
     }
-}
 
-/// The best ranks so far. It sorts only now and then, and in between turns away whatever loses to the last place.
-private struct Shortlist {
-    let limit: Int
-    let cursor: Rank?
-    private(set) var ranks: [Rank] = []
-    private(set) var cutoff: Rank?
-
-    init(limit: Int, cursor: Rank?) { (self.limit, self.cursor) = (limit, cursor) }
-
-    func admits(_ rank: Rank) -> Bool { cutoff.map { rank < $0 } ?? true }
-
-    mutating func offer(_ rank: Rank) {
-        guard admits(rank), cursor.map({ $0 < rank }) ?? true else { return }
-        ranks.append(rank)
-        if ranks.count / 2 >= limit { trim() }
-    }
-
-    /// The worst value with which one of these rows could be listed, if that is known.
-    func lastPlace(among values: [Double], in rows: RowMask, descends: Bool) -> Double? {
-        if case .number(let last) = cutoff?.value { return last }
-        guard cursor == nil, rows.count / 2 > limit else { return nil }
-        // Sorting plain numbers is far quicker than offering them all.
-        var chosen: [Double] = []
-        rows.forEachRow { if !values[$0].isNaN { chosen.append(values[$0]) } }
-        chosen.sort(byKey: SortKey.order(of:))
-        return chosen.count < limit ? nil : chosen[descends ? chosen.count - limit : limit - 1]
-    }
-
-    mutating func trimIfFull() { if ranks.count - limit >= (cutoff == nil ? 0 : max(1, limit / 4)) { trim() } }
-
-    mutating func trim() {
-        ranks.sort()
-        guard ranks.count >= limit else { return }
-        ranks.removeLast(ranks.count - limit)
-        cutoff = ranks.last
+    private func rank(_ value: Rank.Value, id: Int64, in list: List) -> Rank {
+        Rank(value: value, address: RecordAddress(layer: list.selection.layer, id: id), descends: descends)
     }
 }

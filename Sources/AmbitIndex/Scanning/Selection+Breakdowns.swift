@@ -11,20 +11,24 @@ extension Selection {
 
     /// Counts the selected records for each value of a field.
     package func counts(of key: ColumnKey) throws -> [Rank.Value: Int] {
-        _ = try index.summaries(of: key)  // It reads a field that is not indexed yet in one pass.
+        let field = try FieldReader(key, of: index)
         let parts = try mapBlocks { position -> [(Rank.Value, Int)] in
             let rows = try rows(ofBlock: position)
             guard !rows.isEmpty else { return [] }
-            let column = try index.column(key, of: index.blocks[position])
-            if case .text(let text) = column {
+            let exact = try field.values(ofBlock: position)
+            if case .text(let text) = exact.column {
                 var counts = [Int](repeating: 0, count: text.words.count + 1)
                 rows.forEachRow { counts[Int(text.codes[$0])] += 1 }
                 return counts.enumerated().filter { $1 > 0 }.map {
                     ($0 == 0 ? .missing : .text(text.words[$0 - 1]), $1)
                 }
             }
-            let values = column.numbers
+            let values = exact.column.numbers
             var (counts, slots) = ([(Rank.Value, Int)](), IntegerTable())
+            guard exact.remainders.isEmpty else {
+                rows.forEachRow { counts.append((exact[$0], 1)) }
+                return counts
+            }
             rows.forEachRow { row in
                 let value = values[row] + 0
                 if let slot = slots.insert(counts.count, for: value.bitPattern) {

@@ -1,4 +1,17 @@
 extension Selection {
+    /// Calls `body` with each selected record's id and its value of a field, which is missing if there is no `key`.
+    package func forEachValue(of key: ColumnKey?, _ body: (_ id: Int64, Rank.Value) -> Void) throws {
+        let field = try key.map { try FieldReader($0, of: index) }
+        try forEachBlock { position in
+            let rows = try rows(ofBlock: position)
+            guard !rows.isEmpty else { return }
+            let (ids, values) = try (
+                index.column(.id, of: index.blocks[position]).ids, field?.values(ofBlock: position)
+            )
+            rows.forEachRow { body(ids[$0], values?[$0] ?? .missing) }
+        }
+    }
+
     /// Calls `body` with each selected record's id, in the index's order, which for fixes is that of their lines.
     ///
     /// `follows` says whether the record comes straight after the last one, on the same line.

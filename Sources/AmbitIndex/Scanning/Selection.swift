@@ -57,7 +57,7 @@ package final class Selection {
         let latitudes = try index.column(.latitude, of: block).numbers
         let longitudes = try index.column(.longitude, of: block).numbers
         let (norths, easts) = try (index.column(.north, of: block).numbers, index.column(.east, of: block).numbers)
-        let windows = MapRect.covering(bounds)
+        let windows = bounds.plainParts.map(MapRect.init(degreesOf:))
         return try RowMask(rowCount: block.count) { row in
             guard candidates[row] else { return false }
             let verdict = self.coverage(
@@ -109,13 +109,13 @@ package struct LocatedRecord: Sendable {
 extension Selection {
     /// Every selected place that has a position, in the order that they were added, with its value of one field.
     package func places(with key: ColumnKey? = nil) throws -> [(place: LocatedRecord, value: Rank.Value)] {
-        if let key { _ = try index.summaries(of: key) }  // It reads a field that is not indexed yet in one pass.
+        let field = try key.map { try FieldReader($0, of: index) }
         var places: [(place: LocatedRecord, value: Rank.Value)] = []
         try forEachBlock { position in
             let (block, rows) = (index.blocks[position], try rows(ofBlock: position))
             guard block.group != SortKey.unplaced, !rows.isEmpty else { return }
-            let (place, column) = try (placeReader(ofBlock: position), key.map { try index.column($0, of: block) })
-            rows.forEachRow { places.append((place($0), column?.value(at: $0) ?? .missing)) }
+            let (place, values) = try (placeReader(ofBlock: position), field?.values(ofBlock: position))
+            rows.forEachRow { places.append((place($0), values?[$0] ?? .missing)) }
         }
         return places.sorted { $0.place.address < $1.place.address }
     }

@@ -48,3 +48,19 @@ extension Array where Element: BitwiseCopyable {
         }
     }
 }
+
+extension Sequence {
+    /// The first `limit` elements in sorted order. Most of the others take only one comparison.
+    @inlinable
+    package func least(_ limit: Int, by precedes: (Element, Element) -> Bool) -> [Element] {
+        var least: [Element] = []
+        for element in self {
+            if least.count == limit {
+                guard let last = least.last, precedes(element, last) else { continue }
+                least.removeLast()
+            }
+            least.insert(element, at: least.indices.partitionPoint { precedes(element, least[$0]) })
+        }
+        return least
+    }
+}

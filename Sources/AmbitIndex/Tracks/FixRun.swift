@@ -4,8 +4,10 @@ import AmbitGeometry
 ///
 /// Every judgement looks only a fixed way along the line, so none depends on where the blocks happen to be cut.
 struct FixRun {
-    /// The most fixes that are taken from either side. It is all that is needed at up to four fixes a second.
-    static let mostContext = 2048
+    /// The most fixes that are taken from either side. It is all that is needed at up to 30 fixes a second.
+    static let mostContext = 16_384
+    /// As many as are needed at up to four fixes a second.
+    static let usualContext = 2048
     /// Stillness looks 5 minutes away, and smoothing one more. Beyond those, a spike takes some fixes to tell.
     private static let (contextMinutes, contextFixes) = (8, 80)
 
@@ -61,22 +63,35 @@ struct FixRun {
         times += seconds[rows]
     }
 
+    /// Whether a block's context takes all of `neighbours`, nearest first, and would take more.
+    static func looksBeyond(_ neighbours: some Sequence<Block>, step: Int, in index: LayerIndex) throws -> Bool {
+        try context(among: neighbours, step: step, in: index).wantsMore
+    }
+
     /// The rows to take from the blocks on one side, nearest first.
     private static func context(of position: Int, step: Int, in index: LayerIndex) throws -> [(Int, Range<Int>)] {
-        var (found, next) = ([(Int, Range<Int>)](), position + step)
+        let positions = stride(from: position + step, to: step > 0 ? index.blocks.count : -1, by: step)
+        let line = positions.lazy.map { index.blocks[$0] }.prefix { $0.group == index.blocks[position].group }
+        return Array(zip(positions, try context(among: line, step: step, in: index).rows))
+    }
+
+    private static func context(among neighbours: some Sequence<Block>, step: Int, in index: LayerIndex) throws -> (
+        rows: [Range<Int>], wantsMore: Bool
+    ) {
+        var rows: [Range<Int>] = []
         var (minute, minutes, further, total) = (Double.nan, 0, 0, 0)
         var wantsMore: Bool { further < contextFixes && total < mostContext }
-        while wantsMore, index.blocks.indices.contains(next), index.blocks[next].group == index.blocks[position].group {
-            let times = try index.column(.time, of: index.blocks[next]).numbers
+        for block in neighbours {
+            let times = try index.column(.time, of: block).numbers
             var taken = 0
             while wantsMore, taken < times.count {
                 let now = (times[step > 0 ? taken : times.count - 1 - taken] / 60).rounded(.down)
                 if now != minute { (minute, minutes) = (now, minutes + 1) }
                 (taken, total, further) = (taken + 1, total + 1, further + (minutes > contextMinutes ? 1 : 0))
             }
-            found.append((next, step > 0 ? 0..<taken : times.count - taken..<times.count))
-            next += step
+            rows.append(step > 0 ? 0..<taken : times.count - taken..<times.count)
+            guard wantsMore else { break }
         }
-        return found
+        return (rows, wantsMore)
     }
 }

@@ -110,7 +110,7 @@ extension LayerIndex {
     }
 
     /// Gives a fresh start to each block that is near enough to a change for its derived parts to have seen it.
-    func renewingNeighbours(ofChangesIn patched: [Block]) -> [Block] {
+    func renewingNeighbours(ofChangesIn patched: [Block]) throws -> [Block] {
         let oldPlaces = Dictionary(uniqueKeysWithValues: blocks.enumerated().map { (ObjectIdentifier($1), $0) })
         let places = patched.map { oldPlaces[ObjectIdentifier($0)] }
         func neighbour(of position: Int, in blocks: [Block], step: Int) -> Block? {
@@ -119,16 +119,25 @@ extension LayerIndex {
         }
         var result = patched
         for step in [-1, 1] {
-            // How many fixes lie between the block and the nearest change on that side of it.
-            var distance = FixRun.mostContext
+            // The blocks from the nearest change on that side up to this one, or nil if no change is in sight.
+            var between: [Block]?
             for position in step < 0 ? Array(patched.indices) : patched.indices.reversed() {
                 guard let place = places[position] else { continue }
                 let (now, before) = (
                     neighbour(of: position, in: patched, step: step), neighbour(of: place, in: blocks, step: step)
                 )
-                distance =
-                    now !== before ? 0 : now.map { min(FixRun.mostContext, distance + $0.count) } ?? FixRun.mostContext
-                if distance < FixRun.mostContext { result[position] = patched[position].renewed() }
+                if now !== before {
+                    between = []
+                } else if let now {
+                    between?.append(now)
+                } else {
+                    between = nil
+                }
+                if let passed = between, try FixRun.looksBeyond(passed.reversed(), step: step, in: self) {
+                    result[position] = patched[position].renewed()
+                } else {
+                    between = nil
+                }
             }
         }
         return result
@@ -137,9 +146,7 @@ extension LayerIndex {
 
 extension Block {
     fileprivate func renewed() -> Block {
-        let copy = Block(
-            origin: savedID == nil ? origin : .patched(base: self, picks: Array(0..<Int32(count)), added: [:]),
-            outline: outline)
+        let copy = Block(origin: savedID == nil ? origin : .renewed(base: self), outline: outline)
         (copy.summaries, copy.bins) = (summaries, bins)
         return copy
     }

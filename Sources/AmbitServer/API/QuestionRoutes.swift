@@ -7,16 +7,16 @@ extension Route {
         [
             Route("GET", "/api/info") { _, _ in Response(json: try StoreInfo(of: store)) },
             Route("GET", "/api/view") { request, _ in
-                Response(json: try store.readFrame(ViewParameters(request.parameters).query()))
+                Response(json: try store.readFrame(ViewParameters(request.parameters).query(in: store)))
             },
             Route("GET", "/api/rows") { request, _ in
                 let parameters = try ViewParameters(request.parameters, alsoTaking: ["after"])
-                let page = try store.readPage(parameters.query(), after: parameters.cursor())
+                let page = try store.readPage(parameters.query(in: store), after: parameters.cursor())
                 return Response { $0.members(of: page) }
             },
             Route("GET", "/api/nearest") { request, _ in
                 let parameters = try ViewParameters(request.parameters, alsoTaking: ["lon", "lat"])
-                let neighbors = try store.readNearest(to: parameters.point(), parameters.query())
+                let neighbors = try store.readNearest(to: parameters.point(), parameters.query(in: store))
                 return Response { json in
                     json.objects("rows", neighbors) { json, neighbor in
                         json.members(of: neighbor.row)
@@ -26,7 +26,7 @@ extension Route {
             },
             Route("GET", "/api/clusters/{id}") { request, id in
                 let parameters = try ViewParameters(request.parameters, alsoTaking: ["after"])
-                let cluster = try store.readCluster(id, of: parameters.query(), after: parameters.cursor())
+                let cluster = try store.readCluster(id, of: parameters.query(in: store), after: parameters.cursor())
                 return Response { json in
                     json.member("count", cluster.count)
                     json.member("opening_zoom", cluster.openingZoom)

@@ -5,9 +5,12 @@ import AmbitStore
 package struct StoreInfo: JSONValue {
     package let layers: [Layer]
     package let rejections: Rejections
+    package let messages: TrackerMessages
 
     package init(of store: Store) throws {
-        (layers, rejections) = try store.reading { try ($0.layers(), $0.rejections()) }
+        (layers, rejections, messages) = try store.reading {
+            try ($0.layers(), $0.rejections(), $0.trackerMessages(limit: 0))
+        }
     }
 
     package func write(to json: inout JSONWriter) {
@@ -22,6 +25,7 @@ package struct StoreInfo: JSONValue {
             json.member("last_time", periods.map(\.upperBound).max())
             json.member("rejected", rejections.count)
             json.member("last_rejection", rejections.lastReason)
+            json.member("kept_messages", messages.count)
             json.member("layers", layers)
         }
     }

@@ -9,11 +9,7 @@ package struct TimelineRequest {
 
     package init(_ values: [(name: String, value: String)], prefix: String = "") throws {
         let parameters = try ViewParameters(values, prefix: prefix, taking: ["from", "to", "layer"])
-        func limit(_ name: String) throws -> TimelineLimit? {
-            try parameters.text(name).flatMap(CalendarDay.init).map(TimelineLimit.day)
-                ?? parameters.time(name).map(TimelineLimit.instant)
-        }
-        (start, end, layers) = try (limit("from"), limit("to"), parameters.query().layers ?? [])
+        (start, end, layers) = try (parameters.limit("from"), parameters.limit("to"), parameters.query().layers ?? [])
     }
 
     package func answer(from store: Store) throws -> LocationTimeline {

@@ -1,3 +1,4 @@
+import AmbitHistory
 import AmbitStore
 import Foundation
 
@@ -28,6 +29,14 @@ package struct ViewParameters {
         }
     }
 
+    /// The query, in which a bare date is a local day of the store's tracks.
+    package func query(in store: Store) throws -> Query<Record> {
+        let (query, start, end) = try (query(), limit("from"), limit("to"))
+        guard start != nil || end != nil || query.filter?.midnights.isEmpty == false else { return query }
+        return try store.reading { try $0.limiting(query, from: start, to: end) }
+    }
+
+    /// The query, in which a bare date is a day of UTC.
     package func query() throws -> Query<Record> {
         var query = Query(viewport: try viewport())
         let layers = values.filter { $0.name == "layer" }.map(\.value)
@@ -91,7 +100,19 @@ package struct ViewParameters {
         try read(name, expecting: "a whole number, 0 or more") { Int($0).flatMap { $0 >= 0 ? $0 : nil } }
     }
 
-    func time(_ name: String) throws -> Date? {
+    /// Whether a switch is given. In an address it may have a value.
+    func isOn(_ name: String) throws -> Bool {
+        try read(name, expecting: "true or false") {
+            ["": true, "true": true, "1": true, "false": false, "0": false][$0]
+        }
+            ?? false
+    }
+
+    func limit(_ name: String) throws -> TimelineLimit? {
+        try text(name).flatMap(CalendarDay.init).map(TimelineLimit.day) ?? time(name).map(TimelineLimit.instant)
+    }
+
+    private func time(_ name: String) throws -> Date? {
         try read(name, expecting: "an ISO 8601 date or time, such as 2024-03-09 or 2024-03-09T14:05:00Z") {
             Timestamp(isoFromQuery: $0)?.date
         }

@@ -1,6 +1,8 @@
 /// What becomes of a request's body, which is decided from its head.
 package enum BodyHandling: Sendable {
     case keepInMemory
+    /// For a tracker's post, which is small unless it is a backlog. A large one goes to disk.
+    case spillToDisk
     /// For a file, of any size.
     case writeToDisk
     /// For a request that will be refused whatever its body is.
@@ -10,6 +12,9 @@ package enum BodyHandling: Sendable {
 /// A request whose body is on its way.
 final class Arrival {
     private static let largestBody = 8 << 20
+    private static let largestBacklog = 128 << 20
+    /// How much of a tracker's post is held in memory.
+    private static let spillThreshold = 1 << 20
     /// A client that is cut off while it sends may never see the reply, so a body up to this size is heard out.
     private static let largestHeardOut = 64 << 20
 
@@ -17,11 +22,12 @@ final class Arrival {
     /// The answer that it has earned already, which waits until the body has been read.
     private(set) var refusal: Response?
     private let handling: BodyHandling
+    private var size = 0
 
     init(_ request: Request, handling: BodyHandling) {
         (self.request, self.handling) = (request, handling)
         guard handling == .writeToDisk else {
-            self.request.isTooLarge = statedLength > Self.largestBody
+            self.request.isTooLarge = statedLength > sizeLimit
             return
         }
         do { self.request.upload = try UploadedFile() } catch { refusal = Response(error) }
@@ -35,14 +41,32 @@ final class Arrival {
 
     func take(_ bytes: UnsafeRawBufferPointer) {
         guard refusal == nil, !request.isTooLarge, handling != .discard else { return }
-        if let upload = request.upload {
-            do { try upload.file.write(bytes) } catch { refusal = Response(error) }
-        } else if request.body.count + bytes.count > Self.largestBody {
-            (request.isTooLarge, request.body) = (true, [])
-        } else {
-            request.body += bytes
+        size += bytes.count
+        do {
+            if let upload = request.upload {
+                try upload.file.write(bytes)
+            } else if size > sizeLimit {
+                (request.isTooLarge, request.body, request.spilledBody) = (true, [], nil)
+            } else if handling == .spillToDisk, size > Self.spillThreshold {
+                try spill(bytes)
+            } else {
+                request.body += bytes
+            }
+        } catch {
+            refusal = handling == .spillToDisk ? Response(tellingTrackerOf: error) : Response(error)
         }
     }
+
+    private func spill(_ bytes: UnsafeRawBufferPointer) throws {
+        if request.spilledBody == nil {
+            request.spilledBody = try SpilledBody()
+            try request.spilledBody?.file.write(request.body)
+            request.body = []
+        }
+        try request.spilledBody?.file.write(bytes)
+    }
+
+    private var sizeLimit: Int { handling == .spillToDisk ? Self.largestBacklog : Self.largestBody }
 
     private var statedLength: Int { request.headers["content-length"].flatMap { Int($0) } ?? 0 }
 }

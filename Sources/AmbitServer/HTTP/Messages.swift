@@ -12,6 +12,8 @@ package struct Request: Sendable {
     package var body: [UInt8]
     /// The body, where it is a file that went to disk as it came.
     var upload: UploadedFile?
+    /// The body, where it is a tracker's and outgrew memory.
+    var spilledBody: SpilledBody?
     /// Whether the body was over the limit, and has been thrown away.
     var isTooLarge = false
 
@@ -20,6 +22,12 @@ package struct Request: Sendable {
         headers: [String: String] = [:], body: [UInt8] = []
     ) {
         (self.method, self.path, self.parameters, self.headers, self.body) = (method, path, parameters, headers, body)
+    }
+
+    /// Some of the body from `offset` on, wherever it is. It is empty only at the end.
+    func chunk(at offset: Int) throws -> [UInt8] {
+        let count = 1 << 18
+        return try spilledBody?.bytes(at: offset, count: count) ?? Array(body.dropFirst(offset).prefix(count))
     }
 
     /// The body as JSON.
@@ -47,6 +55,24 @@ final class UploadedFile: @unchecked Sendable {  // It is written by one thread,
     let file: OutputFile
 
     init() throws { file = try workspace.newFile() }
+}
+
+/// A request's body in a file that has no name, so that not even a crash leaves it behind.
+final class SpilledBody: @unchecked Sendable {  // Only its request's thread uses it.
+    let file: OutputFile
+    private let reader: FileHandle
+
+    init() throws {
+        let workspace = Workspace()
+        defer { withExtendedLifetime(workspace) {} }
+        let file = try workspace.newFile()
+        (self.file, reader) = (file, try FileHandle(forReadingFrom: file.url))
+    }
+
+    func bytes(at offset: Int, count: Int) throws -> [UInt8] {
+        try reader.seek(toOffset: UInt64(offset))
+        return Array(try reader.read(upToCount: count) ?? Data())
+    }
 }
 
 /// An HTTP response.

@@ -56,10 +56,11 @@ extension ShownValue: JSONValue {
         case .text(let pieces): write("text") { $0.objects("pieces", pieces) { $0.member("text", $1.text) } }
         case .number(let value): write("number") { $0.member("value", value) }
         case .truth(let value): write("truth") { $0.member("value", value) }
-        case .time(let seconds, let isBareDay):
+        case .time(let seconds, let isBareDay, let utcOffset):
             write("time") {
                 $0.member("seconds", seconds)
                 $0.member("isBareDay", isBareDay)
+                if let utcOffset { $0.member("utcOffset", utcOffset) }
             }
         }
     }

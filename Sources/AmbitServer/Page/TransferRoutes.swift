@@ -8,17 +8,34 @@ extension Route {
 
     /// The page's routes for importing, refreshing and exporting. None takes the path of a file.
     static func transfers(of explorer: Explorer, in store: Store) -> [Route] {
-        [
+        let previews = OpenPreviews()
+        /// With `preview` among the values, a line of the reply shows one, and `/ui/previews/{id}` takes the answer.
+        @Sendable func importing(_ origin: Origin, values: [String: String], into stream: WorkStream) throws
+            -> TransferReport
+        {
+            func review(_ preview: PreviewContent) throws -> ImportDecision {
+                try previews.decision(for: stream) { id in
+                    try stream.sendLine { json in
+                        json.member("id", id)
+                        json.key("preview")
+                        json.literal(try encode(preview))
+                    }
+                }
+            }
+            return try explorer.importSource(
+                origin, form: ImportForm(values), isCancelled: { stream.isCancelled },
+                progress: stream.progressListener(),
+                review: values["preview"] == nil ? nil : review)
+        }
+        return [
             Route("POST", uploadPath) { request, _ in
                 let values = Dictionary(request.parameters) { $1 }
                 guard let upload = request.upload, let name = values["name"], !name.isEmpty else {
                     throw AmbitError(.invalidRequest, "Expected a file, and its name.")
                 }
-                return reporting { isCancelled, progress in
+                return reporting { stream in
                     defer { withExtendedLifetime(upload) {} }
-                    return try explorer.importSource(
-                        Origin(upload: upload.file.url, named: name), options: ImportOptions(form: values),
-                        isCancelled: isCancelled, progress: progress)
+                    return try importing(Origin(upload: upload.file.url, named: name), values: values, into: stream)
                 }
             },
             Route("POST", "/ui/import") { request, _ in
@@ -28,17 +45,18 @@ extension Route {
                     throw AmbitError(
                         .invalidRequest, "That is not a web address; expected one that starts with https://.")
                 }
-                return reporting {
-                    try explorer.importSource(
-                        Origin(typed: address), options: ImportOptions(form: values), isCancelled: $0, progress: $1)
-                }
+                return reporting { try importing(Origin(typed: address), values: values, into: $0) }
+            },
+            Route("POST", "/ui/previews/{id}") { request, id in
+                try previews.give(request.decoded(ImportDecision.self), to: id)
+                return Response { _ in }
             },
             Route("POST", "/ui/refresh") { request, _ in
                 let values = try request.decoded([String: String].self)
-                return reporting {
+                return reporting { stream in
                     try explorer.refresh(
-                        layer: values["source"] ?? "", options: ImportOptions(form: values), isCancelled: $0,
-                        progress: $1)
+                        layer: values["source"] ?? "", options: ImportForm(values).options,
+                        isCancelled: { stream.isCancelled }, progress: stream.progressListener())
                 }
             },
             Route("GET", "/ui/export") { request, _ in
@@ -56,46 +74,42 @@ extension Route {
         ]
     }
 
-    /// Sends a line of JSON for the progress now and then, and a last one with the report or the error.
-    private static func reporting(
-        _ work: @escaping @Sendable (@escaping () -> Bool, @escaping (ImportProgress) -> Void) throws -> TransferReport
-    ) -> Response {
+    /// A reply in lines of JSON, the last of which has the report or the error.
+    private static func reporting(_ work: @escaping @Sendable (WorkStream) throws -> TransferReport) -> Response {
         var response = Response(type: "application/x-ndjson", body: [])
         response.stream = WorkStream(heartbeat: [10]) { stream in
-            func send(_ members: (inout JSONWriter) throws -> Void) throws {
-                var json = JSONWriter()
-                try json.object(members)
-                try stream.send(json.bytes + [10])
-            }
-            var lastSent = Date.distantPast
             do {
-                let report = try work({ stream.isCancelled }) { progress in
-                    guard -lastSent.timeIntervalSinceNow > 0.08 else { return }
-                    lastSent = Date()
-                    try? send { json in
-                        json.member("activity", progress.activity)
-                        json.member("records", progress.records)
-                        json.member("fraction", progress.fractionCompleted)
-                    }
-                }
-                try send { json in
+                let report = try work(stream)
+                try stream.sendLine { json in
                     json.key("report")
                     json.literal(try encode(report))
                 }
             } catch {
-                try send { $0.member("error", "\(error)") }
+                try stream.sendLine { $0.member("error", "\(error)") }
             }
         }
         return response
     }
 }
 
-extension ImportOptions {
-    fileprivate init(form: [String: String]) {
-        let values = form.mapValues { $0.trimmingCharacters(in: .whitespaces) }.filter { !$1.isEmpty }
-        self.init(layer: values["layer"])
-        (tableKind, dateOrder) = (values["as"].flatMap(TableKind.init), values["dates"].flatMap(DateOrder.init))
-        (latitudeField, longitudeField) = (values["latitude"], values["longitude"])
-        (coordinateSystem, swapsAxes, token) = (values["crs"], values["swap"] != nil, values["secret"])
+extension WorkStream {
+    fileprivate func sendLine(_ members: (inout JSONWriter) throws -> Void) throws {
+        var json = JSONWriter()
+        try json.object(members)
+        try send(json.bytes + [10])
+    }
+
+    /// Sends a line for the progress now and then.
+    fileprivate func progressListener() -> (ImportProgress) -> Void {
+        var lastSent = Date.distantPast
+        return { [self] progress in
+            guard -lastSent.timeIntervalSinceNow > 0.08 else { return }
+            lastSent = Date()
+            try? sendLine { json in
+                json.member("activity", progress.activity)
+                json.member("records", progress.records)
+                json.member("fraction", progress.fractionCompleted)
+            }
+        }
     }
 }

@@ -19,11 +19,16 @@ extension Request {
         request.parameters.append(("token", String(path.dropFirst(start.count))))
         return request
     }
+
+    /// Whether it is from OwnTracks for iOS, which deletes a message on any 4xx, even for a mistyped secret or route.
+    /// Apple's networking names itself in the User-Agent.
+    var isDeletedIfRefused: Bool {
+        guard let agent = headers["user-agent"]?.lowercased(), agent.contains("cfnetwork") else { return false }
+        return agent.contains("owntracks") || path.hasPrefix(Tracker.owntracks.path)
+    }
 }
 
 extension Route {
-    private static let usualTrack = "tracks"
-
     /// The routes that phones post to. A phone drops a fix, or blocks its queue, on a 4xx, so these give 200 or 503.
     static func trackers(recordingIn store: Store) -> [Route] {
         Tracker.allCases.flatMap { tracker in
@@ -32,7 +37,7 @@ extension Route {
                     do {
                         if request.method != "HEAD" { try record(request, from: tracker, in: store) }
                     } catch {
-                        return unavailable(error)
+                        return Response(tellingTrackerOf: error)
                     }
                     return tracker.acknowledgement.map { Response(type: "application/json", body: Array($0.utf8)) }
                         ?? Response(type: "text/plain", body: [])
@@ -41,24 +46,32 @@ extension Route {
         }
     }
 
+    /// Returns only if all that the request holds is on disk.
     private static func record(_ request: Request, from tracker: Tracker, in store: Store) throws {
-        var delivery = Delivery()
-        if request.isTooLarge {
-            tracker.reject("the body is over 8 MB", in: &delivery)
-        } else {
-            delivery = tracker.read(.init(parameters: request.parameters, headers: request.headers, body: request.body))
-        }
-        let layer = request.parameters.last { $0.name == "layer" && !$0.value.isEmpty }?.value ?? usualTrack
-        try store.record(delivery, in: String(layer.prefix(100)))
+        guard !request.isTooLarge else { throw Tracker.TooLarge() }
+        var isWhole = true
+        let message = Tracker.Message(parameters: request.parameters, headers: request.headers, chunk: request.chunk)
+        try tracker.read(message) { if try !store.record($0) { isWhole = false } }
+        guard isWhole else { throw NoRoomForMessages() }
     }
+}
 
-    /// The error's own words name the store's file, which a tracker has no right to know.
-    private static func unavailable(_ error: any Error) -> Response {
-        var response =
-            (error as? AmbitError)?.kind == .busy
-            ? Response(status: 503, error: "busy", "The store is busy. Send this again later.")
-            : Response(status: 503, error: "storage", "The store cannot be written. Send this again later.")
-        response.headers["Retry-After"] = "30"
-        return response
+private struct NoRoomForMessages: Error {}
+
+extension Response {
+    /// Asks a tracker to keep its message. The error's own words name the store's file, which it has no right to know.
+    init(tellingTrackerOf error: any Error) {
+        let (kind, text): (String, String) =
+            switch error {
+            case is Tracker.TooLarge:
+                ("too_large", "A post may be at most 128 MB, of which at most 8 MB cannot be read as entries.")
+            case is NoRoomForMessages:
+                ("too_large", "This cannot be read, and the store keeps no more such messages until some are erased.")
+            case let error as AmbitError where error.kind == .busy:
+                ("busy", "The store is busy. Send this again later.")
+            default: ("storage", "The store cannot be written. Send this again later.")
+            }
+        self.init(status: 503, error: kind, text)
+        headers["Retry-After"] = "30"
     }
 }

@@ -76,21 +76,33 @@ public struct Editor {
         }
     }
 
-    /// Forgets all deleted records for good. Their deletion can then no longer be undone.
-    public func emptyTrash() throws { try rows.connection.run("DELETE FROM ambit_trash") }
+    /// Forgets all deleted records, and all that imports have removed, overwritten or skipped.
+    ///
+    /// None of it can then be restored.
+    public func emptyTrash() throws {
+        for table in ["trash", "revisions", "revision_cells", "revision_additions", "skipped"] {
+            try rows.connection.run("DELETE FROM ambit_\(table)")
+        }
+    }
 
     /// Adds fixes to a track, which is created if it is missing. A timed fix that it has already is not added again.
     ///
-    /// Unlike an import or a tracker, it does add a fix that is the same as a deleted one.
+    /// Nor is one that has been deleted or erased from it.
     ///
     /// - Returns: How many were added.
     @discardableResult
     public func append(_ fixes: [Fix], to layer: String) throws -> Int {
         let schema = try rows.layers.layer(named: layer, kind: .track)
-        let find = "SELECT 1 FROM \(schema.table) WHERE ambit_key = ?"
+        let find = """
+            SELECT 1 FROM \(schema.table) WHERE ambit_key = ?1 \
+            UNION ALL SELECT 1 FROM ambit_deletions WHERE layer = \(schema.id) AND key = ?1
+            """
+        let erased = ErasedKeys(layer: schema.id, connection: rows.connection)
         return try fixes.count { fix in
             let cells = try Cells(fix, in: schema)
-            if let key = cells["ambit_key"], try rows.connection.integer(find, key) != nil { return false }
+            if let key = cells["ambit_key"], try rows.connection.integer(find, key) != nil || erased.contains(key) {
+                return false
+            }
             _ = try rows.insert(cells, into: schema)
             return true
         }

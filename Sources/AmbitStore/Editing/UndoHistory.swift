@@ -13,6 +13,8 @@ package final class UndoHistory: @unchecked Sendable {  // `lock` guards `steps`
 
     func latest(_ direction: Direction) -> [RowEdit]? { lock.withLock { steps[direction]?.last } }
 
+    func removeAll() { lock.withLock { steps = [:] } }
+
     func record(_ step: [RowEdit]) {
         guard !step.isEmpty else { return }
         lock.withLock {

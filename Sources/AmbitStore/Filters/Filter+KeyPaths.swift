@@ -14,29 +14,12 @@ extension Filter {
 extension Filter where Row: Codable {
     /// Holds where a property is one of `values`.
     public init<Value: Codable & Equatable>(_ property: KeyPath<Row, Value>, in values: some Sequence<Value>) {
-        self.init(field: FieldName(property).name, among: values.map { Self.operand($0) })
+        self.init(.property(PropertyTest(StoredProperty(property), .equal, values)))
     }
 
     fileprivate init(_ property: KeyPath<Row, some Codable>, _ relation: Relation, _ value: some Encodable) {
-        let (name, value) = (FieldName(property).name, Self.operand(value))
-        let comparison = FilterExpression.comparison(field: name, relation, value)
-        // Equality is Swift's, not SQL's: nil equals nil, and differs from any value.
-        switch (relation == .equal, value == .null) {
-        case (true, true): self.init(.isNull(field: name))
-        case (true, false):
-            self.init(property.isOptional ? .and([comparison, .not(.isNull(field: name))]) : comparison)
-        default: self.init(comparison)
-        }
+        self.init(.property(PropertyTest(StoredProperty(property), relation, [value])))
     }
-
-    /// A value that cannot be stored becomes NaN, which the query then refuses by name.
-    private static func operand(_ value: some Encodable) -> FieldValue {
-        (try? FieldValue(encoding: value)) ?? .number(.nan)
-    }
-}
-
-extension KeyPath {
-    fileprivate var isOptional: Bool { Value.self is any OptionalProperty.Type }
 }
 
 /// Holds where a property equals `value`, which may be nil.

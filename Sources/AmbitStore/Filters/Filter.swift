@@ -1,6 +1,7 @@
 /// A condition on the fields of records of type `Row`.
 ///
-/// As in SQL, a comparison with a missing value is neither true nor false, so neither it nor its negation holds.
+/// A filter made of key paths means what the same Swift means. In one that is read from text, as in SQL, a comparison
+/// with a missing value is neither true nor false, so neither it nor its negation holds.
 public struct Filter<Row>: Hashable, Sendable {
     let expression: FilterExpression
 
@@ -40,6 +41,7 @@ indirect enum FilterExpression: Hashable, Sendable {
     case like(field: String, pattern: String, ignoresCase: Bool)
     case isNull(field: String)
     case isUnplaced
+    case property(PropertyTest)
     /// Holds throughout a layer that lacks one of its fields, or has it with another type.
     case whereApplicable(FilterExpression, FieldType)
 
@@ -47,9 +49,20 @@ indirect enum FilterExpression: Hashable, Sendable {
         switch self {
         case .and(let parts), .or(let parts): parts.flatMap(\.fieldNames)
         case .not(let part): part.fieldNames
+        case .property(let test): [test.property.name]
         case .whereApplicable, .isUnplaced: []
         case .fields(let one, _, let other): [one, other]
         case .comparison(let field, _, _), .oneOf(let field, _), .like(let field, _, _), .isNull(let field): [field]
+        }
+    }
+
+    /// The properties that it names by key path.
+    var properties: [StoredProperty] {
+        switch self {
+        case .and(let parts), .or(let parts): parts.flatMap(\.properties)
+        case .not(let part): part.properties
+        case .property(let test): [test.property]
+        default: []
         }
     }
 }

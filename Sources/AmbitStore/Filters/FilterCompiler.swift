@@ -3,6 +3,7 @@ import AmbitIndex
 /// Turns a filter into a condition on one layer's index. A field that the layer lacks is missing in every record.
 struct FilterCompiler {
     let schema: LayerSchema
+    let index: LayerIndex
 
     /// Negation is pushed down to the comparisons, which keeps SQL's rule that a missing value passes neither way.
     func condition(for expression: FilterExpression, negated: Bool = false) throws -> Condition {
@@ -16,6 +17,7 @@ struct FilterCompiler {
         case .whereApplicable(let part, let type):
             let applies = part.fieldNames.allSatisfy { schema.field(named: $0)?.type == type }
             return applies ? try condition(for: part, negated: negated) : negated ? .never : .always
+        case .property(let test): return try condition(for: test, negated: negated)
         case .isUnplaced:
             guard schema.kind == .places, let position = schema.position(ofColumn: "latitude") else {
                 return negated ? .always : .never
@@ -65,11 +67,7 @@ struct FilterCompiler {
             }
             return .text(field.key, test)
         }
-        let (number, isClosed) = (try number(value, for: field), relation.contains(.equal))
-        var ranges: [ClosedRange<Double>] = []
-        if relation.contains(.less) { ranges.append(-.infinity...(isClosed ? number : number.nextDown)) }
-        if relation.contains(.greater) { ranges.append((isClosed ? number : number.nextUp)...(.infinity)) }
-        return .number(field.key, in: relation == .equal ? [number...number] : ranges)
+        return try NumberFilter(field, of: schema).condition(relation, operand(value, for: field))
     }
 
     private func membership(_ field: LayerSchema.Field, in values: [FieldValue], negated: Bool) throws -> Condition {
@@ -77,24 +75,13 @@ struct FilterCompiler {
             let words = Set(values.map(\.spelled))
             return .text(field.key, TextTest { words.contains($0) != negated })
         }
-        let numbers = try Set(values.map { try number($0, for: field) }).sorted()
-        guard negated else { return .number(field.key, in: numbers.map { $0...$0 }) }
-        let gaps = zip([-.infinity] + numbers.map(\.nextUp), numbers.map(\.nextDown) + [.infinity])
-        return .number(field.key, in: gaps.filter { $0 <= $1 }.map { $0...$1 })
+        return try NumberFilter(field, of: schema).condition(
+            among: values.map { try operand($0, for: field) }, negated: negated)
     }
 
-    private func number(_ value: FieldValue, for field: LayerSchema.Field) throws -> Double {
-        let number: Double? =
-            switch (field.type, value) {
-            case (.time, .time(let date)): Timestamp(date).seconds
-            case (.time, .text(let text)): Timestamp(iso: text)?.seconds
-            case (.boolean, .boolean(let truth)), (.number, .boolean(let truth)): truth ? 1 : 0
-            case (.boolean, .text(let text)): Bool(text.lowercased()).map { $0 ? 1 : 0 }
-            case (.number, .text(let text)): Double(text)
-            default: value.double
-            }
-        guard let number, !number.isNaN else { throw mismatch(field, value) }
-        return number
+    func operand(_ value: FieldValue, for field: LayerSchema.Field) throws -> NumberFilter.Operand {
+        guard let operand = NumberFilter.Operand(value, as: field.type) else { throw mismatch(field, value) }
+        return operand
     }
 
     private func mismatch(_ field: LayerSchema.Field, _ value: FieldValue) -> AmbitError {

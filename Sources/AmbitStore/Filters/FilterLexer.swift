@@ -44,7 +44,7 @@ struct FilterLexer {
                 return "0123456789.eE".unicodeScalars.contains(scalar)
                     || (scalar == "-" || scalar == "+") && (previous == "e" || previous == "E")
             }
-            if let integer = Int64(text) { return .value(.integer(integer)) }
+            if let integer = Int64(wholeNumber: text) { return .value(.integer(integer)) }
             guard let number = Double(text), number.isFinite else {
                 throw error(at: start, expected: "a number, or a date in quotes such as '2024-03-09'")
             }

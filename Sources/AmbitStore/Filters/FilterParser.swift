@@ -125,7 +125,7 @@ struct FilterParser {
         case (.value(let value), .field(let field)): return .comparison(field: field, relation.mirrored, value)
         case (.value(let one), .value(let other)):
             // ArcGIS users write 1=1 for "everything".
-            guard let one = one.double, let other = other.double else {
+            guard let one = one.exactNumber, let other = other.exactNumber else {
                 throw lexer.error(
                     at: tokens[index - 1].position,
                     expected: "a field on one side (a field's name goes in double quotes)")
@@ -144,7 +144,7 @@ struct FilterParser {
             if keyword == "NULL" { throw expected("a field or a value (write IS NULL to find missing values)") }
             if Self.keywords.contains(keyword) { throw expected("a field or a value") }
             if keyword == "DATE" || keyword == "TIMESTAMP", tokens[index + 1].token == .symbol("(") {
-                return try instant()
+                return try time(isDay: keyword == "DATE")
             }
             operand = keyword == "TRUE" || keyword == "FALSE" ? .value(.boolean(keyword == "TRUE")) : .field(word)
         default: throw expected("a field or a value")
@@ -153,13 +153,14 @@ struct FilterParser {
         return operand
     }
 
-    private mutating func instant() throws -> Operand {
+    /// A `DATE` means just what the bare date in quotes does.
+    private mutating func time(isDay: Bool) throws -> Operand {
         index += 2
         guard case .value(.text(let text)) = current, let time = Timestamp(iso: text) else {
             throw expected("an ISO 8601 date or time, such as '2024-03-09'")
         }
         index += 1
         try require(")")
-        return .value(.time(time.date))
+        return .value(isDay ? .text(String(time.iso.prefix(10))) : .time(time.date))
     }
 }

@@ -1,3 +1,5 @@
+import Foundation
+
 /// A `LIKE` pattern: `%` is any run of characters, `_` is any one, and a backslash takes the next one literally.
 struct LikePattern {
     private enum Piece: Equatable {
@@ -11,7 +13,7 @@ struct LikePattern {
 
     init(_ pattern: String, ignoresCase: Bool) {
         self.ignoresCase = ignoresCase
-        var rest = Substring(ignoresCase ? pattern.lowercased() : pattern).unicodeScalars
+        var rest = Substring((ignoresCase ? pattern.lowercased() : pattern).composed).unicodeScalars
         while let scalar = rest.popFirst() {
             switch scalar {
             case "%": pieces.append(.anyRun)
@@ -24,7 +26,7 @@ struct LikePattern {
 
     /// Only ever goes back to the last `%`, so no pattern takes more than quadratic time.
     func matches(_ text: String) -> Bool {
-        let scalars = (ignoresCase ? text.lowercased() : text).unicodeScalars
+        let scalars = (ignoresCase ? text.lowercased() : text).composed.unicodeScalars
         var (index, piece) = (scalars.startIndex, 0)
         var retry: (index: String.Index, piece: Int)?
         while index < scalars.endIndex {
@@ -42,5 +44,13 @@ struct LikePattern {
             }
         }
         return pieces[piece...].allSatisfy { $0 == .anyRun }
+    }
+}
+
+extension String {
+    /// In Unicode's normalization form C, where "é" is one scalar however it was written.
+    var composed: String {
+        // The first combining mark is U+0300, whose UTF-8 starts with this byte. All text below it is composed already.
+        utf8.contains { $0 >= 0xCC } ? precomposedStringWithCanonicalMapping : self
     }
 }

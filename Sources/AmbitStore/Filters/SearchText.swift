@@ -65,7 +65,8 @@ struct SearchText {
 
     /// In lowercase without accents, and with a space for any space or punctuation outside ASCII.
     private static func folded(_ text: String) -> [UInt8] {
-        text.folding(options: [.caseInsensitive, .diacriticInsensitive, .widthInsensitive], locale: nil).unicodeScalars
+        text.composed.folding(options: [.caseInsensitive, .diacriticInsensitive, .widthInsensitive], locale: nil)
+            .unicodeScalars
             .flatMap { scalar in
                 let character = Character(scalar)
                 return

@@ -72,19 +72,7 @@ struct FrameBuilder<Row> {
         }
     }
 
-    func categories() throws -> [CategoryCount] {
-        var counts: [FieldValue: Int] = [:]
-        for part in scope.parts {
-            guard let field = query.category.flatMap({ part.schema.field(named: $0.name) }) else { continue }
-            for (value, count) in try part.selection.counts(of: field.key) {
-                counts[FieldValue(value, as: field.type), default: 0] += count
-            }
-        }
-        let ordered = counts.map { ($0, $1, $0.spelled) }.sorted {
-            ($1.1, $0.2, $0.0.type?.rawValue ?? "") < ($0.1, $1.2, $1.0.type?.rawValue ?? "")
-        }
-        return ordered.prefix(1000).map { CategoryCount(value: $0.0, count: $0.1) }
-    }
+    func categories() throws -> [CategoryCount] { try query.category.map { try scope.counts(of: $0.name) } ?? [] }
 
     // MARK: The measure
 
@@ -169,19 +157,5 @@ extension FlaggedFix {
             case .spike: .spike
             }
         self.init(id: RecordID(record.address), coordinate: record.coordinate, reason: reason)
-    }
-}
-
-extension FieldValue {
-    init(_ indexed: Rank.Value, as type: FieldType) {
-        switch indexed {
-        case .missing: self = .null
-        case .text(let text): self = .text(text)
-        case .number(let number):
-            self =
-                type == .boolean
-                ? .boolean(number != 0)
-                : type == .time ? .time(Timestamp(seconds: number).date) : FieldValue(numeric: number)
-        }
     }
 }

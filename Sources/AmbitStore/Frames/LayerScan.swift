@@ -5,94 +5,186 @@ package struct LayerScan {
     /// A record with its values as they are in the table.
     package struct Row {
         package var coordinate: Coordinate?
+        /// An unplaced record's position as it was written.
+        package var badPosition: String?
         package var geometry: Geometry?
+        /// The heights of a shape's vertices, as JSON.
+        package var heights: String?
         package var name: String?
         package var description: String?
         package var time: Timestamp?
         /// One for each of the scan's fields. A time keeps its offset from UTC, as ISO 8601 text.
         package var values: [FieldValue] = []
+        /// For a fix, 1 if it has been flagged and 0 if it has been vouched for.
+        package var flag = FieldValue.null
         /// For a fix, whether it follows the last one on the same line, with none left out between them.
         package var continuesLine = false
-        /// The name of the recording that a fix is part of, given where a line starts.
+        /// Whether a fix's line is another segment of the same track as the line before.
+        package var continuesTrack = false
+        /// The name of the recording that a fix is part of.
         package var lineName: String?
     }
 
-    package let name: String
-    package let kind: Layer.Kind
-    /// Without the position, and without built-in fields that nothing has filled.
-    ///
-    /// A field `isCommon` if it is one that every layer of its kind has, and still plays its usual part.
-    package var fields: [(name: String, type: FieldType, isCommon: Bool)] {
-        columns.map { column, isBuiltIn in
-            let isCommon = isBuiltIn && !column.isDisplaced
-            return (isCommon ? column.name : column.fieldName, column.type, isCommon)
-        }
+    package struct Field {
+        package let name: String
+        package let type: FieldType
+        /// The built-in column that holds it, if one does.
+        package let builtIn: String?
+        /// Whether it is a built-in column whose role a user has given to another field.
+        package let isDisplaced: Bool
+        package let label: String?
+        package let roles: [FieldRole]
+        /// Those of its roles that a user chose.
+        package let chosenRoles: [FieldRole]
+        /// Whether its source gave it arrays or objects. Nil if no import has said.
+        package let isJSON: Bool?
     }
+
+    package var name: String { part.schema.name }
+    package var kind: Layer.Kind { part.schema.kind }
+    package var keyFields: [String] { part.schema.keyFields }
+    /// Without the position, and without built-in fields that nothing has filled.
+    package private(set) var fields: [Field] = []
+    /// Whether any text is blank, which a reader takes for no value, or has control characters.
+    package private(set) var hasFragileText = false
+    package var hasNamedLines: Bool { lines.contains { $0.name != nil } }
+    package var hasSegments: Bool { lines.contains(where: \.continuesTrack) }
 
     private let part: QueryScope.Part
     private let connection: Connection
-    private let columns: [(column: LayerSchema.Column, isBuiltIn: Bool)]
+    private let columns: [LayerSchema.Column]
+    private let lines: [ScannedLine]
 
     fileprivate init(_ part: QueryScope.Part, on connection: Connection) throws {
         let schema = part.schema
-        (name, kind, self.part, self.connection) = (schema.name, schema.kind, part, connection)
+        (self.part, self.connection) = (part, connection)
         let builtIn = Set(schema.kind.builtInFields.map(\.name))
-        columns = try schema.valueColumns.map { (schema.columns[$0], builtIn.contains(schema.columns[$0].name)) }.filter
-        {
-            column, isBuiltIn in
-            guard isBuiltIn else { return true }
+        let values = try schema.valueColumns.map { schema.columns[$0] }.filter { column in
+            guard builtIn.contains(column.name) else { return true }
             return try column.name != "latitude" && column.name != "longitude"
                 && (!column.fieldNames.isEmpty
                     || connection.integer("SELECT 1 FROM \(schema.table) WHERE \(column.name.sqlName) NOTNULL") != nil)
         }
+        // An import finds a column of exact values again by the name of its field.
+        columns =
+            values
+            + values.compactMap { column in
+                schema.exactColumn(of: column).map {
+                    .init(name: $0, type: .text, fieldNames: [StoredValue.exactColumn(of: column.fieldName)])
+                }
+            }
+        lines = schema.kind == .track ? try ScannedLine.all(of: part, on: connection) : []
+        fields = try columns.map { try describe($0, isBuiltIn: builtIn.contains($0.name)) }
+        let control = "'*[' || char(1, 45, 8, 14, 45, 31) || ']*'"
+        let tests = values.filter { $0.type == .text }.map(\.name.sqlName).map {
+            "trim(\($0), char(9, 10, 11, 12, 13, 32)) = '' OR typeof(\($0)) = 'text' AND (\($0) GLOB \(control) OR instr(CAST(\($0) AS BLOB), x'00'))"
+        }
+        hasFragileText = try hasRow(where: "1 IN (\(tests.joined(separator: ", ")))")
     }
 
-    /// Gives fixes line by line, and other records in the order that they were added.
+    /// The positions among `fields` of those that may give a record its name, description or time.
+    package func fields(playing role: FieldRole) -> [Int] {
+        part.schema.columns(playing: role).compactMap(columns.firstIndex)
+    }
+
+    /// Whether any of the layer's records has a value in one of Ambit's own columns.
+    package func hasValues(in column: String) throws -> Bool { try hasRow(where: "\(part.schema.sql(column)) NOTNULL") }
+
+    /// Whether the layer has what an import would take for a mistake: a position of 0, 0, a carriage return, or a
+    /// value that is not of its field's type.
+    package func hasIrregularValues() throws -> Bool {
+        let tests = columns.map { column in
+            let sql = column.name.sqlName
+            return column.type == .text ? "instr(\(sql), char(13))" : "typeof(\(sql)) = 'text'"
+        }
+        let isAtZero = kind == .shapes ? "0" : part.schema.positionSQL.map { "\($0) = 0" }.joined(separator: " AND ")
+        // A list, unlike a chain of ORs, has no limit on its depth.
+        return try hasRow(where: "1 IN (\((tests + [isAtZero]).map { "(\($0)) > 0" }.joined(separator: ", ")))")
+    }
+
+    /// Gives fixes line by line in order of time, and other records in the order that they were added.
     package func forEachRow(_ body: (Row) throws -> Void) throws {
         let schema = part.schema
+        let own = kind == .track ? "ambit_flag" : kind == .shapes ? "ambit_heights" : "ambit_bad_position"
         let fixed =
             schema.positionSQL + [
                 schema.sql(.name), schema.sql(.description), schema.sql(.time), schema.sql("ambit_utc_offset"),
-                schema.sql("ambit_recording"),
+                schema.sql(own),
             ]
-        let list = (fixed + columns.map(\.column.name.sqlName)).joined(separator: ", ")
+        let list = (fixed + columns.map(\.name.sqlName)).joined(separator: ", ")
         let statement = try connection.statement("SELECT \(list) FROM \(schema.table) WHERE _rowid_ = ?")
         var row = Row()
-        func send(_ id: Int64, follows: Bool) throws {
+        func send(_ id: Int64) throws {
             try statement.withRow(id: id) { found in
                 if kind == .shapes { row.geometry = found.geometry(0) } else { row.coordinate = found.coordinate(0) }
-                (row.name, row.description, row.continuesLine) = (found.text(2), found.text(3), follows)
+                switch kind {
+                case .places: row.badPosition = row.coordinate == nil ? found.text(6) : nil
+                case .shapes: row.heights = found.text(6)
+                case .track: row.flag = found.number(6).isNaN ? .null : .integer(found.number(6) == 0 ? 0 : 1)
+                }
+                (row.name, row.description) = (found.text(2), found.text(3))
                 let offset = abs(found.number(5)) < 86_400 ? Int(found.number(5)) : nil
-                row.time = found.seconds(4).map { Timestamp(seconds: $0, utcOffset: offset) }
+                row.time = Self.time(at: 4, in: found, utcOffset: offset)
                 row.values = columns.indices.map { value(of: $0, at: fixed.count + $0, in: found, utcOffset: offset) }
-                row.lineName = follows || found.isNull(6) ? nil : try recordingName(found.integer(6))
                 try body(row)
             }
         }
-        guard kind != .track else { return try part.selection.forEachID(send) }
+        for line in lines {
+            (row.lineName, row.continuesTrack, row.continuesLine) = (line.name, line.continuesTrack, false)
+            for id in line.ids.joined() {
+                try send(id)
+                row.continuesLine = true
+            }
+        }
+        guard kind != .track else { return }
         var ids: [Int64] = []
         try part.selection.forEachID { id, _ in ids.append(id) }
         ids.sort()
-        for id in ids { try send(id, follows: false) }
+        try ids.forEach(send)
+    }
+
+    private func describe(_ column: LayerSchema.Column, isBuiltIn: Bool) throws -> Field {
+        let layer = FieldValue(part.schema.id)
+        let roles = FieldRole.allCases.filter(column.roles.contains)
+        let chosen = try roles.filter { role in
+            // A built-in column that only edits have filled still comes first. After an import, a choice would displace it.
+            let isOutranked = role.hasColumn && columns.contains { $0.name == role.rawValue && !$0.isDisplaced }
+            let sql = "SELECT 1 FROM ambit_roles WHERE layer = ? AND role = ? AND is_chosen"
+            return try (!isOutranked || column.name == role.rawValue)
+                && connection.integer(sql, layer, .text(role.rawValue)) != nil
+        }
+        let isJSON = try connection.integer(
+            "SELECT is_json FROM ambit_fields WHERE layer = ? AND name = ? AND is_json NOTNULL", layer,
+            .text(column.fieldName))
+        return Field(
+            name: column.fieldName, type: column.type, builtIn: isBuiltIn ? column.name : nil,
+            isDisplaced: column.isDisplaced, label: column.label, roles: roles, chosenRoles: chosen,
+            isJSON: isJSON.map { $0 != 0 })
+    }
+
+    private func hasRow(where condition: String) throws -> Bool {
+        try connection.integer("SELECT 1 FROM \(part.schema.table) WHERE \(condition) LIMIT 1") != nil
     }
 
     private func value(of field: Int, at column: Int, in row: Statement, utcOffset: Int?) -> FieldValue {
-        let type = columns[field].column.type
+        let type = fields[field].type
         guard type == .time else { return row.value(column, as: type) }
-        guard case let stored = row.value(column), stored.string == nil, let seconds = row.seconds(column) else {
-            return row.value(column)
-        }
-        return .text(Timestamp(seconds: seconds, utcOffset: columns[field].isBuiltIn ? utcOffset : nil).iso)
+        let (stored, isBuiltIn) = (row.value(column), fields[field].builtIn != nil)
+        guard isBuiltIn || stored.string == nil else { return stored }
+        return Self.time(at: column, in: row, utcOffset: isBuiltIn ? utcOffset : nil).map { .text($0.iso) } ?? stored
     }
 
-    private func recordingName(_ id: Int64) throws -> String? {
-        try connection.all("SELECT name FROM ambit_recordings WHERE id = ?", .integer(id)) { $0.text(0) }.first ?? nil
+    /// A time on its own clock: the one that its text gives, or else the record's.
+    private static func time(at column: Int, in row: Statement, utcOffset: Int?) -> Timestamp? {
+        let written = row.number(column).isNaN ? row.text(column).flatMap { Timestamp(iso: $0) } : nil
+        return row.seconds(column).map { Timestamp(seconds: $0, utcOffset: written?.utcOffset ?? utcOffset) }
     }
 }
 
 extension Store {
     /// Lends all that a query selects, from one committed state. It has its own connection, so frames do not wait.
     package func scanning<Output>(_ query: Query<some Any>, _ body: ([LayerScan]) throws -> Output) throws -> Output {
+        try prepare(for: query)
         var options = options
         options.cacheSize = min(options.cacheSize, 32 << 20)
         var hasStarted = false

@@ -36,13 +36,17 @@ public struct Query<Row>: Hashable, Sendable {
     public var vertexBudget = 20_000
     /// Whether ``search`` looks at nothing but the name.
     package var searchesNamesOnly = false
+    /// By a layer's number, the seconds since 1970 that take the place of ``from`` and ``to`` there, as local days do.
+    package var timeRanges: [Int: [ClosedRange<Double>]] = [:]
+    /// By layer number, when the filter's bare dates start and end. In other layers each record's own clock decides.
+    package var localMidnights: [Int: LocalMidnights] = [:]
     let rowType: RowType<Row>
 }
 
 extension Query where Row == Record {
     /// Creates a query for untyped records.
     public init(viewport: Viewport? = nil, layers: [String]? = nil, where filter: Filter<Record>? = nil) {
-        self.init(viewport: viewport, layers: layers, filter: filter, rowType: RowType { $0 })
+        self.init(viewport: viewport, layers: layers, filter: filter, rowType: RowType(decode: { $0 }))
     }
 }
 
@@ -50,6 +54,8 @@ extension Query where Row == Record {
 public struct FieldName<Row>: Hashable, Sendable {
     /// The field's name.
     public let name: String
+    /// The property that it stores, if it was named by a key path.
+    var property: StoredProperty?
 }
 
 extension FieldName: ExpressibleByStringLiteral, ExpressibleByUnicodeScalarLiteral,
@@ -64,7 +70,7 @@ where Row == Record {
 
 /// The order of a list. Records that lack the field come last, and ties keep the order in which they were added.
 public struct Sort<Row>: Hashable, Sendable {
-    /// The field to sort by. Text sorts by Unicode code point.
+    /// The field to sort by. Text sorts as `SortDescriptor` does by default: "apple" before "Zebra", "Bed 2" before "Bed 10".
     public var field: FieldName<Row>
     /// Whether the greatest value comes first.
     public var isDescending: Bool

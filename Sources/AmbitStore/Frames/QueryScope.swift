@@ -1,4 +1,5 @@
 import AmbitIndex
+import Foundation
 
 /// A query checked against one state of the store: its layers, and the records that it selects in each.
 struct QueryScope {
@@ -19,16 +20,16 @@ struct QueryScope {
         records = RecordReader(snapshot.connection, layers: schemas)
         parts = try schemas.map { schema in
             var conditions = cells.map { [Condition.inCells($0)] } ?? []
-            if let filter = query.filter {
-                conditions.append(try FilterCompiler(schema: schema).condition(for: filter.expression))
+            let index = try snapshot.loader.index(of: schema)
+            if let filter = query.filter?.expression.resolvingDays(by: query.localMidnights[schema.id], in: schema) {
+                conditions.append(try FilterCompiler(schema: schema, index: index).condition(for: filter))
             }
-            if query.from != nil || query.to != nil {
-                let first = query.from.map { Timestamp($0).seconds } ?? -.infinity
-                let last = query.to.map { Timestamp($0).seconds.nextDown } ?? .infinity
-                conditions.append(.number(.time, in: first <= last ? [first...last] : []))
+            if let ranges = query.timeRanges[schema.id] {
+                conditions.append(.number(.time, in: ranges))
+            } else if query.from != nil || query.to != nil {
+                conditions.append(Self.condition(from: query.from, to: query.to, in: schema))
             }
             conditions += search?.conditions(for: schema, namesOnly: query.searchesNamesOnly) ?? []
-            let index = try snapshot.loader.index(of: schema)
             let selection = try Selection(
                 layer: schema.id, index: index, condition: .joining(conditions), bounds: query.viewport?.bounds)
             return Part(schema: schema, index: index, selection: selection)
@@ -40,6 +41,19 @@ struct QueryScope {
     /// The layers whose records a list shows. Fixes would swamp places, so they are listed only on their own.
     var listedParts: [Part] { parts(of: .places, .shapes).isEmpty ? parts : parts(of: .places, .shapes) }
 
+    private static func condition(from: Date?, to: Date?, in schema: LayerSchema) -> Condition {
+        let times = NumberFilter(LayerSchema.Field(name: "time", key: .time, type: .time), of: schema)
+        let ends: [(Relation, Date?)] = [([.greater, .equal], from), (.less, to)]
+        return .joining(
+            ends.compactMap { relation, date in
+                guard let date else { return nil }
+                // Times are kept to the microsecond, but for those of a developer's type.
+                let remainder = schema.storesRemainders(of: .time) ? (try? StoredValue(encoding: date))?.remainder : nil
+                let seconds = ExactNumber(rounded: Timestamp(date).seconds, remainder: remainder ?? 0)
+                return seconds.rounded.isNaN ? .never : times.condition(relation, .number(seconds))
+            })
+    }
+
     /// The query's layers, once it is sure that they, and the fields that it names, exist.
     private static func layers<Row>(of query: Query<Row>, in catalogue: Catalogue) throws -> [LayerSchema] {
         let isStrict = !query.rowType.isDevelopers
@@ -47,17 +61,9 @@ struct QueryScope {
             isStrict ? try catalogue.existingLayer(named: $0) : catalogue.layer(named: $0)
         }.map(\.id)
         let schemas = catalogue.layers.filter { named?.contains($0.id) ?? true }
-        let fields = [query.measure, query.category, query.sort?.field].compactMap { $0?.name }
-        for name in (query.filter?.expression.fieldNames ?? []) + fields {
-            if !isStrict, name.hasPrefix(KeyPathNames.unstoredMark) {
-                let path = String(name.dropFirst())
-                throw AmbitError(
-                    .unknownField, about: path,
-                    "A query cannot use \(path); expected a stored property of \(Row.self) itself.")
-            }
-            if isStrict, !schemas.contains(where: { $0.position(ofField: name) != nil }) {
-                throw AmbitError.unknownField(name, in: schemas)
-            }
+        for name in isStrict ? query.fieldNames : []
+        where !schemas.contains(where: { $0.position(ofField: name) != nil }) {
+            throw AmbitError.unknownField(name, in: schemas)
         }
         return schemas
     }
@@ -80,6 +86,13 @@ struct QueryScope {
         try require(
             query.markerBudget >= 1 && query.vertexBudget >= 100,
             "A frame needs a budget of at least 1 marker and 100 vertices.")
+    }
+}
+
+extension Query {
+    /// The fields that it filters, sorts, measures or counts by.
+    var fieldNames: [String] {
+        (filter?.expression.fieldNames ?? []) + [measure, category, sort?.field].compactMap { $0?.name }
     }
 }
 

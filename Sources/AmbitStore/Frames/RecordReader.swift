@@ -6,6 +6,7 @@ final class RecordReader {
         let statement: Statement
         /// The columns that follow the position, the name and the time.
         let fields: [LayerSchema.Column]
+        let storage: StorageColumns
     }
 
     private let connection: Connection
@@ -40,7 +41,7 @@ final class RecordReader {
             var record = Record(id: RecordID(address), layer: schema.name)
             record.coordinate =
                 schema.kind == .shapes
-                ? row.geometry(0).map { ProjectedGeometry($0).anchor.roundedCoordinate } : row.coordinate(0)
+                ? row.geometry(0).map { UnwrappedGeometry($0).anchor.roundedCoordinate } : row.coordinate(0)
             record.name = row.text(2)
             record.time = row.seconds(3).map { Timestamp(seconds: $0).date }
             for (offset, column) in plan.fields.enumerated() {
@@ -48,6 +49,7 @@ final class RecordReader {
                 // A built-in field that no source has filled would only be noise.
                 if value != .null || !column.fieldNames.isEmpty { record.fields[column.fieldName] = value }
             }
+            record.storage = plan.storage.read(row, from: 4 + plan.fields.count)
             found = record
         }
         return found
@@ -62,9 +64,10 @@ final class RecordReader {
         let fields = schema.valueColumns.map { schema.columns[$0] }.filter {
             !shownApart.contains($0.name) || $0.isDisplaced
         }
-        let columns = position + [schema.sql(.name), schema.sql(.time)] + fields.map(\.name.sqlName)
+        let storage = StorageColumns(of: schema)
+        let columns = position + [schema.sql(.name), schema.sql(.time)] + fields.map(\.name.sqlName) + storage.sql
         let sql = "SELECT \(columns.joined(separator: ", ")) FROM \(schema.table) WHERE _rowid_ = ?"
-        let plan = Plan(statement: try connection.statement(sql), fields: fields)
+        let plan = Plan(statement: try connection.statement(sql), fields: fields, storage: storage)
         plans[schema.id] = plan
         return plan
     }

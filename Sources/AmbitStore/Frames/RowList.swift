@@ -15,9 +15,11 @@ public struct PageCursor: Hashable, Sendable, LosslessStringConvertible {
         guard let json = Data(base64Encoded: description.replacing("-", with: "+").replacing("_", with: "/")),
             let parts = try? JSONDecoder().decode([String?].self, from: json), parts.count == 5,
             let id = parts[0].flatMap(RecordID.init),
-            case let number = parts[3].flatMap(Double.init), number?.isNaN != true
+            case let halves = (parts[3] ?? "").split(separator: " ").map({ Double($0) ?? .nan }),
+            !halves.contains(where: \.isNaN)
         else { return nil }
-        let value = number.map(Rank.Value.number) ?? parts[4].map(Rank.Value.text) ?? .missing
+        let number = halves.first.map { ExactNumber(rounded: $0, remainder: halves.count > 1 ? halves[1] : 0) }
+        let value = number.map { Rank.Value($0) } ?? parts[4].map(Rank.Value.text) ?? .missing
         self.init(rank: Rank(value: value, address: id.address, descends: parts[2] != nil), field: parts[1])
     }
 
@@ -25,6 +27,7 @@ public struct PageCursor: Hashable, Sendable, LosslessStringConvertible {
     public var description: String {
         var parts = [RecordID(rank.address).description, field, rank.descends ? "desc" : nil, nil, nil]
         if case .number(let number) = rank.value { parts[3] = number.description }
+        if case .exact(let number) = rank.value { parts[3] = "\(number.rounded) \(number.remainder)" }
         if case .text(let text) = rank.value { parts[4] = text }
         return ((try? JSONEncoder().encode(parts)) ?? Data()).base64EncodedString().replacing("+", with: "-").replacing(
             "/", with: "_")
@@ -34,6 +37,8 @@ public struct PageCursor: Hashable, Sendable, LosslessStringConvertible {
 /// Lists a query's rows, a page at a time.
 struct RowList {
     private let ranking: Ranking
+    /// It takes the place of `ranking` for a property whose type has an order of its own.
+    private var ownRanking: PropertyRanking?
     private let records: RecordReader
     private let limit: Int
     private let field: String?
@@ -52,6 +57,9 @@ struct RowList {
         }
         ranking = try Ranking(lists, descends: descends)
         records = scope.records
+        if let property = query.sort?.field.property, property.hasOwnOrder, limit > 0 {
+            ownRanking = PropertyRanking(property: property, parts: scope.listedParts, descends: descends)
+        }
     }
 
     func page(after cursor: PageCursor?) throws -> (rows: [Record], next: PageCursor?) {
@@ -64,7 +72,7 @@ struct RowList {
             throw AmbitError(
                 .invalidRequest, "The cursor belongs to a list in another order. Start again from the first page.")
         }
-        return try ranking.first(limit + 1, after: cursor?.rank)
+        return try ownRanking?.first(limit + 1, after: cursor?.rank) ?? ranking.first(limit + 1, after: cursor?.rank)
     }
 
     /// The cursor from which a page starts with the row at `offset`, in a list of about `total`. Nil past the end.

@@ -1,6 +1,8 @@
 /// How a query's records become its rows. The type decides it, so all values of one `RowType` are equal.
 struct RowType<Row>: Hashable, Sendable {
     let decode: @Sendable (Record) throws -> Row
+    /// Checks a query against a developer's type, and brings the layer in step with the type where the query needs that.
+    var prepare: @Sendable (Query<Row>, _ needsPosition: Bool, Store) throws -> Void = { _, _, _ in }
 
     /// Whether the rows are a developer's own type, whose layer and fields come into being only with a first save.
     var isDevelopers: Bool { Row.self != Record.self }
@@ -18,6 +20,13 @@ struct RowType<Row>: Hashable, Sendable {
             }
         }
         return Page(rows: rows, nextPage: records.next, unreadableRows: faults)
+    }
+}
+
+extension Store {
+    /// Call it before reading a query's answer, and outside the reader's lock.
+    func prepare<Row>(for query: Query<Row>, needsPosition: Bool = false) throws {
+        try query.rowType.prepare(query, needsPosition || query.viewport != nil, self)
     }
 }
 

@@ -89,15 +89,18 @@ extension Store {
     // The same questions for callers that have a thread of their own. Developers' types are decoded outside the lock.
 
     package func readFrame<Row>(_ query: Query<Row>) throws -> Frame<Row> {
-        try reader.read { try FrameBuilder(query, in: $0).frame() }.decoded(for: query)
+        try prepare(for: query)
+        return try reader.read { try FrameBuilder(query, in: $0).frame() }.decoded(for: query)
     }
 
     package func readPage<Row>(_ query: Query<Row>, after cursor: PageCursor?) throws -> Page<Row> {
-        query.rowType.page(try reader.read { try RowList(query, in: $0).page(after: cursor) })
+        try prepare(for: query)
+        return query.rowType.page(try reader.read { try RowList(query, in: $0).page(after: cursor) })
     }
 
     package func readNearest<Row>(to origin: Coordinate, _ query: Query<Row>) throws -> [Neighbor<Row>] {
         try origin.check()
+        try prepare(for: query, needsPosition: true)
         return try reading { try $0.nearest(to: origin, query) }.compactMap { record, metres in
             (try? query.rowType.decode(record)).map { Neighbor(row: $0, distance: metres) }
         }
@@ -106,6 +109,7 @@ extension Store {
     package func readCluster<Row>(_ id: String, of query: Query<Row>, after cursor: PageCursor?) throws
         -> ClusterContents<Row>
     {
+        try prepare(for: query, needsPosition: true)
         var query = query
         query.viewport = nil
         let (cluster, page) = try reader.read { snapshot in

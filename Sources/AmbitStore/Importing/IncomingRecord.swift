@@ -9,9 +9,23 @@ package struct LayerPlan {
         /// The built-in column that it fills, such as `altitude` for `ele`.
         package var builtIn: String?
         package var roles: [FieldRole] = []
+        /// The roles that a user gave it in the store that it was exported from.
+        package var chosenRoles: [FieldRole] = []
         package var label: String?
+        /// Whether its text spells arrays or objects.
+        package var isJSON = false
 
         package init(name: String, type: FieldType?) { (self.name, self.type) = (name, type) }
+    }
+
+    /// How far the same key shows that two records are the same.
+    package enum KeyTrust {
+        /// The field only looks like an id, and may hold row numbers.
+        case guessed
+        /// The source says that it is its id, but may renumber it, and another source may count alike.
+        case declared
+        /// It identifies a record throughout the layer, as the user, an app or the format itself says.
+        case chosen
     }
 
     /// The layer's name. If a layer of another kind has it, the kind is added to it.
@@ -22,6 +36,7 @@ package struct LayerPlan {
     package var keyFields: [String] = []
     /// Whether the user named them.
     package var isKeyChosen = false
+    package var keyTrust = KeyTrust.guessed
     /// Whether the source says where its records are. If not, an update leaves their positions alone.
     package var hasPositions = true
 
@@ -38,8 +53,12 @@ package struct Recording: Equatable {
     /// The same in every import of the same recording.
     package let key: UInt64
     package let name: String?
+    /// The key of the first segment of its track.
+    package let track: UInt64
 
-    package init(key: UInt64, name: String?) { (self.key, self.name) = (key, name) }
+    package init(key: UInt64, name: String?, track: UInt64? = nil) {
+        (self.key, self.name, self.track) = (key, name, track ?? key)
+    }
 }
 
 /// One record on its way into a layer.
@@ -53,6 +72,8 @@ package struct IncomingRecord {
     }
 
     package var key = Key.content(0)
+    /// The key that it would have got in format 1, if that may differ.
+    package var format1Key: Key?
     package var coordinate: Coordinate?
     /// An impossible position as it was written, so that nothing is lost.
     package var badPosition: String?

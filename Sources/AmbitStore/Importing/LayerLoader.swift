@@ -1,3 +1,4 @@
+import AmbitIndex
 import Foundation
 
 /// Writes one source's records into one layer, while the layer's triggers are suspended.
@@ -17,25 +18,28 @@ package final class LayerLoader {
     }
 
     package var name: String { table.schema.name }
+    /// Whether the layer has had records, with which these must be compared.
+    package var hasEarlierRecords: Bool { merger != nil }
     /// The type of the column that each of the plan's fields goes into, which an earlier import may have decided.
     package let fieldTypes: [FieldType]
 
     /// The fields that had to become text to take this source's values.
     package internal(set) var retyped: [String] = []
 
-    var adoptsRecords = false
+    let coverage: SourceCoverage
 
     private let connection: Connection
-    private let hasPositions: Bool
     private let table: LayerTable
     private let source: Int64
-    private let sightings: Sightings
+    private let revision: RevisionWriter
     /// The columns that each row's values go into. The key and the source follow them.
     private let columns: [String]
     /// The plan's fields that are among them, in order.
     private let storedFields: [Int]
-    /// An empty layer has nothing to compare with, and its key index is quicker built afterwards.
-    private let isFresh: Bool
+    /// Nil for an empty layer, which has nothing to compare with, and whose key index is quicker built afterwards.
+    private let merger: RowMerger?
+    /// The place of the records' time among the columns.
+    private let timeColumn: Int?
     private let lastOldID: Int64
     private let inserts: SideQueue
     @exclusivity(unchecked) private var keys = KeyCounter()
@@ -45,16 +49,21 @@ package final class LayerLoader {
     @exclusivity(unchecked) private var pending: [FieldValue] = []
     private var batches: [[FieldValue]] = []
     private let rowsPerInsert: Int
-    private let statements: (insert: Statement, find: Statement, findDeleted: Statement, edits: Statement)
+    private let insert: Statement
+    /// Skipped records that are still to be written, and what keeps their repeats apart.
+    private var skipped: [[FieldValue]] = []
+    private var skippedKeys = KeyCounter()
+    private var format1Keys = KeyCounter()
 
     /// Takes the name of the column for each of the plan's fields, and of those that the source no longer fills.
     init(
-        _ table: LayerTable, fieldColumns: [String], withdrawnColumns: [String], hasPositions: Bool, source: Int64,
-        sightings: Sightings, inserts: SideQueue, on connection: Connection
+        _ table: LayerTable, plan: LayerPlan, fieldColumns: [String], withdrawnColumns: [String], isFresh: Bool,
+        source: RowMerger.Source, seen: SeenRows, revision: RevisionWriter, inserts: SideQueue,
+        on connection: Connection
     ) throws {
-        (self.sightings, self.inserts) = (sightings, inserts)
+        (self.revision, self.inserts) = (revision, inserts)
         let schema = table.schema
-        (self.table, self.hasPositions, self.source, self.connection) = (table, hasPositions, source, connection)
+        (self.table, self.source, self.connection) = (table, source.id, connection)
         fieldTypes = fieldColumns.map { name in schema.position(ofColumn: name).map { schema.columns[$0].type } ?? .text
         }
         let placing: [String] =
@@ -66,25 +75,32 @@ package final class LayerLoader {
         storedFields = fieldColumns.indices.filter { !placing.contains(fieldColumns[$0]) }
         let withdrawn = withdrawnColumns.filter { !placing.contains($0) }
         columns = placing + ["ambit_utc_offset"] + storedFields.map { fieldColumns[$0] } + withdrawn
-        let last = try connection.integer("SELECT max(_rowid_) FROM \(schema.table)")
-        lastOldID = last ?? 0
-        isFresh =
-            try last == nil
-            && connection.integer("SELECT 1 FROM ambit_deletions WHERE layer = ?", FieldValue(schema.id)) == nil
+        lastOldID = try connection.integer("SELECT max(_rowid_) FROM \(schema.table)") ?? 0
         if isFresh { try table.dropKeyIndex() } else { try table.createKeyIndex() }
         rowsPerInsert = max(1, min(64, 30_000 / (columns.count + 2)))
-        let list = columns.map(\.sqlName).joined(separator: ", ")
-        statements = try (
-            connection.statement(Self.insert(rows: rowsPerInsert, columns: columns, into: schema)),
-            connection.statement("SELECT \(list), _rowid_, ambit_source FROM \(schema.table) WHERE ambit_key = ?"),
-            connection.statement("SELECT 1 FROM ambit_deletions WHERE layer = \(schema.id) AND key = ?"),
-            connection.statement(
-                "SELECT column_name, imported FROM ambit_edits WHERE layer = \(schema.id) AND record = ?")
-        )
+        insert = try connection.statement(Self.insert(rows: rowsPerInsert, columns: columns, into: schema))
+        timeColumn = schema.columns(playing: .time).map(\.name).compactMap(columns.firstIndex).first
+        let isNamed = schema.columns(playing: .name).contains { fieldColumns.contains($0.name) }
+        coverage = SourceCoverage(isTrack: schema.kind == .track, isNamed: isNamed)
+        let rows = try ImportedRows(
+            schema, columns: columns, hasPositions: plan.hasPositions, revision: revision, on: connection)
+        merger = try isFresh ? nil : RowMerger(rows, source: source, seen: seen, lastOldRow: lastOldID)
     }
 
     package func add(_ record: IncomingRecord) throws {
-        let (key, start) = (keys.distinct(record.key), pending.count)
+        let start = pending.count
+        var key = keys.distinct(record.key)
+        if let merger, let earlier = record.format1Key {
+            let earlierKey = format1Keys.distinct(earlier)
+            if try merger.hasOrHad(earlierKey) { key = earlierKey }
+        }
+        // A recording whose fixes have all been erased must not get its name back.
+        if let merger, let recording = record.recording, recording.key != lastRecording?.key,
+            case .content = record.key,
+            try merger.skipsDeleted(key)
+        {
+            return
+        }
         if let geometry = record.geometry {
             pending.append(.data(geometry.wellKnownBinary))
         } else {
@@ -95,22 +111,48 @@ package final class LayerLoader {
         pending.append(FieldValue(record.utcOffset))
         for field in storedFields { pending.append(record.values[field]) }
         while pending.count < start + columns.count { pending.append(.null) }
-        if !isFresh, try isKnown(key, record.key, values: pending[start...]) {
+        guard let merger else { return try finishRow(key: key) }
+        if let timeColumn { coverage.add(time: pending[start + timeColumn]) }
+        guard let newKey = try merger.merge(pending[start...], key: key, own: record.key) else {
             return pending.removeLast(columns.count)
         }
+        try finishRow(key: newKey)
+    }
+
+    /// Keeps a record that cannot go into the layer, unless it has been kept before.
+    package func skip(_ record: SkippedRecord, time: Double?) throws {
+        skipped.append([
+            FieldValue(table.schema.id), skippedKeys.distinct(.content(StableHash(record.content).value)),
+            .text(record.source), .text(record.place), .text(record.reason), time.map(FieldValue.number) ?? .null,
+            .text(record.content),
+        ])
+        if skipped.count == 1000 { try writeSkipped() }
+    }
+
+    private func writeSkipped() throws {
+        try inserts.finish()
+        let erased = ErasedKeys(layer: table.schema.id, connection: connection)
+        for values in skipped where try !erased.contains(values[1]) {
+            try connection.statement("INSERT OR IGNORE INTO ambit_skipped VALUES (?, ?, ?, ?, ?, ?, ?)").run(values)
+        }
+        skipped = []
+    }
+
+    /// Makes a new row of the last values in `pending`.
+    private func finishRow(key: FieldValue) throws {
+        if case .null = pending[pending.count - columns.count] { counts.unplaced += 1 }
         pending.append(key)
         pending.append(.integer(source))
         counts.added += 1
-        if record.coordinate == nil, record.geometry == nil { counts.unplaced += 1 }
         if pending.count == rowsPerInsert * (columns.count + 2) {
             batches.append(pending)
             pending = []
             pending.reserveCapacity(rowsPerInsert * (columns.count + 2))
             // Looking up each record needs the connection, so then there is nothing to gain by queueing.
-            if !isFresh {
+            if merger != nil {
                 try runBatches()
             } else if batches.count == 32 {
-                try inserts.add { [batches, insert = statements.insert] in try batches.forEach(insert.run) }
+                try inserts.add { [batches, insert] in try batches.forEach(insert.run) }
                 batches = []
             }
         }
@@ -118,22 +160,37 @@ package final class LayerLoader {
 
     private func runBatches() throws {
         try inserts.finish()
-        try batches.forEach(statements.insert.run)
+        try batches.forEach(insert.run)
         batches = []
     }
 
     /// Writes what is left. No record may be added afterwards.
     package func finish() throws -> Counts {
+        try writeSkipped()
+        try merger?.finish(isLog: coverage.isLog) { values, key in
+            pending += values
+            try finishRow(key: key)
+        }
         try runBatches()
         if !pending.isEmpty {
             let sql = Self.insert(rows: pending.count / (columns.count + 2), columns: columns, into: table.schema)
             try connection.statement(sql).run(pending)
         }
+        if let known = merger?.counts {
+            (counts.updated, counts.takenOver) = (known.updated, known.takenOver)
+            (counts.unchanged, counts.deleted) = (known.unchanged, known.deleted)
+            coverage.overlaps = known.updated + known.unchanged > 0
+        }
+        if let source = merger?.source, !source.isNew, !source.adoptsRecords { try releaseHistory() }
+        let range = try connection.statement(
+            "SELECT (SELECT min(_rowid_) FROM \(table.schema.table) WHERE _rowid_ > ?), max(_rowid_) FROM \(table.schema.table)"
+        ).first([.integer(lastOldID)]) { $0.isNull(0) ? nil : $0.integer(0)...$0.integer(1) }
+        if case let range?? = range { revision.noteAdded(range, to: table.schema.id) }
         counts.repeatedIDs = keys.repeatedIDs
         (pending, keys) = ([], KeyCounter())
         try table.createKeyIndex()
         // Past a point, building the index anew is quicker than patching it.
-        if isFresh || counts.added + counts.updated > max(1000, min(200_000, Int(lastOldID / 4))) {
+        if merger == nil || counts.added + counts.updated > max(1000, min(200_000, Int(lastOldID / 4))) {
             try SavedIndex.discard(layer: table.schema.id, connection)
         } else {
             try connection.run(
@@ -141,6 +198,18 @@ package final class LayerLoader {
                 FieldValue(table.schema.id), .integer(lastOldID))
         }
         return counts
+    }
+
+    /// Takes the earlier records of a log that has started again from their source, as a refresh does. A later refresh
+    /// would find the log unchanged, and take them for records that it had withdrawn.
+    private func releaseHistory() throws {
+        guard coverage.isLog, !coverage.overlaps else { return }
+        let schema = table.schema
+        let history = try connection.all(
+            "SELECT _rowid_, \(schema.sql(.time)) FROM \(schema.table) WHERE ambit_source = ? AND _rowid_ <= ?",
+            .integer(source), .integer(lastOldID)
+        ) { coverage.hasMovedOn(from: $0.seconds(1)) ? $0.integer(0) : nil }
+        try schema.release(history.compactMap { $0 }, connection)
     }
 
     private static func insert(rows: Int, columns: [String], into schema: LayerSchema) -> String {
@@ -154,66 +223,18 @@ package final class LayerLoader {
         if let lastRecording, lastRecording.key == recording.key { return lastRecording.id }
         try inserts.finish()
         let (layer, key) = (FieldValue(table.schema.id), FieldValue.integer(Int64(bitPattern: recording.key)))
+        let track = FieldValue.integer(Int64(bitPattern: recording.track))
         var id = try connection.integer("SELECT id FROM ambit_recordings WHERE layer = ? AND key = ?", layer, key)
-        if id == nil {
+        if let id {
             try connection.run(
-                "INSERT INTO ambit_recordings (layer, key, name) VALUES (?, ?, ?)", layer, key,
-                FieldValue(recording.name))
+                "UPDATE ambit_recordings SET track = ? WHERE id = ? AND track ISNULL", track, .integer(id))
+        } else {
+            try connection.run(
+                "INSERT INTO ambit_recordings (layer, key, name, track) VALUES (?, ?, ?, ?)", layer, key,
+                FieldValue(recording.name), track)
             id = connection.lastInsertedID
         }
         lastRecording = (recording.key, id ?? 0)
         return id ?? 0
-    }
-
-    /// Whether the layer has, or had, a record with this key. If it has, the record is brought up to date.
-    private func isKnown(_ key: FieldValue, _ kind: IncomingRecord.Key, values: ArraySlice<FieldValue>) throws -> Bool {
-        try inserts.finish()
-        let width = columns.count
-        let found = try statements.find.first([key]) { row -> (id: Int64, source: Int64, values: [FieldValue]?) in
-            guard case .own = kind else { return (row.integer(width), row.integer(width + 1), nil) }
-            return (row.integer(width), row.integer(width + 1), (0..<width).map(row.value))
-        }
-        guard let found else {
-            let wasDeleted = try statements.findDeleted.first([key]) { _ in true } ?? false
-            if wasDeleted { counts.deleted += 1 }
-            return wasDeleted
-        }
-        sightings.insert(found.id)
-        let didUpdate =
-            try found.values.map { try update(row: found.id, from: $0, to: values.map(\.asStored)) } ?? false
-        if adoptsRecords, found.source != source {
-            try connection.run(
-                "UPDATE \(table.schema.table) SET ambit_source = ? WHERE _rowid_ = ?", .integer(source),
-                .integer(found.id))
-        }
-        if didUpdate, found.source != source { counts.takenOver += 1 }
-        if didUpdate { counts.updated += 1 } else { counts.unchanged += 1 }
-        return true
-    }
-
-    /// Writes the values that the source has changed. One that was edited here stays, and the new one is kept beside it.
-    private func update(row id: Int64, from stored: [FieldValue], to incoming: [FieldValue]) throws -> Bool {
-        guard stored != incoming else { return false }
-        var imported: [String: FieldValue] = [:]
-        try statements.edits.forEach([.integer(id)]) { imported[$0.text(0) ?? ""] = $0.value(1) }
-        // Half of an edited position must not follow the source.
-        if imported["latitude"] != nil || imported["longitude"] != nil, table.schema.kind != .shapes {
-            for axis in 0..<2 where imported[columns[axis]] == nil { imported[columns[axis]] = stored[axis] }
-        }
-        let changed = columns.indices.dropFirst(hasPositions ? 0 : 3).filter {
-            (imported[columns[$0]] ?? stored[$0]) != incoming[$0]
-        }
-        for index in changed where imported[columns[index]] != nil {
-            try connection.run(
-                "REPLACE INTO ambit_edits VALUES (?, ?, ?, ?)", FieldValue(table.schema.id), .integer(id),
-                .text(columns[index]), incoming[index])
-        }
-        let written = changed.filter { imported[columns[$0]] == nil }
-        guard !written.isEmpty else { return false }
-        try connection.run(table.schema.sqlToLogRows(where: "_rowid_ = ?"), .integer(id))
-        let assignments = written.map { "\(columns[$0].sqlName) = ?" }.joined(separator: ", ")
-        try connection.statement("UPDATE \(table.schema.table) SET \(assignments), ambit_source = ? WHERE _rowid_ = ?")
-            .run(written.map { incoming[$0] } + [.integer(source), .integer(id)])
-        return true
     }
 }

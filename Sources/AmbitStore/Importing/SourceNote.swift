@@ -26,6 +26,10 @@ package struct SourceNote: Hashable, Sendable {
         (self.credit, self.options, self.fingerprint) = (credit, options, fingerprint)
     }
 
+    /// Whether two different files may have this location: a pipe's, a dropped file's, or an address from which the
+    /// value of a parameter has been left out.
+    var isAmbiguous: Bool { origin.map { $0.contains("=&") || $0.hasSuffix("=") } ?? true }
+
     /// Records that it has just been read into these columns. Returns its number, and the columns that it filled before.
     func save(inLayer layer: Int, filling columns: [String], _ connection: Connection) throws -> (
         id: Int64, earlierColumns: [String]
@@ -51,6 +55,9 @@ package struct SourceNote: Hashable, Sendable {
 
 /// A source that a layer has been imported from.
 package struct RecordedSource: Hashable, Sendable {
+    /// What a row has for its source once it has dropped out of it, and stays as history.
+    static let none: Int64 = 0
+
     let id: Int64
     let layerID: Int
     package let layer: String

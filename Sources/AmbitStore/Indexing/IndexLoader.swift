@@ -10,6 +10,7 @@ final class IndexLoader {
         /// The last entry of the log that `index` reflects.
         var sequence: Int64
         var schemaVersion: Int64?
+        var evictsUnlogged: Bool
         var index: LayerIndex
         var isCurrent = true
     }
@@ -19,11 +20,14 @@ final class IndexLoader {
     let pool: ConnectionPool
     let cache: ColumnCache
     private let options: Store.Options
+    private let isWriting: Bool
     private var states: [Int: State] = [:]
     /// The generations of saved indexes that proved to be damaged.
     private(set) var distrusted: Set<Int64> = []
 
-    init(_ connection: Connection, options: Store.Options) {
+    /// With `isWriting`, it runs inside ``SavedIndex/vouching(_:for:)``, which has judged the saved indexes already.
+    init(_ connection: Connection, options: Store.Options, isWriting: Bool = false) {
+        self.isWriting = isWriting
         self.connection = connection
         pool = ConnectionPool(connection)
         cache = ColumnCache(byteLimit: options.cacheSize)
@@ -54,8 +58,14 @@ final class IndexLoader {
         let saved = try SavedIndex(of: schema, connection)
         let latest = try ChangeLog(pool: pool).end()
         var index: LayerIndex?
-        // Fields that were indexed on demand are only good for the columns that they were read from.
-        let earlier = states[schema.id].flatMap { schema.keepsColumns(of: $0.schema) ? $0 : nil }
+        let version = try connection.integer("PRAGMA schema_version")
+        let isSavedUsable =
+            saved.fields != nil && (isWriting || SavedIndex.rulesOutReplacement(from: saved.schemaVersion, to: version))
+        // Fields that were indexed on demand are only good for the table and the columns that they were read from.
+        let earlier = states[schema.id].flatMap { state in
+            let isSameTable = isSavedUsable || SavedIndex.rulesOutReplacement(from: state.schemaVersion, to: version)
+            return isSameTable && schema.keepsColumns(of: state.schema) ? state : nil
+        }
         var grown = earlier?.schema
         grown?.columns = schema.columns
         let continues = grown == schema && earlier?.generation == saved.generation && schema.isWatched
@@ -67,7 +77,7 @@ final class IndexLoader {
                     setup: setup(for: schema, fields: earlier.index.setup.fields), unordered: earlier.index.blocks)
             start.chapters = earlier.index.chapters
             index = try catchUp(start, of: schema, since: earlier.sequence)
-        } else if let fields = saved.fields, !distrusted.contains(saved.generation) {
+        } else if isSavedUsable, let fields = saved.fields, !distrusted.contains(saved.generation) {
             do {
                 let blocks = try SavedIndex.blocks(of: schema, reusing: earlier?.index.blocks ?? [], connection)
                 let start = LayerIndex(setup: setup(for: schema, fields: fields), unordered: blocks)
@@ -77,10 +87,11 @@ final class IndexLoader {
                 distrusted.insert(saved.generation)
             }
         }
-        // DROP TABLE fires no trigger. If the table came back with its triggers, only its count gives that away.
-        let version = try connection.integer("PRAGMA schema_version")
+        // Rows can come and go unlogged while a trigger is dropped, or through REPLACE. The count gives that away.
         let isVouchedFor = version == saved.schemaVersion || continues && version == earlier?.schemaVersion
-        if let count = index?.extent.count, !isVouchedFor,
+        let known = earlier?.schemaVersion == version ? earlier?.evictsUnlogged : nil
+        let evictsUnlogged = try known ?? hasUniqueIndexOfExpressions(schema)
+        if let count = index?.extent.count, !isVouchedFor || evictsUnlogged,
             try connection.integer("SELECT count(*) FROM \(schema.table)") != Int64(count)
         {
             distrusted.insert(saved.generation)
@@ -88,8 +99,18 @@ final class IndexLoader {
         }
         let current = try index ?? setup(for: schema, fields: saved.fields ?? [.time]).buildInMemory()
         states[schema.id] = State(
-            schema: schema, generation: saved.generation, sequence: latest, schemaVersion: version, index: current)
+            schema: schema, generation: saved.generation, sequence: latest, schemaVersion: version,
+            evictsUnlogged: evictsUnlogged, index: current)
         return current
+    }
+
+    /// The triggers find the rows that `REPLACE` will evict by an index's columns, and such an index names none.
+    private func hasUniqueIndexOfExpressions(_ schema: LayerSchema) throws -> Bool {
+        let sql = """
+            SELECT 1 FROM pragma_index_list(?) list WHERE list."unique"
+            AND NOT EXISTS (SELECT 1 FROM pragma_index_xinfo(list.name) part WHERE part.key AND part.name NOTNULL)
+            """
+        return try connection.integer(sql, .text(schema.name)) != nil
     }
 
     private func catchUp(_ index: LayerIndex, of schema: LayerSchema, since sequence: Int64) throws -> LayerIndex? {

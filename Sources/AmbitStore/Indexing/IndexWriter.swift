@@ -80,7 +80,7 @@ struct IndexWriter {
     private func loader() -> IndexLoader {
         var options = options
         options.cacheSize = min(options.cacheSize, 64 << 20)
-        return IndexLoader(connection, options: options)
+        return IndexLoader(connection, options: options, isWriting: true)
     }
 
     private func measures(among fields: [ColumnKey], of schema: LayerSchema) -> [ColumnKey] {

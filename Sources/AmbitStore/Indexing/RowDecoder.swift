@@ -3,8 +3,12 @@ import AmbitIndex
 /// Turns SQLite's rows into the index's columns.
 struct RowDecoder {
     private enum Step {
-        case position, corners, line, quality, number, time, text
+        case position, corners, line, quality, number, time, text, remainder, timeRemainder, utcOffset
     }
+
+    /// Stands for a blob in a column of text, which is a value but equals no text. Unicode reserves it for such uses.
+    static let blobText = "\u{FFFF}"
+    private static let blobBytes = Array(blobText.utf8)
 
     /// The SQL of the columns to select, and of selecting them from the table.
     let columns: String
@@ -37,6 +41,13 @@ struct RowDecoder {
                 (step, sql, filled) = (
                     .quality, ["accuracy", "ambit_utc_offset", "ambit_flag"].map { schema.sql($0) }, [key]
                 )
+            case key.owner.remainders:
+                let source = schema.source(of: key.owner) ?? ("NULL", .number)
+                let exact = schema.exactSQL(of: key.owner) ?? "NULL"
+                (step, sql, filled) = (source.type == .time ? .timeRemainder : .remainder, [source.sql, exact], [key])
+            case key.owner.utcOffsets:
+                let noted = key.owner == .time ? schema.sql("ambit_utc_offset") : "NULL"
+                (step, sql, filled) = (.utcOffset, [schema.source(of: key.owner)?.sql ?? "NULL", noted], [key])
             default:
                 let source = schema.source(of: key) ?? ("NULL", .number)
                 (step, sql, filled) = (
@@ -71,7 +82,18 @@ struct RowDecoder {
             switch step {
             case .number: numbers.append(row.number(column))
             case .time: numbers.append(row.seconds(column) ?? .nan)
-            case .text: row.withText(column) { texts[slot].append(utf8: $0) }
+            case .text:
+                row.withText(column) { text in
+                    guard text == nil, !row.isNull(column) else { return texts[slot].append(utf8: text) }
+                    Self.blobBytes.withUnsafeBytes { texts[slot].append(utf8: $0) }
+                }
+            case .remainder, .timeRemainder:
+                let cell = row.value(column, as: step == .timeRemainder ? .time : .number)
+                numbers.append(StoredValue(cell: cell, exact: row.text(column + 1)).remainder)
+            case .utcOffset:
+                let written = row.value(column).string.flatMap { Timestamp(iso: $0)?.utcOffset }
+                let offset = written.map { Double($0) } ?? row.number(column + 1)
+                numbers.append(abs(offset) < 86_400 ? offset : 0)
             case .position:
                 let position = row.coordinate(column)
                 numbers.append(position?.latitude ?? .nan)

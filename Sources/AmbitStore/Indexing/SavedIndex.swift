@@ -11,8 +11,15 @@ struct SavedIndex {
     /// The last version of the file's schema at which the table is known not to have been dropped and made again.
     let schemaVersion: Int64?
 
+    /// Whether ``fields`` is nil only because Ambit or the table has changed since the blocks were saved.
+    let isOutdated: Bool
+
     /// Raise it whenever blocks are laid out or encoded differently.
-    private static let version = 6
+    private static let version = 7
+    /// The signature of an index whose table may have been replaced.
+    private static let voidSignature = "void"
+    /// To put another table in a layer's place takes at least a drop, and then the creation of four triggers.
+    private static let changesToReplaceTable: Int64 = 5
 
     init(of schema: LayerSchema, _ connection: Connection) throws {
         let row = try connection.statement(
@@ -25,6 +32,16 @@ struct SavedIndex {
         let keys = (row?.signature ?? "").prefix { $0 != "\n" }.split(separator: " ").compactMap { Int16($0) }
             .map { ColumnKey(rawValue: Int($0)) }
         fields = schema.isWatched && row?.signature == Self.signature(of: keys, in: schema) ? keys : nil
+        isOutdated =
+            fields == nil
+            && row.map { $0.signature == Self.voidSignature || $0.signature.contains("\nversion ") } == true
+    }
+
+    /// Whether the schema has changed too little between two of its versions for a table to have been dropped and made
+    /// again with its triggers. Nothing else would show that: the drop fires no trigger, and `VACUUM` moves tables too.
+    static func rulesOutReplacement(from earlier: Int64?, to later: Int64?) -> Bool {
+        guard let earlier, let later else { return false }
+        return (0..<changesToReplaceTable).contains(later &- earlier)
     }
 
     static func columnID(_ key: ColumnKey, ofBlock id: Int64) -> Int64 { id &* 4096 &+ Int64(key.rawValue) }
@@ -75,10 +92,16 @@ struct SavedIndex {
     /// Runs Ambit's own writes, and vouches for the changes that they make to the schema.
     static func vouching<Output>(_ connection: Connection, for body: () throws -> Output) throws -> Output {
         let before = try connection.integer("PRAGMA schema_version") ?? 0
+        // Inside `body`, other programs' changes can no longer be told from Ambit's own. A repair may find no table.
+        if try connection.integer("SELECT 1 FROM pragma_table_info('ambit_indexes')") != nil {
+            try connection.run(
+                "UPDATE ambit_indexes SET signature = ?1 WHERE signature != ?1 AND ?2 - schema_version NOT BETWEEN 0 AND ?3",
+                .text(voidSignature), .integer(before), .integer(changesToReplaceTable - 1))
+        }
         let output = try body()
         if let after = try connection.integer("PRAGMA schema_version"), after != before {
             try connection.run(
-                "UPDATE ambit_indexes SET schema_version = ? WHERE schema_version >= ?", .integer(after),
+                "UPDATE ambit_indexes SET schema_version = min(?1, schema_version + ?1 - ?2)", .integer(after),
                 .integer(before))
         }
         return output
@@ -120,6 +143,6 @@ struct SavedIndex {
             (["geometry", "device", "ambit_recording"]
             + (schema.kind == .track ? ["accuracy", "ambit_utc_offset", "ambit_flag"] : [])).map { schema.sql($0) }
             .joined(separator: " ")
-        return (head + sources + [line, "\(schema.rootPage) \(schema.renumberingMark ?? 0)"]).joined(separator: "\n")
+        return (head + sources + [line, "\(schema.renumberingMark ?? 0)"]).joined(separator: "\n")
     }
 }

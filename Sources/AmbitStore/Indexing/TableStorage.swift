@@ -85,6 +85,8 @@ final class TableStorage: LayerStorage {
         return Double(ends[1]) - Double(ends[0]) + 1
     }
 
+    func storesRemainders(of key: ColumnKey) -> Bool { schema.storesRemainders(of: key) }
+
     func geometry(ofShape id: Int64) throws -> Geometry? {
         try pool.use {
             try $0.statement("SELECT \(schema.sql("geometry")) FROM \(schema.table) WHERE _rowid_ = ?")

@@ -50,6 +50,7 @@ final class FrameFeed<Row: Sendable> {
         in store: Store
     ) -> (answer: Answer<Row>?, update: FrameUpdate<Row>) {
         do {
+            try store.prepare(for: query)
             let answer = try store.reader.read { try Answer(to: query, in: $0, reusing: latest?.answer) }
             if let update = latest?.update, latest?.answer?.frame == answer.frame {
                 return (

@@ -63,6 +63,16 @@ final class Connection {
         }
     }
 
+    /// Moves the WAL into the main file and cuts it to nothing. It waits for readers of earlier states to finish.
+    func emptyWAL() throws {
+        let deadline = ContinuousClock.now + .seconds(max(0, min(busyTimeout, 2_000_000)))
+        // SQLite does not wait for another connection's checkpoint.
+        while try integer("PRAGMA wal_checkpoint(TRUNCATE)") != 0 {
+            guard .now < deadline else { throw AmbitError.busy(path, after: busyTimeout) }
+            sqlite3_sleep(10)
+        }
+    }
+
     /// A prepared statement, kept for the next time that the same SQL is asked for.
     func statement(_ sql: String) throws -> Statement {
         if let known = statements[sql] { return known }

@@ -22,7 +22,7 @@ extension Layer.Kind {
             switch self {
             case .places: [("ambit_bad_position", "TEXT")]
             case .track: [("ambit_recording", "INTEGER"), ("ambit_flag", "INTEGER")]
-            case .shapes: []
+            case .shapes: [("ambit_heights", "TEXT")]
             }
         return (self == .shapes ? [("geometry", "BLOB")] : []) + fields
             + [("ambit_utc_offset", "INTEGER"), ("ambit_source", "INTEGER"), ("ambit_key", "")] + own

@@ -36,6 +36,7 @@ struct Catalogue {
             layer.triggers = triggers[layer.name.lowercased()] ?? [:]
             try readColumns(of: &layer, connection)
             try readRoles(of: &layer, connection)
+            layer.positionPath = try PositionPath(notedFor: layer, connection)
             try readUniqueKeys(of: &layer, connection)
             layers.append(layer)
         }

@@ -38,6 +38,8 @@ struct LayerSchema: Equatable {
     var uniqueKeys: [[UniqueColumn]] = []
     /// The schema's version if the table has no integer primary key, since `VACUUM` may then renumber its rows.
     var renumberingMark: Int64?
+    /// The property of a developer's type that its positions stand for.
+    var positionPath: PositionPath?
     /// The SQL of the triggers that Ambit has put on the table, by name.
     var triggers: [String: String] = [:]
 

@@ -32,7 +32,10 @@ struct LayerTable {
         // The layer of a dropped table is forgotten. Its successor gets a new number, so no id is used twice.
         if let old = try connection.integer("SELECT id FROM ambit_layers WHERE name = ?", .text(name)) {
             try SavedIndex.discard(layer: Int(old), connection)
-            for table in ["fields", "roles", "sources", "recordings", "edits", "deletions", "trash"] {
+            for table in [
+                "fields", "roles", "sources", "recordings", "edits", "deletions", "deletion_digests", "trash",
+                "erasures", "skipped", "revision_cells", "revision_additions",
+            ] {
                 try connection.run("DELETE FROM ambit_\(table) WHERE layer = ?", .integer(old))
             }
             try connection.run("DELETE FROM ambit_layers WHERE id = ?", .integer(old))
@@ -62,6 +65,11 @@ struct LayerTable {
             }
             return position
         }
+        if case let prefix = StoredValue.exactColumn(of: ""), name.hasPrefix(prefix),
+            let owner = schema.position(ofField: String(name.dropFirst(prefix.count)))
+        {
+            return try exactColumn(of: schema.columns[owner].name)
+        }
         let builtIns = Set(schema.kind.builtInColumns.map(\.name))
         let free = schema.valueColumns.filter { !builtIns.contains(schema.columns[$0].name) }
         if let known = free.first(where: {
@@ -82,6 +90,17 @@ struct LayerTable {
         try connection.execute("ALTER TABLE \(schema.table) ADD COLUMN \(column.sqlName) \(type.declaration)\(clause)")
         schema.columns.append(.init(name: column, type: type))
         try self.name(schema.columns.count - 1, name)
+        return schema.columns.count - 1
+    }
+
+    /// Finds or adds the column that holds another's exact values, and returns its position.
+    @discardableResult
+    mutating func exactColumn(of column: String, default start: String? = nil) throws -> Int {
+        let name = StoredValue.exactColumn(of: column)
+        if let position = schema.position(ofColumn: name) { return position }
+        let clause = start.map { " DEFAULT " + $0.sqlText } ?? ""
+        try connection.execute("ALTER TABLE \(schema.table) ADD COLUMN \(name.sqlName) TEXT\(clause)")
+        schema.columns.append(.init(name: name, type: .text))
         return schema.columns.count - 1
     }
 
@@ -142,6 +161,25 @@ struct LayerTable {
         schema.columns[position].roles.insert(role)
     }
 
+    /// Takes over a choice that was made in another store, unless one has been made here. Returns whether it did.
+    mutating func adoptChoice(of role: FieldRole, for position: Int) throws -> Bool {
+        let (layer, name) = (FieldValue(schema.id), FieldValue.text(role.rawValue))
+        let chosen = "SELECT 1 FROM ambit_roles WHERE layer = ? AND role = ? AND is_chosen"
+        guard try connection.integer(chosen, layer, name) == nil else { return false }
+        try connection.run("DELETE FROM ambit_roles WHERE layer = ? AND role = ?", layer, name)
+        try connection.run(
+            "INSERT INTO ambit_roles VALUES (?, ?, ?, 1)", layer, name, .text(schema.columns[position].name))
+        try reload()
+        return true
+    }
+
+    /// Notes whether a source gave arrays or objects for a field. Once one has, that stands.
+    func noteJSON(_ isJSON: Bool, ofField name: String) throws {
+        try connection.run(
+            "UPDATE ambit_fields SET is_json = max(coalesce(is_json, 0), ?) WHERE layer = ? AND name = ?",
+            .boolean(isJSON), FieldValue(schema.id), .text(name))
+    }
+
     func setLabel(_ label: String, ofField name: String) throws {
         try connection.run(
             "UPDATE ambit_fields SET label = ? WHERE layer = ? AND name = ?", .text(label), FieldValue(schema.id),
@@ -176,6 +214,13 @@ extension LayerSchema {
                 "SELECT 1 FROM \(table) WHERE ambit_key NOTNULL GROUP BY ambit_key HAVING count(*) > 1") != nil
         try connection.execute("DROP INDEX IF EXISTS ambit_\(id)_keys")
         try createKeyIndex(unique: !repeats, connection)
+    }
+
+    /// The index on the column by which an app finds its values.
+    func idIndex(_ connection: Connection) throws -> (column: String, isUnique: Bool)? {
+        try connection.statement(
+            "SELECT c.name, i.\"unique\" FROM pragma_index_list(?) i, pragma_index_info(i.name) c WHERE i.name = ?"
+        ).first([.text(name), .text("ambit_\(id)_ids")]) { ($0.text(0) ?? "", $0.integer(1) == 1) }
     }
 
     func createKeyIndex(unique: Bool = true, _ connection: Connection) throws {

@@ -4,7 +4,7 @@
 struct Migrations: Sendable {
     typealias Step = @Sendable (Connection) throws -> Void
 
-    static let released = Migrations(steps: [{ try $0.execute(format1) }])
+    static let released = Migrations(steps: [{ try $0.execute(format1) }, { try format2($0) }])
 
     /// The first makes format 1.
     let steps: [Step]
@@ -17,7 +17,11 @@ struct Migrations: Sendable {
             try connection.transaction(writes: true) {
                 // Another process may have been quicker.
                 guard try Self.format(of: connection) < format else { return }
-                try step(connection)
+                if format == 1 {
+                    try step(connection)
+                } else {
+                    try SavedIndex.vouching(connection) { try step(connection) }
+                }
                 try connection.execute("PRAGMA user_version = \(format)")
             }
         }

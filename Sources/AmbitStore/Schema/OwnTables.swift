@@ -1,6 +1,6 @@
 import Foundation
 
-/// How a file's `ambit_` tables differ from those of a new store.
+/// How a file's `ambit_` tables differ from those of a new store in the same format.
 struct OwnTables {
     private struct Entry {
         let name: String
@@ -8,17 +8,29 @@ struct OwnTables {
         let columns: String?
     }
 
+    /// The format that the file is marked with. For a dump, which has lost its marks, the earliest that fits.
+    let format: Int64
     /// The tables and indexes that the file lacks, and the SQL that makes each.
     let missing: [(name: String, sql: String)]
     /// The tables that this version does not know, or knows with other columns.
     let unknown: [String]
 
     init(of connection: Connection) throws {
-        let expected = try MemoryFileSystem.withNewFile { path in
-            try StoreFile.prepare(path: path, creates: true, busyTimeout: 0)
-            return try Self.entries(of: Connection(path: path))
+        let (found, marked) = try (Self.entries(of: connection), Migrations.format(of: connection))
+        let latest = StoreFile.formatVersion
+        let fits = try (marked == 0 ? Array(1...latest) : [min(marked, latest)]).map {
+            try OwnTables(found: found, format: $0)
         }
-        let found = try Self.entries(of: connection)
+        self = fits.first(where: \.unknown.isEmpty) ?? fits[fits.count - 1]
+    }
+
+    private init(found: [Entry], format: Int64) throws {
+        let expected = try MemoryFileSystem.withNewFile { path in
+            let connection = try Connection(path: path)
+            try Migrations(steps: Array(Migrations.released.steps.prefix(Int(format)))).apply(to: connection)
+            return try Self.entries(of: connection)
+        }
+        self.format = format
         missing = expected.filter { entry in !found.contains { $0.name == entry.name } }.map { ($0.name, $0.sql) }
         unknown = found.filter { entry in
             entry.columns != nil && !expected.contains { $0.name == entry.name && $0.columns == entry.columns }
@@ -28,10 +40,16 @@ struct OwnTables {
     /// Without the list of layers, nothing says which tables are Ambit's.
     var canBeCompleted: Bool { !missing.contains { $0.name == "ambit_layers" } }
 
+    /// Makes what is missing.
+    func complete(on connection: Connection) throws {
+        guard canBeCompleted else { return }
+        for (_, sql) in missing { try connection.execute(sql) }
+    }
+
     private static func entries(of connection: Connection) throws -> [Entry] {
         try connection.all(
             """
-            SELECT s.name, s.sql, (SELECT group_concat(name) FROM pragma_table_info(s.name)) FROM sqlite_schema s
+            SELECT s.name, s.sql, (SELECT group_concat(name) FROM pragma_table_info(s.name, 'main')) FROM sqlite_schema s
             WHERE s.type IN ('table', 'index') AND s.name GLOB 'ambit_*' ORDER BY s.rowid
             """
         ) { Entry(name: $0.text(0) ?? "", sql: $0.text(1) ?? "", columns: $0.text(2)) }

@@ -6,7 +6,6 @@ enum StoreFile {
     /// "AMBT".
     static let applicationID: Int64 = 0x414D_4254
     static let formatVersion = Migrations.released.latestFormat
-    static let marks = "PRAGMA application_id = \(applicationID); PRAGMA user_version = \(formatVersion)"
     static let writerSettings = "PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 16777216; PRAGMA threads = 2"
 
     /// Makes sure that `path` is a store which this version understands, without changing a file that is not.
@@ -45,19 +44,6 @@ enum StoreFile {
         }
     }
 
-    /// Brings a store in an earlier format up to date. `connection` only reads, as most stores need nothing.
-    static func upgradeIfNeeded(_ connection: Connection, by migrations: Migrations = .released) throws {
-        let (path, format) = (connection.path, try Migrations.format(of: connection))
-        guard format < migrations.latestFormat else { return }
-        guard !FileState(of: path).isReadOnly else {
-            throw AmbitError(
-                .storage, about: path,
-                "\(path) is in format \(format) and must be upgraded, but is read-only. Open a copy that you may write to."
-            )
-        }
-        try migrations.apply(to: open(path: path, busyTimeout: connection.busyTimeout))
-    }
-
     /// A store shows where someone lives, so only its owner may read it. SQLite gives its side files the same mode.
     static func createEmptyFile(at path: String) throws {
         let descriptor = Foundation.open(path, O_CREAT | O_EXCL | O_WRONLY, 0o600)
@@ -81,7 +67,13 @@ enum StoreFile {
         guard !writes || !FileState(of: path).isReadOnly else { throw AmbitError.readOnly(path) }
         let connection = try (writes ? open : openToRead)(path, busyTimeout)
         try checkFormat(connection)
-        if writes { try connection.switchToWAL() }
+        if writes {
+            // It may have been read-only when it was opened.
+            try upgradeIfNeeded(connection)
+            try connection.switchToWAL()
+        } else if try Migrations.format(of: connection) == 1, FileState(of: path).isReadOnly {
+            try Migrations.emulateFormat2(on: connection)
+        }
         // A reader's cache is emptied by every commit, and a small one costs fewer page faults to fill again.
         try connection.execute(writes ? writerSettings : "PRAGMA query_only = ON; PRAGMA cache_size = -2048")
         return connection

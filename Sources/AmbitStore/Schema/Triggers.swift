@@ -12,6 +12,13 @@ extension LayerSchema {
         try install(allTriggers(copying: SavedIndex.chooseFields(of: self, connection)), connection)
     }
 
+    /// Replaces the triggers that note edits and deletions, and leaves those on which the index depends.
+    func renewHistoryTriggers(_ connection: Connection) throws {
+        for (name, sql) in historyTriggers where triggers[name] != sql {
+            try connection.execute("DROP TRIGGER IF EXISTS \(name.sqlName); \(sql)")
+        }
+    }
+
     /// Has later changes to `fields` copied into the log. The index and the log must hold every change so far.
     func startCopying(_ fields: [ColumnKey], _ connection: Connection) throws {
         let wanted = allTriggers(copying: fields)
@@ -101,9 +108,30 @@ extension LayerSchema {
         let replaced = "SELECT ambit_key AS gone FROM \(table) WHERE _rowid_ = new._rowid_ AND ambit_source NOTNULL"
         return definitions([
             ("keep_imported", "AFTER UPDATE", "old.ambit_source NOTNULL", edits),
-            ("keep_deleted", "AFTER DELETE", "old.ambit_source NOTNULL", [remember("SELECT old.ambit_key AS gone")]),
+            (
+                "keep_deleted", "AFTER DELETE", "old.ambit_source NOTNULL",
+                [remember("SELECT old.ambit_key AS gone")] + sqlToNoteDigest
+            ),
             ("keep_replaced", "BEFORE INSERT", "new._rowid_ > 0", [remember(replaced)]),
         ])
+    }
+
+    /// Notes what a deleted row was like when it was imported, by which it is known if its source renumbers it.
+    private var sqlToNoteDigest: [String] {
+        guard keyFields.count == 1, let idColumn = position(ofField: keyFields[0]) else { return [] }
+        func imported(_ column: String) -> String {
+            "(SELECT CASE count(*) WHEN 0 THEN \(sql(column, of: "old.")) ELSE max(imported) END FROM ambit_edits "
+                + "WHERE layer = \(id) AND record = old._rowid_ AND column_name = \(column.sqlText))"
+        }
+        let (first, second) =
+            kind == .shapes ? (imported("geometry"), "NULL") : (imported("latitude"), imported("longitude"))
+        let label = (RecordDigest.labelColumns(of: self).map(imported) + ["NULL", "NULL"]).joined(separator: ", ")
+        return [
+            "DELETE FROM ambit_deletion_digests WHERE layer = \(id) AND key = old.ambit_key;",
+            "INSERT INTO ambit_deletion_digests SELECT \(id), old.ambit_key, old.ambit_source, "
+                + "\(imported(columns[idColumn].name)), \(RecordDigest.sql(for: kind)) "
+                + "FROM (SELECT \(first) AS a, \(second) AS b, coalesce(\(label)) AS c) WHERE old.ambit_key NOTNULL;",
+        ]
     }
 
     private func definitions(_ parts: [(String, String, String?, [String])]) -> [String: String] {

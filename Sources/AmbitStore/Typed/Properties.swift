@@ -2,112 +2,93 @@ import Foundation
 
 /// A value of a developer's type, taken apart into the fields of a record.
 struct Properties {
-    private(set) var fields: [(name: String, value: FieldValue)] = []
-    /// The first property of type `Coordinate`, which is the record's position.
-    private(set) var position: (name: String, value: Coordinate?)?
+    let all: [Property]
+    private let typeName: String
 
-    /// What each optional property would hold if it were not nil.
-    private var wrappedTypes: [String: Any.Type] = [:]
+    /// Nested values are searched for a position only this deep, since a type can contain itself.
+    private static let deepestPosition = 4
 
     init<Value: Encodable>(of value: Value) throws {
-        let encoder = PropertyEncoder()
-        try value.encode(to: encoder)
-        guard !encoder.isUnsupported else {
+        typeName = "\(Value.self)"
+        guard let all = try Property.encoded(value) else {
             throw AmbitError(
-                .wrongType, about: "\(Value.self)",
-                "\(Value.self) cannot be stored: it must encode as one flat set of named properties.")
+                .wrongType, about: typeName,
+                "\(typeName) cannot be stored: it must encode as one flat set of named properties.")
         }
-        for (name, property) in encoder.properties {
-            let type = Swift.type(of: property)
-            if position == nil, type == Coordinate.self || type == Coordinate?.self {
-                position = (name, property as? Coordinate)
-                continue
+        self.all = all
+    }
+
+    subscript(name: String) -> Property? { all.first { $0.name == name } }
+
+    func stored(_ property: Property) throws -> StoredValue {
+        do { return try StoredValue(encoding: property.value) } catch {
+            throw AmbitError(
+                .wrongType, about: property.name,
+                "The property \(property.name.quoted) of \(typeName) cannot be stored: \(error).")
+        }
+    }
+
+    /// The type's own coordinates, and its own latitude and longitude.
+    var ownPositions: [PositionCandidate] { Self.positions(among: all, under: "") }
+
+    /// The positions inside its other properties.
+    var nestedPositions: [PositionCandidate] { Self.positions(inside: all, under: "", depth: 1) }
+
+    /// The position at `path`, or nil if it is inside a nil.
+    func coordinate(at path: PositionPath) throws -> Coordinate? {
+        let (latitude, longitude) = try (degrees(at: path.latitude), degrees(at: path.longitude))
+        // A nested value keeps its own copy, so half a position loses nothing there.
+        if latitude == nil && longitude == nil || path.owner != nil && (latitude == nil || longitude == nil) {
+            return nil
+        }
+        return Coordinate(latitude: latitude ?? .nan, longitude: longitude ?? .nan)
+    }
+
+    private func degrees(at path: String) throws -> Double? {
+        var (siblings, value) = (Optional(all), (any Encodable)?.none)
+        for key in path.split(separator: ".") {
+            if let outer = value { siblings = Property.all(of: outer) }
+            guard let property = siblings?.first(where: { $0.name == key }) else { throw noNumber(at: path) }
+            guard let wrapped = property.wrapped else { return nil }
+            value = wrapped
+        }
+        guard let value, let number = try? StoredValue(encoding: value).cell.double else { throw noNumber(at: path) }
+        return number
+    }
+
+    private func noNumber(at path: String) -> AmbitError {
+        AmbitError(
+            .wrongType, about: path, "\(path.quoted) cannot be the position of \(typeName); expected a stored number.")
+    }
+
+    private static func positions(among properties: [Property], under prefix: String) -> [PositionCandidate] {
+        func number(named name: String) -> Property? {
+            properties.first { $0.type is any Numeric.Type && $0.name.lowercased() == name }
+        }
+        let pair = PositionPath.axisNames.lazy.compactMap { names -> PositionCandidate? in
+            guard let latitude = number(named: names.latitude), let longitude = number(named: names.longitude) else {
+                return nil
             }
-            wrappedTypes[name] = (type as? any OptionalProperty.Type)?.wrappedType
-            do {
-                fields.append((name, try FieldValue(encoding: property)))
-            } catch {
-                throw AmbitError(
-                    .wrongType, about: name, "The property \(name.quoted) of \(Value.self) cannot be stored: \(error).")
-            }
+            return PositionCandidate(
+                path: PositionPath(latitude: prefix + latitude.name, longitude: prefix + longitude.name))
+        }.first
+        let coordinates = properties.filter { $0.type == Coordinate.self }.map {
+            PositionCandidate(path: PositionPath(coordinate: prefix + $0.name))
         }
+        return (pair.map { [$0] } ?? []) + coordinates
     }
 
-    /// The type of column that suits an optional property while it is nil.
-    func columnType(of name: String) -> FieldType? {
-        func suiting<Value: Codable>(_ wrapped: Value.Type) -> FieldType? {
-            try? Specimen.make(wrapped).flatMap { try FieldValue(encoding: $0).type }
-        }
-        return (wrappedTypes[name] as? any Codable.Type).flatMap { suiting($0) }
-    }
-
-    subscript(name: String) -> FieldValue? { fields.first { $0.name == name }?.value }
-}
-
-/// Collects the properties that `encode(to:)` offers, nil ones too, without looking inside them.
-private final class PropertyEncoder: Encoder {
-    var properties: [(String, any Encodable)] = []
-    var isUnsupported = false
-
-    var codingPath: [any CodingKey] { [] }
-    var userInfo: [CodingUserInfoKey: Any] { [:] }
-
-    func container<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> {
-        KeyedEncodingContainer(Keyed(encoder: self))
-    }
-    func unkeyedContainer() -> any UnkeyedEncodingContainer { refusal() }
-    func singleValueContainer() -> any SingleValueEncodingContainer { refusal() }
-
-    /// These methods cannot throw, so they note the fault and hand out a container that keeps nothing.
-    private func refusal() -> Discarding {
-        isUnsupported = true
-        return Discarding()
-    }
-
-    private struct Keyed<Key: CodingKey>: KeyedEncodingContainerProtocol {
-        let encoder: PropertyEncoder
-        var codingPath: [any CodingKey] { [] }
-
-        func encode(_ value: some Encodable, forKey key: Key) { encoder.properties.append((key.stringValue, value)) }
-        func encodeNil(forKey key: Key) { encode(String?.none, forKey: key) }
-        func nestedUnkeyedContainer(forKey key: Key) -> any UnkeyedEncodingContainer { encoder.refusal() }
-        func superEncoder() -> any Encoder { encoder }
-        func superEncoder(forKey key: Key) -> any Encoder { encoder }
-
-        // The standard versions of these skip nil, which must instead clear its cell.
-        func encodeIfPresent<Value: Encodable>(_ value: Value?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: Bool?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: String?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: Double?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: Float?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: Int?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: Int8?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: Int16?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: Int32?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: Int64?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: UInt?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: UInt8?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: UInt16?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: UInt32?, forKey key: Key) { encode(value, forKey: key) }
-        func encodeIfPresent(_ value: UInt64?, forKey key: Key) { encode(value, forKey: key) }
-
-        func nestedContainer<Inner: CodingKey>(keyedBy type: Inner.Type, forKey key: Key) -> KeyedEncodingContainer<
-            Inner
-        > {
-            encoder.refusal().nestedContainer(keyedBy: type)
-        }
-    }
-
-    private struct Discarding: UnkeyedEncodingContainer, SingleValueEncodingContainer {
-        var codingPath: [any CodingKey] { [] }
-        var count: Int { 0 }
-
-        func encode(_ value: some Encodable) {}
-        func encodeNil() {}
-        func nestedUnkeyedContainer() -> any UnkeyedEncodingContainer { self }
-        func superEncoder() -> any Encoder { PropertyEncoder() }
-        func nestedContainer<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> {
-            PropertyEncoder().container(keyedBy: type)
+    private static func positions(inside properties: [Property], under prefix: String, depth: Int)
+        -> [PositionCandidate]
+    {
+        properties.flatMap { property -> [PositionCandidate] in
+            // A dictionary encodes as a struct does, but its keys differ from value to value.
+            guard depth <= deepestPosition, property.type != Coordinate.self,
+                !(property.type is any Collection.Type), !StoredProperty.isPlain(property.type),
+                let inner = property.example.flatMap(Property.all)
+            else { return [] }
+            let prefix = prefix + property.name + "."
+            return positions(among: inner, under: prefix) + positions(inside: inner, under: prefix, depth: depth + 1)
         }
     }
 }

@@ -1,20 +1,10 @@
-import Foundation
-
-/// A type that says what its properties are in records that were saved before those properties existed.
-///
-/// Without it, such a property reads as nil, zero, false, empty, or an enum's first case.
-public protocol DefaultsProviding: Codable {
-    /// A value whose properties fill in for the ones that a record lacks.
-    static var defaults: Self { get }
-}
-
 /// Where a ``PropertyDecoder`` gets each property.
 protocol PropertySource {
-    /// The property's value, or nil if there is none.
+    /// The value of an optional property.
     func value<Value: Decodable>(named name: String, as type: Value.Type) throws -> Value?
     func hasValue(named name: String) -> Bool
-    /// What to use for a property that is not optional and has no value.
-    func fallback<Value: Decodable>(named name: String, as type: Value.Type) throws -> Value
+    /// The value of a property that is not optional.
+    func requiredValue<Value: Decodable>(named name: String, as type: Value.Type) throws -> Value
 }
 
 /// Decodes a developer's type from named properties.
@@ -47,7 +37,14 @@ struct PropertyDecoder: Decoder {
         }
 
         func decode<Value: Decodable>(_ type: Value.Type, forKey key: Key) throws -> Value {
-            try decodeIfPresent(type, forKey: key) ?? decoder.source.fallback(named: key.stringValue, as: type)
+            // A custom initialiser may ask for an optional here, as in `decode(Date?.self, forKey:)`.
+            if let optional = type as? any OptionalProperty.Type,
+                let wrapped = optional.wrappedType as? any Decodable.Type
+            {
+                let found: Any? = try decodeIfPresent(wrapped, forKey: key)
+                if let value = (found ?? optional.nothing) as? Value { return value }
+            }
+            return try decoder.source.requiredValue(named: key.stringValue, as: type)
         }
 
         func nestedContainer<Inner: CodingKey>(keyedBy type: Inner.Type, forKey key: Key) throws

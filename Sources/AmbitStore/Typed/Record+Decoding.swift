@@ -1,21 +1,33 @@
 import Foundation
 
-/// A developer's own type that a store can hold. Any struct that is `Codable` and `Identifiable` is one.
-///
-/// Its first `Coordinate`, or else its `latitude` and `longitude`, is its position. Its `time`, or else its first
-/// `Date`, is its time. Its layer is named after the type, unless a call names another.
-public typealias Storable = Codable & Identifiable & Sendable
-
 extension Record {
-    /// Reads the record as a value of a developer's type. A property that it lacks takes its default.
+    /// Reads the record as a value of a developer's type.
+    ///
+    /// - Throws: ``AmbitError`` that names a property whose value is of another type, or is missing and has no default.
     public func decoded<Row: Decodable>(as type: Row.Type = Row.self) throws -> Row {
-        let defaults = try (type as? any DefaultsProviding.Type).map { try Properties(of: $0.defaults) }
-        do {
-            return try Row(from: PropertyDecoder(source: RecordSource(record: self, defaults: defaults)))
-        } catch {
-            throw AmbitError(
-                .wrongType, about: id.description, "Record \(id) of \(layer.quoted) is not a \(type): \(error).")
-        }
+        do { return try value(of: type) } catch { throw AmbitError.unreadable(self, as: type, error) }
+    }
+
+    func value<Row: Decodable>(of type: Row.Type) throws -> Row {
+        let layout = StatedLayout(of: type)
+        // Which property is the position depends on which others the type has, and only decoding shows that.
+        let trial = RecordSource(self, of: type, layout: layout, position: storage.position?.renamed(by: layout))
+        let outcome = Result { try Row(from: PropertyDecoder(source: trial)) }
+        guard trial.hasGuessed else { return try outcome.get() }
+        let position = try trial.candidates.inLayer(
+            noted: storage.position, isImported: storage.isImported, layout: layout)
+        if trial.candidates.map(\.path) == [position] { return try outcome.get() }
+        let source = RecordSource(self, of: type, layout: layout, position: position)
+        source.guesses = false
+        return try Row(from: PropertyDecoder(source: source))
+    }
+}
+
+extension AmbitError {
+    static func unreadable(_ record: Record, as type: Any.Type, _ cause: any Error) -> AmbitError {
+        AmbitError(
+            .wrongType, about: record.id.description,
+            "Record \(record.id) of \(record.layer.quoted) is not a \(type): \(cause).")
     }
 }
 
@@ -36,51 +48,131 @@ enum StandInID {
 
 private final class RecordSource: PropertySource {
     private let record: Record
-    private let defaults: Properties?
-    private var positionName: String?
+    private let layout: StatedLayout
+    private let position: PositionPath?
+    private let context: DecodingContext
 
-    init(record: Record, defaults: Properties?) { (self.record, self.defaults) = (record, defaults) }
+    /// Whether a property that could be the position is given it, so that decoding goes on and shows the others.
+    var guesses = true
+    private(set) var hasGuessed = false
+    private var coordinates: [PositionCandidate] = []
+    private var axes: [String] = []
 
-    func hasValue(named name: String) -> Bool { stored(name) != .null }
+    init(_ record: Record, of type: Any.Type, layout: StatedLayout, position: PositionPath?) {
+        (self.record, self.layout, self.position) = (record, layout, position)
+        context = DecodingContext(
+            defaults: (type as? any DefaultsProviding.Type)?.defaults,
+            position: position.flatMap { path in record.coordinate.map { (path, $0) } })
+    }
+
+    /// The properties that were given the position.
+    var candidates: [PositionCandidate] {
+        guard let latitude = axes.first(where: { axis(of: $0) == \.latitude }),
+            let longitude = axes.first(where: { axis(of: $0) == \.longitude })
+        else { return coordinates }
+        let path = PositionPath(latitude: latitude, longitude: longitude)
+        return [PositionCandidate(path: path)] + coordinates
+    }
+
+    func hasValue(named name: String) -> Bool {
+        if record.coordinate != nil, position?.passes(through: name) == true { return true }
+        guard let stored = stored(name) else {
+            return guesses && record.coordinate != nil && axis(of: name) != nil
+                || context.property(named: name).defaultIsNotNil
+        }
+        return stored.cell != .null
+    }
 
     func value<Value: Decodable>(named name: String, as type: Value.Type) throws -> Value? {
-        if type == Coordinate.self, positionName ?? name == name {
-            positionName = name
-            return record.coordinate as? Value
-        }
-        var value = stored(name)
-        let hasColumn =
-            record.fields[name] != nil || ["id", "name", "description", "time", "latitude", "longitude"].contains(name)
-        if value == .null, !hasColumn { value = defaults?[name] ?? .null }
-        guard value != .null else { return nil }
-        guard let decoded = value.decoded(as: type) else {
-            throw AmbitError(.wrongType, "\(name.quoted) is \(value.spelled.quoted); expected \(type)")
-        }
-        return decoded
+        try value(named: name, as: type, isOptional: true)
     }
 
-    func fallback<Value: Decodable>(named name: String, as type: Value.Type) throws -> Value {
-        // A record without a position must never turn up at 0,0.
-        guard ![positionName, "latitude", "longitude"].contains(name) else {
-            throw AmbitError(.wrongType, "it has no position")
+    func requiredValue<Value: Decodable>(named name: String, as type: Value.Type) throws -> Value {
+        if let value = try value(named: name, as: type, isOptional: false) { return value }
+        // A record without a position must never turn up at a made-up one.
+        guard record.coordinate != nil || !isPosition(name, as: type) else {
+            throw PropertyFault(name, "it has no position for \(name.quoted)")
         }
-        let candidates =
-            name == "id" ? StandInID.candidates(forRow: record.id.address.id) : [defaults?[name]].compactMap { $0 }
-        if let value = candidates.lazy.compactMap({ $0.decoded(as: type) }).first { return value }
-        guard name != "id", let empty = Specimen.make(type) else {
-            throw AmbitError(.wrongType, "it has no value for \(name.quoted)")
+        guard name == "id" else { return try context.property(named: name).fallback(as: type) }
+        for cell in StandInID.candidates(forRow: record.id.address.id) {
+            if let id = try? StoredValue(cell: cell).decoded(as: type) { return id }
         }
-        return empty
+        throw PropertyFault(name, "it has no value for \"id\"")
     }
 
-    private func stored(_ name: String) -> FieldValue {
-        if let value = record.fields[name] { return value }
+    private func value<Value: Decodable>(named name: String, as type: Value.Type, isOptional: Bool) throws -> Value? {
+        var stored = stored(name)
+        if isPosition(name, as: type) {
+            guard let coordinate = record.coordinate else { return nil }
+            hasGuessed = hasGuessed || position?.passes(through: name) != true
+            guard type != Coordinate.self else {
+                coordinates.append(PositionCandidate(path: PositionPath(coordinate: name)))
+                return coordinate as? Value
+            }
+            axes.append(name)
+            let axis = axis(of: name) ?? \.latitude
+            let exact =
+                record.storage.exact[name] ?? record.storage.exact[axis == \.latitude ? "latitude" : "longitude"]
+            stored = StoredValue(cell: .number(coordinate[keyPath: axis]), exact: exact)
+        }
+        guard let stored else {
+            return name == "id" || !isOptional ? nil : context.property(named: name).defaults.flatMap { $0 as? Value }
+        }
+        // Most properties are plain, and working out their defaults would take longer than reading them.
+        let isPlain = StoredProperty.isPlain(type)
+        let inner = isPlain ? DecodingContext(path: name) : context.property(named: name)
+        guard stored.cell != .null else { return inner.holdsPosition ? try inner.fallback(as: type) : nil }
+        return try stored.decoded(as: type, in: inner)
+    }
+
+    /// Whether a property's value is the record's position, or one number of it.
+    private func isPosition(_ name: String, as type: Any.Type) -> Bool {
+        if let position, [position.latitude, position.longitude].contains(name) { return true }
+        if type == Coordinate.self, position == PositionPath(coordinate: name) { return true }
+        guard guesses, type == Coordinate.self || type is any Numeric.Type && axis(of: name) != nil else {
+            return false
+        }
+        guard let stored = stored(name) else { return record.coordinate != nil || position == nil }
+        // An imported field may have the name of the type's coordinate by chance, as a "location" of "Bed 4" does.
+        return type == Coordinate.self && position == nil && record.storage.isImported
+            && stored.cell.string?.isJSONContainer != true
+    }
+
+    private func axis(of name: String) -> KeyPath<Coordinate, Double>? {
+        if let stated = [position, layout.position].lazy.compactMap({ $0 }).first(where: { $0.passes(through: name) }) {
+            return name == stated.latitude ? \.latitude : name == stated.longitude ? \.longitude : nil
+        }
+        let name = name.lowercased()
+        if PositionPath.axisNames.contains(where: { $0.latitude == name }) { return \.latitude }
+        return PositionPath.axisNames.contains { $0.longitude == name } ? \.longitude : nil
+    }
+
+    /// The property's cell under its name or an earlier one, or nil if the layer has no column for it.
+    private func stored(_ name: String) -> StoredValue? {
+        func field(_ name: String) -> StoredValue? {
+            record.fields[name].map { StoredValue(cell: $0, exact: record.storage.exact[name]) }
+        }
+        if let own = field(name) { return own }
+        let builtIn = builtIn(name)
+        if builtIn?.cell ?? .null == .null,
+            let earlier = layout.earlierNames(of: name).lazy.compactMap({ field($0) ?? self.builtIn($0) }).first
+        {
+            return earlier
+        }
+        return builtIn ?? record.fields.keys.first { $0.lowercased() == name.lowercased() }.flatMap(field)
+    }
+
+    private func builtIn(_ name: String) -> StoredValue? {
         switch name {
-        case "name": return FieldValue(record.name)
-        case "time": return record.time.map(FieldValue.time) ?? .null
-        case "latitude": return record.coordinate.map { .number($0.latitude) } ?? .null
-        case "longitude": return record.coordinate.map { .number($0.longitude) } ?? .null
-        default: return record.fields.first { $0.key.lowercased() == name.lowercased() }?.value ?? .null
+        case _ where record.storage.borrowed.contains(name) && !record.storage.isImported: .null
+        case "name": StoredValue(cell: FieldValue(record.name))
+        case "time": StoredValue(cell: record.time.map(FieldValue.time) ?? .null, exact: record.storage.exact[name])
+        case "description": StoredValue(cell: record.fields.first { $0.key.lowercased() == name }?.value ?? .null)
+        default: nil
         }
     }
+}
+
+extension DecodingContext {
+    fileprivate var defaultIsNotNil: Bool { defaults.flatMap { Property(name: path, value: $0).wrapped } != nil }
 }

@@ -6,7 +6,8 @@ extension Store {
     ///   - layer: The layer, which is created if it is missing. By default it is named after the type.
     /// - Returns: The record's id, which is also the id of its marker.
     @discardableResult
-    public func save<Row: Storable>(_ value: Row, in layer: String? = nil) async throws -> RecordID
+    public func save<Row: Codable & Identifiable & Sendable>(_ value: Row, in layer: String? = nil) async throws
+        -> RecordID
     where Row.ID: Codable {
         try await edit { try $0.save(value, in: layer) }
     }
@@ -15,7 +16,8 @@ extension Store {
     ///
     /// - Returns: The draft to carry on with, if the form stays open. It counts changes from this save on.
     @discardableResult
-    public func save<Row: Storable>(_ draft: Draft<Row>, in layer: String? = nil) async throws -> Draft<Row>
+    public func save<Row: Codable & Identifiable & Sendable>(_ draft: Draft<Row>, in layer: String? = nil) async throws
+        -> Draft<Row>
     where Row.ID: Codable {
         try await edit { try $0.save(draft, in: layer) }
         return Draft(draft.value)
@@ -25,19 +27,21 @@ extension Store {
     ///
     /// - Returns: The record's id, with which it can be restored.
     @discardableResult
-    public func delete<Row: Storable>(_ value: Row, in layer: String? = nil) async throws -> RecordID
+    public func delete<Row: Codable & Identifiable & Sendable>(_ value: Row, in layer: String? = nil) async throws
+        -> RecordID
     where Row.ID: Codable {
         try await edit { try $0.delete(value, in: layer) }
     }
 
     /// Returns the value with this id, or nil if there is none.
-    public func fetch<Row: Storable>(_ type: Row.Type, id: Row.ID, in layer: String? = nil) async throws -> Row?
+    public func fetch<Row: Codable & Identifiable & Sendable>(_ type: Row.Type, id: Row.ID, in layer: String? = nil)
+        async throws -> Row?
     where Row.ID: Codable & Sendable {
         try await read { try $0.connection.fetch(type, id: id, in: $0.catalogue.layer(named: layer ?? "\(type)")) }
     }
 }
 
-extension Query where Row: Storable {
+extension Query where Row: Codable & Identifiable & Sendable {
     /// Creates a query for values of a developer's type. Until the first one is saved, its frames are empty.
     ///
     /// - Parameters:
@@ -47,8 +51,9 @@ extension Query where Row: Storable {
     ///   - filter: The condition that values must meet.
     public init(_ type: Row.Type, in layer: String? = nil, viewport: Viewport? = nil, where filter: Filter<Row>? = nil)
     {
-        self.init(
-            viewport: viewport, layers: [layer ?? "\(type)"], filter: filter, rowType: RowType { try $0.decoded() })
+        let rowType = RowType<Row>(
+            decode: { try $0.decoded() }, prepare: { try $2.prepareLayer(for: $0, needsPosition: $1) })
+        self.init(viewport: viewport, layers: [layer ?? "\(type)"], filter: filter, rowType: rowType)
     }
 
     /// Returns the query with its rows sorted by a property.

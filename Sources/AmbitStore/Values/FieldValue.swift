@@ -87,3 +87,36 @@ extension FieldValue {
         }
     }
 }
+
+extension FieldValue {
+    /// The type of column that suits the value.
+    var type: FieldType? {
+        switch self {
+        case .null: nil
+        case .boolean: .boolean
+        case .integer, .number: .number
+        case .text, .data: .text
+        case .time: .time
+        }
+    }
+}
+
+/// Null, a boolean, a number or text in JSON.
+package struct PlainValue: Decodable {
+    package let value: FieldValue
+
+    package init(from decoder: any Decoder) throws {
+        let container = try decoder.singleValueContainer()
+        if container.decodeNil() {
+            value = .null
+        } else if let truth = try? container.decode(Bool.self) {
+            value = .boolean(truth)
+        } else if let integer = try? container.decode(Int64.self) {
+            value = .integer(integer)
+        } else if let number = try? container.decode(Double.self) {
+            value = .number(number)
+        } else {
+            value = .text(try container.decode(String.self))
+        }
+    }
+}

@@ -45,4 +45,5 @@ public struct Record: Hashable, Sendable, Identifiable {
     public var time: Date?
     /// Its other values, by the names of their fields.
     public var fields: [String: FieldValue] = [:]
+    var storage = Storage()
 }

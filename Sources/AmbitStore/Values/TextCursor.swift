@@ -57,3 +57,19 @@ package struct TextCursor {
         return String(decoding: letters.map { $0 | 0x20 }, as: UTF8.self)
     }
 }
+
+extension ArraySlice<UInt8> {
+    /// A short text with the digits of any script and every kind of space in ASCII, and no marks of direction.
+    package var withASCIIDigits: ArraySlice<UInt8> {
+        guard count <= 128 else { return self }
+        return String(decoding: self, as: UTF8.self).unicodeScalars.flatMap { scalar -> [UInt8] in
+            switch scalar.properties.generalCategory {
+            case .decimalNumber: [48 + UInt8(scalar.properties.numericValue ?? 0)]
+            case .spaceSeparator: [32]
+            case .format: []
+            // U+066B is the Arabic decimal point.
+            default: scalar == "\u{66B}" ? [UInt8(ascii: ".")] : [UInt8](String(scalar).utf8)
+            }
+        }[...]
+    }
+}

@@ -6,14 +6,18 @@ package struct Timestamp: Hashable, Sendable {
     package var seconds: Double
     /// Seconds east of UTC. `Z` gives none: it says nothing about the local clock.
     package var utcOffset: Int?
+    /// Whether it was written with no zone at all. ``seconds`` is then the written clock, read as UTC.
+    package var isZoneless = false
 
     /// The years 0 to 9999, which ISO 8601 can spell.
     package static let range = -62_167_219_200.0..<253_402_300_800.0
 
-    /// Those of RFC 822, and central Europe's.
+    /// Those of RFC 822, and the common ones that have one meaning.
     private static let namedZones: [(name: String, hours: Int)] = [
         ("est", -5), ("edt", -4), ("cst", -6), ("cdt", -5), ("mst", -7), ("mdt", -6), ("pst", -8), ("pdt", -7),
-        ("cet", 1), ("cest", 2),
+        ("cet", 1), ("cest", 2), ("eet", 2), ("eest", 3), ("wet", 0), ("west", 1), ("msk", 3), ("jst", 9), ("kst", 9),
+        ("hkt", 8), ("sgt", 8), ("awst", 8), ("aest", 10), ("aedt", 11), ("nzst", 12), ("nzdt", 13), ("akst", -9),
+        ("akdt", -8), ("hst", -10), ("sast", 2), ("mez", 1), ("mesz", 2),
     ]
 
     package init(seconds: Double, utcOffset: Int? = nil) { (self.seconds, self.utcOffset) = (seconds, utcOffset) }
@@ -26,31 +30,37 @@ package struct Timestamp: Hashable, Sendable {
         self.init(seconds: Double(first + day - 1) * 86_400)
     }
 
-    /// Reads ISO 8601: a date, then perhaps a time after `T` or a space, then perhaps a zone. No zone means UTC.
+    /// Reads ISO 8601: a date, then perhaps a time after `T` or a space, then perhaps a zone.
     package init?(iso bytes: ArraySlice<UInt8>) {
-        var cursor = TextCursor(bytes)
+        var cursor = TextCursor(bytes.first ?? 0 < 128 ? bytes : bytes.withASCIIDigits)
         guard let year = cursor.digits(4...4), cursor.skip("-"), let month = cursor.digits(2...2), cursor.skip("-"),
             let day = cursor.digits(2...2)
         else { return nil }
         self.init(year: year, month: month, day: day)
+        isZoneless = true
         if cursor.isAtEnd { return }
         guard cursor.skip("T") || cursor.skip(" ") || cursor.skip("t"), addClock(from: &cursor) else { return nil }
     }
 
     package init?(iso text: String) { self.init(iso: Array(text.utf8)[...]) }
 
-    /// Adds a time of day such as `14:05`, `2:05:09 PM` or `14:05:09.25+01:00`, which must end the text.
+    /// Adds a time of day such as `14:05`, `14.05.09`, `2:05:09 PM` or `14:05:09.25+01:00`, which must end the text.
     package mutating func addClock(from cursor: inout TextCursor) -> Bool {
-        guard var hour = cursor.digits(1...2), cursor.skip(":"), let minute = cursor.digits(2...2) else { return false }
+        guard var hour = cursor.digits(1...2) else { return false }
+        let mark: Unicode.Scalar = cursor.next == UInt8(ascii: ".") ? "." : ":"
+        guard cursor.skip(mark) || cursor.skip("h"), let minute = cursor.digits(2...2) else { return false }
         var (second, fraction) = (0, 0.0)
-        if cursor.skip(":") {
+        if cursor.skip(mark) {
             guard let whole = cursor.digits(2...2) else { return false }
             second = whole
             if cursor.skip(".") || cursor.skip(",") { fraction = cursor.fraction() }
         }
-        if !cursor.skip("Z"), !cursor.isAtEnd {
+        if cursor.skip("Z") {
+            isZoneless = false
+        } else if !cursor.isAtEnd {
             cursor.skipSpaces()
-            if case let isMorning = cursor.skip(word: "am"), isMorning || cursor.skip(word: "pm") {
+            let isMorning = cursor.skip(word: "am") || cursor.skip(word: "a.m.")
+            if isMorning || cursor.skip(word: "pm") || cursor.skip(word: "p.m.") {
                 guard (1...12).contains(hour) else { return false }
                 hour = hour % 12 + (isMorning ? 0 : 12)
                 cursor.skipSpaces()
@@ -58,16 +68,35 @@ package struct Timestamp: Hashable, Sendable {
             if cursor.next ?? 0 >= 65, let zone = Self.namedZones.first(where: { cursor.skip(word: $0.name) }) {
                 utcOffset = zone.hours * 3600
             }
-            _ = cursor.skip(word: "z") || cursor.skip(word: "utc") || cursor.skip(word: "gmt")
+            if cursor.skip(word: "z") || cursor.skip(word: "utc") || cursor.skip(word: "gmt") { isZoneless = false }
             if case let isEast = cursor.skip("+"), isEast || cursor.skip("-") {
                 guard let hours = cursor.digits(1...2), hours < 24 else { return false }
-                _ = cursor.skip(":")
+                _ = cursor.skip(":") || cursor.skip(mark)
                 utcOffset = (hours * 3600 + (cursor.digits(2...2) ?? 0) * 60) * (isEast ? 1 : -1)
             }
         }
+        if utcOffset != nil { isZoneless = false }
         seconds += Double(hour * 3600 + minute * 60 + second - (utcOffset ?? 0))
         seconds += fraction
         return cursor.isAtEnd && (hour < 24 || hour == 24 && minute + second == 0) && minute < 60 && second <= 60
+    }
+
+    /// A time without a zone as an instant in `zone`. With no zone to go by it gets the offset 0, which keeps its day
+    /// and its clock as they were written. Any other time is left as it is.
+    package func placed(in zone: TimeZone?) -> Timestamp {
+        guard isZoneless else { return self }
+        return zone.map { readings(in: $0)[0] } ?? Timestamp(seconds: seconds, utcOffset: 0)
+    }
+
+    /// The instants at which a zone's clocks showed this time: one, or two in the hour that is repeated in autumn.
+    ///
+    /// A time that the clocks skipped is read as by a clock that had not been put forward.
+    package func readings(in zone: TimeZone) -> [Timestamp] {
+        let offsets = [-86_400, 86_400].map { zone.secondsFromGMT(for: date.addingTimeInterval($0)) }
+        let all = offsets.map { Timestamp(seconds: seconds - Double($0), utcOffset: $0) }
+        guard offsets[0] != offsets[1] else { return [all[0]] }
+        let valid = all.filter { zone.secondsFromGMT(for: $0.date) == $0.utcOffset }
+        return valid.isEmpty ? [all[0]] : valid
     }
 
     /// ISO 8601 in the local clock if that is known, with as much of a fraction as is needed, up to microseconds.
@@ -104,7 +133,7 @@ package struct Timestamp: Hashable, Sendable {
             put(".", micros / 1000, scale: 100)
         }
         if utcOffset == nil {
-            text.append(UInt8(ascii: "Z"))
+            if !isZoneless { text.append(UInt8(ascii: "Z")) }
         } else {
             put(offset < 0 ? "-" : "+", abs(offset) / 60)
             put(":", abs(offset) % 60)

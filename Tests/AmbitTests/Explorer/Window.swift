@@ -33,7 +33,7 @@ extension ShownValue {
         case .text(let pieces): pieces.map(\.text).joined()
         case .number(let value): value.spelled
         case .truth(let value): String(value)
-        case .time(let seconds, _): Timestamp(seconds: seconds).iso
+        case .time(let seconds, _, let offset): Timestamp(seconds: seconds, utcOffset: offset).iso
         }
     }
 }

@@ -53,6 +53,8 @@ extension Store {
     @Test(arguments: ExportFormat.allCases) func placesComeBackTheSame(format: ExportFormat) async throws {
         let original = try await Imported(Self.places)
         let copy = try await reimport(original, as: format)
+        // GPX has only one spelling of the antimeridian.
+        if format == .gpx { try original.scratch.sql("UPDATE data SET longitude = -180 WHERE longitude = 180") }
         #expect(try await contents(of: copy.store) == contents(of: original.store))
         #expect(try copy.scratch.sql("SELECT ambit_utc_offset FROM data") == ["-18000", ""])
     }

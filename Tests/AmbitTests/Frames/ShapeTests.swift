@@ -27,6 +27,30 @@ import Testing
         #expect(try await data.frame(-1, -1, 11, 11, zoom: 6).shapes.map { $0.geometry.polygons.map(\.count) } == [[2]])
     }
 
+    @Test func aLongEdgeIsStraightInDegrees() async throws {
+        let data = try await shapes([#"{"type":"LineString","coordinates":[[0,0],[80,80]]}"#])
+        // A straight line on the map would pass 40° east at 57° north.
+        #expect(try await data.frame(39, 56, 41, 58, zoom: 8).shapeCount == 0)
+        for (low, high, zoom) in [(39.0, 41.0, 8.0), (-10, 85, 2), (60, 70, 6), (40, 40.001, 20)] {
+            let frame = try await data.frame(low, low, high, high, zoom: zoom)
+            let drawn = try #require(frame.shapes.first?.geometry.lines.first).map(MapPoint.init)
+            let pixel = 1 / Viewport.worldWidth(at: zoom)
+            for degrees in stride(from: max(0, low), through: min(80, high), by: (high - low) / 100) {
+                let point = MapPoint(at(degrees, degrees))
+                #expect(
+                    zip(drawn, drawn.dropFirst()).contains { point.squaredDistance(toSegment: $0, $1) < pixel * pixel })
+            }
+        }
+    }
+
+    @Test func shapesBeyondTheEdgeOfTheMapAreToldApart() async throws {
+        let data = try await shapes([#"{"type":"LineString","coordinates":[[0,86],[10,89]]}"#])
+        #expect(
+            try await [data.frame(0, 88, 2, 90, zoom: 3), data.frame(8, 88, 9, 90, zoom: 3)].map(\.shapeCount) == [
+                0, 1,
+            ])
+    }
+
     @Test func aShapeAcross180IsSplitThere() async throws {
         let data = try await shapes([polygon(ring(170, 0, 190, 10))])
         #expect(try await data.frame(-20, 0, 20, 10, zoom: 5).shapeCount == 0)

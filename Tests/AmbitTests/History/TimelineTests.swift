@@ -29,6 +29,23 @@ import Testing
         return day
     }
 
+    @Test(arguments: [(1, 0), (1, 20), (10, 0)], [37, 300])
+    func segmentsThatFollowEachOtherAllCount(seconds: (step: Int, pause: Int), length: Int) async throws {
+        let segments = (0..<4).map { segment in
+            "<trkseg>"
+                + (segment * length..<(segment + 1) * length).map { index in
+                    let time = Timestamp(
+                        seconds: 1_718_442_000 + Double(index * seconds.step + segment * seconds.pause)
+                    ).iso
+                    return
+                        #"<trkpt lat="\#(47 + Double(index * seconds.step) * 3e-5)" lon="8"><time>\#(time)</time></trkpt>"#
+                }.joined() + "</trkseg>"
+        }
+        let run = try await Imported("<gpx><trk>\(segments.joined())</trk></gpx>", as: "run.gpx")
+        let metres = at(47, 8).distance(to: at(47 + Double((4 * length - 1) * seconds.step) * 3e-5, 8))
+        #expect(try await abs(run.store.timeline().distance / metres - 1) < 0.05)
+    }
+
     private func expect(
         _ timeline: LocationTimeline, toTell journey: Journey, metres: Double? = nil, slack: Double = 150,
         sourceLocation: SourceLocation = #_sourceLocation
@@ -201,6 +218,24 @@ import Testing
         }
         #expect(try await account(store) == expected)
         #expect(try await account(scratch.open()) == expected)
+    }
+
+    @Test func aFastLoggersTimelineDoesNotDependOnTheOrderOfArrival() async throws {
+        var journey = Journey(from: at(40, 3), at: "2024-03-05T06:00:00Z")
+        journey.travel(metres: 250, speed: 1.4)
+        journey.stay(minutes: 7)
+        journey.travel(metres: 250, speed: 1.4)
+        let fixes = journey.fixes(of: Journey.Device(seconds: 0.08, jitter: 1))
+        var timelines: [LocationTimeline] = []
+        for parts in [[fixes[...]], [fixes[6777...], fixes[..<3001], fixes[3001..<6777]]] {
+            let store = try Scratch().open(blockCapacity: 2048)
+            for part in parts {
+                try await store.append(Array(part), to: "walk")
+                _ = try await store.timeline()
+            }
+            timelines.append(try await store.timeline())
+        }
+        #expect(timelines[0] == timelines[1] && timelines[0].days.flatMap(\.stays).count == 1)
     }
 
     @Test func googlesVisitsStandInForFixesAndPinsNameStays() async throws {

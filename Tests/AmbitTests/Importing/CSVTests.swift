@@ -165,9 +165,4 @@ import Testing
     func malformedFilesAreRefused(text: String, message: String) async {
         await expectError(.badSource, "data.csv", message) { _ = try await Imported(text) }
     }
-
-    @Test func windowsTextThatStartsLikeAFourByteCharacterIsNotLost() async throws {
-        let imported = try await Imported(Data("lat,lon,name\n1,1,".utf8) + [0xF0, 0x9F, 0x98] + Data("x".utf8))
-        #expect(try await imported.rows().map(\.name) == ["ðŸ˜x"])
-    }
 }

@@ -38,12 +38,16 @@ import Testing
         ("rides/2.gpx", String(ride(2).dropLast(20))), ("Records.json", "{\"locations\": [{\"latitudeE7\": 1"),
         ("a.csv", "lat,lon\n1,2,3"),
     ])
-    func aBrokenFileInAnArchiveIsNamedAndNothingLands(name: String, text: String) async throws {
+    func aBrokenFileInAnArchiveIsNamedAndTheRestLands(name: String, text: String) async throws {
         let scratch = try Scratch()
         let store = try scratch.open()
         let archive = try scratch.file("export.zip", zipped(["rides/1.gpx": Self.ride(1), name: text]))
-        await expectError(.badSource, "export.zip/\(name), ", "line") { try await store.importSources([archive]) }
-        #expect(try await store.layers().isEmpty)
+        let skipped = try await store.importSources([archive]).skippedFiles
+        #expect(
+            skipped.map { $0.isBroken && $0.name.hasSuffix("export.zip/\(name)") && $0.reason.contains("line") } == [
+                true
+            ])
+        #expect(try await store.layerCounts() == ["export track 2"])
     }
 
     @Test func damagedPackingIsRefused() async throws {

@@ -50,6 +50,32 @@ import Testing
         #expect(try await imported.store.exported(as: .csv) == "WKT\r\n\"\(expected)\"\r\n")
     }
 
+    @Test func theLayerNamesItsTimeAndNumericCodesStayNumbers() async throws {
+        let imported = try await Imported(
+            """
+            {"timeInfo": {"startTimeField": "Flooded"},
+             "fields": [{"name": "EntryDate", "type": "esriFieldTypeDate"}, {"name": "Flooded", "type": "esriFieldTypeDate"},
+               {"name": "Width", "type": "esriFieldTypeInteger",
+                "domain": {"codedValues": [{"code": 6, "name": "6 inch"}, {"code": 12, "name": "12 inch"}]}}],
+             "features": [{"attributes": {"EntryDate": 0, "Flooded": 0, "Width": 6}, "geometry": {"x": 1, "y": 2}},
+               {"attributes": {"EntryDate": 0, "Flooded": 86400000, "Width": "12"}, "geometry": {"x": 1, "y": 2}}]}
+            """, as: "pipes.json")
+        let rows = try await imported.rows(where: "Width_code > 8")
+        #expect(rows.map(\.time) == [date("1970-01-02T00:00:00Z")] && rows[0].fields["Width"] == .text("12 inch"))
+    }
+
+    /// Each runs from 1, 0 round the north to -1, 0.
+    @Test(arguments: [
+        (#""c": [[-1, 0], [0.6, 0.8]]"#, 1.0), (#""a": [[-1, 0], [0, 0], 0, 0]"#, 1),
+        (#""a": [[-1, 0], [0, 0], 0, 0, 0, 1, 0.5]"#, 0.5), (#""b": [[-1, 0], [1, 1], [-1, 1]]"#, 0.75),
+    ])
+    func aCurveBecomesALine(curve: String, top: Double) async throws {
+        let imported = try await Imported(
+            #"{"features": [{"attributes": {}, "geometry": {"curvePaths": [[[1, 0], {\#(curve)}]]}}]}"#, as: "a.json")
+        let line = try #require(try await imported.frame(-2, -2, 2, 2, zoom: 14).shapes.first?.geometry.lines.first)
+        #expect(line.count > 20 && line.last == at(0, -1) && isNear(line[line.count / 2], at(top, 0)))
+    }
+
     @Test func whatIsNoDataSaysWhatItIs() async {
         await expectError(.badSource, "error 499", "Token Required") {
             _ = try await Imported(#"{"error": {"code": 499, "message": "Token Required"}}"#, as: "a.json")

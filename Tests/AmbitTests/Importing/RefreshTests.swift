@@ -58,7 +58,7 @@ import Testing
         await expectError(.unknownLayer, "Did you mean") { try await imported.store.refreshSources(layer: "stop") }
     }
 
-    @Test func inAFolderOnlyWhatHasSurelyGoneIsRemoved() async throws {
+    @Test func aFolderKeepsTheFixesOfFilesThatLeaveOrBreak() async throws {
         let scratch = try Scratch()
         let files = try (1...3).map { try scratch.file("rides/\($0).gpx", ContainerTests.ride($0)) }
         let store = try scratch.open()
@@ -67,17 +67,18 @@ import Testing
         try FileManager.default.removeItem(at: files[1])
         _ = try scratch.file("rides/3.gpx", "")
         let report = try await store.refreshSources()
-        #expect((report.fixes, report.unchanged, report.removed) == (0, 2, 2))
-        #expect(report.warnings.map { $0.contains("3.gpx: it can no longer be imported") } == [true])
+        #expect((report.fixes, report.unchanged, report.removed) == (0, 2, 0))
+        #expect(report.warnings.count == 2 && report.warnings[0].contains("3.gpx: it can no longer be imported"))
+        #expect(report.warnings.last?.contains("2.gpx: it no longer has 2 records") == true)
 
         _ = try scratch.file("rides/renamed.gpx", String(ContainerTests.ride(1).dropLast(70)))
         await expectError(.badSource, "renamed.gpx") { try await store.refreshSources() }
-        #expect(try await store.layerCounts() == ["rides track 4"])
+        #expect(try await store.layerCounts() == ["rides track 6"])
     }
 
-    @Test func aSourceThatStartsEmptyGetsItsKeyLaterAndMayEmptyAgain() async throws {
+    @Test func aSourceThatStartsEmptyGetsItsKeyLaterAndKeepsItsRecordsIfEmptied() async throws {
         let imported = try await Imported("id,lat,lon\n")
-        for (rows, counts) in [("1,1,1", (1, 0, 0)), ("1,2,2", (0, 1, 0)), ("", (0, 0, 1))] {
+        for (rows, counts) in [("1,1,1", (1, 0, 0)), ("1,2,2", (0, 1, 0)), ("", (0, 0, 0))] {
             _ = try imported.scratch.file("data.csv", "id,lat,lon\n" + rows)
             let report = try await imported.store.refreshSources()
             #expect((report.places, report.updated, report.removed) == counts)

@@ -30,9 +30,9 @@ import Testing
     }
 
     @Test func localEditsAndDeletionsSurviveAnImport() async throws {
-        let data = try await Imported("id,name,lat,lon,v\n1,A,1,1,10\n2,B,2,2,20")
-        try data.scratch.sql("UPDATE data SET name = 'Mine', latitude = 7 WHERE id = 1; DELETE FROM data WHERE id = 2")
-        let report = try await data.add("id,name,lat,lon,v\n1,Theirs,3,3,11\n2,B,2,2,20")
+        let data = try await Imported("id,name,lat,lon,v\n17,A,1,1,10\n2,B,2,2,20")
+        try data.scratch.sql("UPDATE data SET name = 'Mine', latitude = 7 WHERE id = 17; DELETE FROM data WHERE id = 2")
+        let report = try await data.add("id,name,lat,lon,v\n17,Theirs,3,3,11\n2,B,2,2,20")
         #expect((report.places, report.updated, report.skipped) == (0, 1, 1))
         #expect(try data.scratch.sql("SELECT name, latitude, longitude, v FROM data") == ["Mine|7.0|1.0|11"])
         #expect(try data.scratch.sql("SELECT imported FROM ambit_edits WHERE column_name = 'name'") == ["Theirs"])

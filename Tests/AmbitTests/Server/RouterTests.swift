@@ -54,7 +54,7 @@ import Testing
         for request in requests(toAllOf: router, headers: ["authorization": "Bearer phone"]) {
             let isTrackers = request.path.hasPrefix("/api/track/")
             #expect(router.respond(to: request).status == (isTrackers ? 200 : 401), "\(request.path)")
-            #expect(router.bodyHandling(for: request) == (isTrackers ? .keepInMemory : .discard))
+            #expect(router.bodyHandling(for: request) == (isTrackers ? .spillToDisk : .discard))
         }
     }
 

@@ -3,45 +3,6 @@ import AmbitServer
 import Foundation
 import Testing
 
-/// A store behind a router, and a phone that posts to it.
-private struct Post {
-    let scratch: Scratch
-    let store: Store
-    var access = Access()
-
-    init() throws {
-        scratch = try Scratch()
-        store = try scratch.open { $0.busyTimeout = 0.05 }
-    }
-
-    @discardableResult
-    func send(_ target: String, _ body: String = "", method: String = "POST", headers: [String: String] = [:])
-        -> Response
-    {
-        let parts = target.split(separator: "?", maxSplits: 1)
-        let parameters = (parts.dropFirst().first ?? "").split(separator: "&").map { field in
-            (name: String(field.prefix { $0 != "=" }), value: String(field.drop { $0 != "=" }.dropFirst()))
-        }
-        let request = Request(
-            method, parts[0].hasPrefix("/") ? String(parts[0]) : "/api/track/\(parts[0])", parameters: parameters,
-            headers: ["host": "localhost"].merging(headers) { $1 }, body: Array(body.utf8))
-        return Router(store: store, access: access, baseMap: nil).respond(to: request)
-    }
-
-    func rows(_ columns: String, in layer: String = "tracks") throws -> [String] {
-        let cells = columns.split(separator: " ").map { "coalesce(\($0), '-')" }.joined(separator: " || ' ' || ")
-        return try scratch.sql("SELECT \(cells) FROM \(layer) ORDER BY ambit_id")
-    }
-
-    var rejections: Rejections { get throws { try store.reading { try $0.rejections() } } }
-}
-
-private func overland(_ entries: String...) -> String { #"{"locations":[\#(entries.joined(separator: ","))]}"# }
-
-private func feature(_ position: String = "-77.25,40.5", _ properties: String) -> String {
-    #"{"type":"Feature","geometry":{"type":"Point","coordinates":[\#(position)]},"properties":{\#(properties)}}"#
-}
-
 private let place = "lat=40.5&lon=-77.25"
 private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":1700000000"#
 
@@ -70,7 +31,7 @@ private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":170000
         ("gpslogger?id=g", #"{"lat":"40.5","lon":-77.25,"time":"2023-11-14T22:13:20.000Z","spd":"NaN"}"#, "g - - -"),
     ])
     func eachAppIsReadInItsOwnUnitsAndAResendAddsNothing(target: String, body: String, expected: String) throws {
-        let post = try Post()
+        let post = try TrackerClient()
         for _ in 1...2 { #expect(post.send(target, body).status == 200) }
         #expect(try post.rows("device speed accuracy altitude") == [expected])
         #expect(try post.rows("latitude longitude time ambit_recording ambit_flag") == ["40.5 -77.25 1700000000 - -"])
@@ -89,7 +50,7 @@ private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":170000
         ("osmand?\(place)&timestamp=1e300", "", "time"), ("gpslogger?\(place)&time=9999-12-31T23:00-05:00", "", "time"),
     ])
     func whatCanNeverBeStoredIsAcknowledgedAndCounted(target: String, body: String, reason: String) async throws {
-        let post = try Post()
+        let post = try TrackerClient()
         #expect(post.send(target, body).status == 200)
         let (count, last) = try (post.rejections.count, post.rejections.lastReason ?? "")
         #expect(count == 1 && last.contains(reason) && !last.contains("40.5"), "\(last)")
@@ -97,7 +58,7 @@ private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":170000
     }
 
     @Test func aBadEntryDoesNotLoseItsBatch() throws {
-        let post = try Post()
+        let post = try TrackerClient()
         let time = #""timestamp":"2024-03-09T14:05:00-0500""#
         let batch = overland(
             feature("1,1", time), feature("1,95", time), "null", feature("2,2", #""timestamp":"soon""#),
@@ -109,7 +70,7 @@ private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":170000
     }
 
     @Test func doubtfulFixesAreStoredAndTheAppsOwnDoubtsAreMarked() throws {
-        let post = try Post()
+        let post = try TrackerClient()
         for query in [
             "lat=0&lon=0&timestamp=0", "\(place)&timestamp=9000-01-01&accuracy=9000",
             "\(place)&timestamp=1&valid=false",
@@ -122,18 +83,19 @@ private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":170000
     }
 
     @Test func anOffsetSurvivesEvenIfItsPlusBecameASpace() throws {
-        let post = try Post()
+        let post = try TrackerClient()
         post.send("gpslogger?\(place)&timestamp=1700000000&timeoffset=2023-11-15T03:43:20.250 05:30")
         #expect(try post.rows("time ambit_utc_offset") == ["1700000000.25 19800"])
     }
 
     @Test func anUntimedMessageIsAResendOnlyIfItRepeatsItsDevicesLatest() throws {
-        let post = try Post()
+        let post = try TrackerClient()
         let start = Date(timeIntervalSince1970: 1_700_000_000)
         let messages = [(0, "a", 1), (5, "b", 1), (30, "a", 1), (60, "a", 2), (90, "a", 1), (4000, "a", 1)]
         for (seconds, device, latitude) in messages {
             let body = Array("id=\(device)&lat=\(latitude)&lon=1".utf8)
-            try post.store.record(Tracker.traccar.read(.init(body: body)), in: "tracks", now: start + Double(seconds))
+            let message = Tracker.Message(received: start + Double(seconds)) { Array(body.dropFirst($0)) }
+            try Tracker.traccar.read(message) { _ = try post.store.record($0) }
         }
         #expect(try post.rows("time-1700000000 device") == ["0 a", "5 b", "60 a", "90 a", "4000 a"])
     }
@@ -147,7 +109,7 @@ private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":170000
         ("overland", overland(feature("-77.25,40.5", #""timestamp":"2024-03-09T14:05:00Z","device_id":"""#))),
     ])
     func aPostedFixCountsOnceWithTheAppsExportAndStaysDeleted(app: String, body: String) async throws {
-        let post = try Post()
+        let post = try TrackerClient()
         var options = ImportOptions()
         options.layer = "tracks"
         let export = try post.scratch.file("export.json", body)
@@ -163,7 +125,7 @@ private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":170000
     }
 
     @Test func aLayersNameNeverLosesAFix() async throws {
-        let post = try Post()
+        let post = try TrackerClient()
         try await post.store.edit { try $0.addPlace(at: nil, to: "Tracks") }
         try post.scratch.sql("CREATE TABLE notes (text); CREATE TABLE ambit (text)")
         for layer in ["", "", "walks", "notes", "ambit_log", "ambit"] {
@@ -173,19 +135,13 @@ private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":170000
         #expect(tracks == ["tracks_track", "walks", "notes_track", "layer_ambit_log", "layer_ambit_track"])
     }
 
-    @Test func aBusyOrFailingStoreAsksForTheMessageAgain() throws {
-        let post = try Post()
+    @Test func aFailingStoreAsksForTheMessageAgain() throws {
+        let post = try TrackerClient()
         post.send("osmand?\(place)&timestamp=1")
-        let other = try OutsideConnection(post.scratch.url)
-        for (start, end) in [
-            ("BEGIN IMMEDIATE", "ROLLBACK"),
-            ("CREATE TRIGGER fail BEFORE INSERT ON tracks BEGIN SELECT RAISE(ABORT, 'no'); END", "DROP TRIGGER fail"),
-        ] {
-            try other.run(start)
-            let response = post.send("osmand?\(place)&timestamp=2")
-            #expect(response.status == 503 && !String(decoding: response.body, as: UTF8.self).contains(".ambit"))
-            try other.run(end)
-        }
+        try post.scratch.sql("CREATE TRIGGER fail BEFORE INSERT ON tracks BEGIN SELECT RAISE(ABORT, 'no'); END")
+        let response = post.send("osmand?\(place)&timestamp=2")
+        #expect(response.status == 503 && !String(decoding: response.body, as: UTF8.self).contains(".ambit"))
+        try post.scratch.sql("DROP TRIGGER fail")
         #expect(post.send("osmand?\(place)&timestamp=2").status == 200)
         #expect(try post.rows("time") == ["1", "2"])
     }
@@ -196,14 +152,14 @@ private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":170000
         ["host": "example.org"],
     ])
     func aPageCannotAddAFixWithAGet(headers: [String: String]) async throws {
-        let post = try Post()
+        let post = try TrackerClient()
         #expect(post.send("osmand?\(place)", method: "GET", headers: headers).status == 403)
         #expect(post.send("osmand?\(place)", method: "HEAD").status == 200)
         #expect(try await post.store.layers().isEmpty)
     }
 
     @Test func theTrackerTokenOpensNoOtherRoute() throws {
-        var post = try Post()
+        var post = try TrackerClient()
         post.access = Access(token: "owner", trackerToken: "phone")
         let routes =
             Router(store: post.store, baseMap: nil).allRoutes.filter { $0.contains(" /api/") } + [
@@ -215,8 +171,25 @@ private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":170000
         }
     }
 
+    @Test func aServerWithNoTokenRefusesAProxy() throws {
+        let post = try TrackerClient()
+        #expect(post.send("/api/view", method: "GET", headers: ["x-forwarded-for": "192.0.2.1"]).status == 403)
+    }
+
+    @Test func ownTracksForIOSIsNeverGivenAStatusOnWhichItDeletes() throws {
+        var post = try TrackerClient()
+        post.access = Access(token: "owner", trackerToken: "phone")
+        let phone = ["user-agent": "OwnTracks/18.0.1 CFNetwork/1568.200.51 Darwin/24.1.0"]
+        for target in ["owntracks?token=typo", "owntrack?token=phone"] {
+            #expect(post.send(target, "{\(location)}", headers: phone).status == 503)
+            #expect(post.send(target, "{\(location)}").status == 401)
+        }
+        #expect(try post.store.readLayers().isEmpty)
+        #expect(post.send("owntracks?token=phone", "{\(location)}", headers: phone).status == 200)
+    }
+
     @Test func theTrackerTokenAloneOpensNothingToAProxy() throws {
-        var post = try Post()
+        var post = try TrackerClient()
         post.access = Access(trackerToken: "phone")
         #expect(post.send("osmand").status == 401 && post.send("osmand?token=phone").status == 200)
         for headers in [["host": "map.example.org"], ["x-forwarded-for": "192.0.2.1"]] {
@@ -241,7 +214,7 @@ private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":170000
             let apps: [App]
             let problem: String?
         }
-        var post = try Post()
+        var post = try TrackerClient()
         post.access = Access(
             token: "owner", trackerToken: trackerToken, network: isOnNetwork ? ("192.0.2.7", 8745) : nil)
         let body = post.send("/ui/trackers?token=owner&origin=\(origin)", method: "GET").body
@@ -252,7 +225,7 @@ private let location = #""_type":"location","lat":40.5,"lon":-77.25,"tst":170000
     }
 
     @Test func aServerOnEveryAddressNamesOneOrSaysThatItHasNone() throws {
-        var post = try Post()
+        var post = try TrackerClient()
         post.access = Access(token: "owner", trackerToken: "phone", network: ("0.0.0.0", 8745))
         let text = String(decoding: post.send("/ui/trackers?token=owner", method: "GET").body, as: UTF8.self)
         #expect(text.contains(#/\/(?!127\.|0\.)\d+\.\d+\.\d+\.\d+:8745/#) != text.contains("no network address"))

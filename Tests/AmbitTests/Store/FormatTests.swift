@@ -100,7 +100,8 @@ import Testing
     @Test func itsKeysEditsAndDeletionsStillCount() async throws {
         let store = try Store(at: scratch.url)
         let report = try await store.importSources(Self.sources.map { try scratch.file($0, $1) })
-        #expect(report.summary == "Added nothing; 207 unchanged; 1 skipped.")
+        // The maple's date has no zone, so it gains the offset 0, which keeps it on its day.
+        #expect(report.summary == "Added nothing; 1 updated; 206 unchanged; 1 skipped.")
         #expect(
             try await store.append(
                 [Fix(at(41, -78), time: date("2024-01-01T00:00:00Z"), device: "phone")], to: "tracks") == 0)

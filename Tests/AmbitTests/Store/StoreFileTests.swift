@@ -5,7 +5,7 @@ import Testing
 @Suite struct StoreFileTests {
     @Test(arguments: [
         "", "PRAGMA journal_mode = WAL; CREATE TABLE t (a)",
-        "PRAGMA application_id = 0x414D4254; PRAGMA user_version = 2",
+        "PRAGMA application_id = 0x414D4254; PRAGMA user_version = 3",
     ])
     func otherFilesAreRefusedUntouched(sql: String) async throws {
         let scratch = try Scratch()
@@ -23,7 +23,7 @@ import Testing
         _ = try scratch.open()
         #expect(
             try scratch.sql("PRAGMA application_id; PRAGMA user_version; PRAGMA journal_mode") == [
-                "1095582292", "1", "wal",
+                "1095582292", "2", "wal",
             ])
         #expect(try FileManager.default.attributesOfItem(atPath: scratch.url.path)[.posixPermissions] as? Int == 0o600)
     }
@@ -101,6 +101,6 @@ import Testing
         query.measure = "v"
         let frame = try await data.store.frame(query)
         #expect(frame.count == 2 && frame.summary?.sum == 5 && frame.markers.count == 1)
-        #expect(try data.store.check().count { $0.message.contains("rowid 2") } == 2)
+        #expect(try data.store.check().count { $0.message.contains("rowid 2") } == 3)
     }
 }

@@ -37,11 +37,11 @@ struct ModelPlace {
             separator: ", ")
     }
 
-    /// A value that sorts as the field does.
-    func rank(_ field: String) -> [Double]? {
+    /// The value by which a list is sorted.
+    func value(_ field: String) -> FieldValue? {
         let text = field == "name" ? name : field == "kind" ? kind : nil
-        return text.map { $0.unicodeScalars.map { Double($0.value) } }
-            ?? ["price": price, "stock": stock, "time": time.map(Double.init)][field]?.map { [$0] }
+        return text.map(FieldValue.text)
+            ?? ["price": price, "stock": stock, "time": time.map(Double.init)][field]?.map(FieldValue.number)
     }
 }
 
@@ -124,9 +124,11 @@ struct ModelQuery {
             passes(place) && query.viewport.map { view in place.coordinate.map(view.bounds.contains) ?? false } ?? true
         }
         guard let sort = query.sort else { return selected }
-        return selected.map { ($0, $0.rank(sort.field.name)) }.sorted { one, other in
+        return selected.map { ($0, $0.value(sort.field.name)) }.sorted { one, other in
             guard let a = one.1, let b = other.1 else { return one.1 != nil }
-            return sort.isDescending ? b.lexicographicallyPrecedes(a) : a.lexicographicallyPrecedes(b)
+            let (first, second) = sort.isDescending ? (b, a) : (a, b)
+            if let first = first.double, let second = second.double { return first < second }
+            return first != second && first.spelled.localizedStandardCompare(second.spelled) == .orderedAscending
         }.map(\.0)
     }
 

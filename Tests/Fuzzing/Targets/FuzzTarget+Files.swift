@@ -11,6 +11,21 @@ extension FuzzTarget {
         FuzzTarget(name: name, seeds: { try fixtures(for: name) }, parse: { try importFile($0, as: name) })
     }
 
+    /// Ambit's own exports have a reader of their own, and any other may get one that has been mutated.
+    static let exports = FuzzTarget(name: "exports") {
+        var query = Query(where: try Filter(parsing: "time < TIMESTAMP('2023-11-14T22:20:00Z')"))
+        return try [["shops"], ["walk"], nil].flatMap { layers in
+            query.layers = layers
+            return try ExportFormat.allCases.map { format in
+                var bytes: [UInt8] = []
+                _ = try Store.sample().exportNow(query, as: format) { bytes += $0 }
+                return bytes
+            }
+        }
+    } parse: {
+        try importFile($0, as: nil)
+    }
+
     /// The files that the importing tests have written, which `make fuzz` has them keep.
     private static func fixtures(for name: String) throws -> [[UInt8]] {
         guard let folder = ProcessInfo.processInfo.environment["AMBIT_FIXTURES"] else { return [] }
@@ -21,11 +36,11 @@ extension FuzzTarget {
         }
     }
 
-    private static func importFile(_ input: [UInt8], as name: String) throws {
+    private static func importFile(_ input: [UInt8], as name: String?) throws {
         let job = ImportJob()
         let url = try job.workspace.newFolder().appending(path: "input")
         try OutputFile(creating: url).write(input)
-        guard try [name, nil].contains(reader(of: url, holding: input)) else { throw Foreign() }
+        guard try name == nil || [name, nil].contains(reader(of: url, holding: input)) else { throw Foreign() }
         let importer = try Importer([Origin(url)], options: ImportOptions(), job: job)
         // The reader has had its turn. What follows costs twenty times as much, so one length in eight goes on.
         guard input.count % 8 == 0 else { return }
@@ -58,7 +73,7 @@ extension FuzzTarget {
         case .gpx: "gpx"
         case .kml: "kml"
         case .tcx: "tcx"
-        case .database, .fit, nil: nil
+        case .database, .fit, .exported, nil: nil
         }
     }
 

@@ -52,7 +52,7 @@ extension FuzzTarget {
             3-42
             """)
     } parse: { input in
-        let (bytes, text) = (input[...], String(guessingEncodingOf: input[...]))
+        let (bytes, text) = (input[...], String(utf8: input[...]))
         for time in [Timestamp(iso: bytes), Timestamp(packed: bytes)]
             + DateOrder.allCases.map({ Timestamp(spelled: bytes, order: $0) })
         {

@@ -12,7 +12,7 @@ struct FuzzTarget: Sendable {
         let promise: String
     }
 
-    static let all: [FuzzTarget] = files + [geometry, values, index, filter, posts, requests, arguments]
+    static let all: [FuzzTarget] = files + [exports, geometry, values, index, filter, posts, requests, arguments]
 
     let name: String
     /// Inputs to start from.

@@ -44,8 +44,9 @@ extension ExplorerModel {
     /// The map stands from the start, since its size opens the window.
     var showsMap: Bool { screen.map { $0.map != nil } ?? true }
 
-    /// The selected place, if no marker of its own shows it.
+    /// The pin of the open form, or the selected place if no marker of its own shows it.
     var hiddenSelection: (title: String, coordinate: Coordinate)? {
+        if let pin = screen?.state.form?.pin { return (screen?.details?.row?.title.text ?? "New Pin", pin) }
         guard let row = screen?.details?.row, let place = row.coordinate, !items.contains(where: \.isSelected)
         else { return nil }
         return (row.title.text, place)

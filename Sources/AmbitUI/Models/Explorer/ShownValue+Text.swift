@@ -16,11 +16,11 @@ extension ShownValue {
         case .text(let pieces): pieces.map(\.text).joined()
         case .number(let value): value.formatted(.number.locale(locale))
         case .truth(let value): value ? "Yes" : "No"
-        case .time(let seconds, let isBareDay):
-            Date(timeIntervalSince1970: seconds).formatted(
+        case .time(let seconds, let isBareDay, let utcOffset):
+            Date(timeIntervalSince1970: seconds + Double(utcOffset ?? 0)).formatted(
                 Date.FormatStyle(
                     date: .abbreviated, time: isBareDay ? .omitted : .shortened, locale: locale,
-                    timeZone: isBareDay ? .gmt : zone))
+                    timeZone: isBareDay || utcOffset != nil ? .gmt : zone))
         }
     }
 }

@@ -3,7 +3,7 @@ import Observation
 
 /// The draft of an edit sheet, and what became of saving it.
 @MainActor @Observable
-final class EditSession<Row: Storable> where Row.ID: Codable {
+final class EditSession<Row: Codable & Identifiable & Sendable> where Row.ID: Codable {
     var draft: Draft<Row>
     private(set) var isSaving = false
     private(set) var error: AmbitError?

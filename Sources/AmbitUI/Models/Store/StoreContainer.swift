@@ -34,11 +34,7 @@ public final class StoreContainer {
     ///   - name: The file's name, without its extension.
     ///   - source: A file or an address to import before the views appear, unless the store has it already.
     public convenience init(named name: String, importing source: URL? = nil) {
-        let support = FileManager.default.urls(for: .applicationSupportDirectory, in: .userDomainMask).first
-        // A Mac app outside the sandbox shares that folder with every other.
-        let folder = (support ?? URL(filePath: NSHomeDirectory())).appending(
-            path: Bundle.main.bundleIdentifier ?? "Ambit")
-        self.init(at: folder.appending(path: name + ".ambit"), importing: source)
+        self.init(at: Store.url(named: name), importing: source)
     }
 
     /// Opens the store at `url`, and creates it and its folder if they are missing.
@@ -48,12 +44,7 @@ public final class StoreContainer {
     ///   - options: How the store uses memory and waits for others.
     ///   - source: A file or an address to import before the views appear, unless the store has it already.
     public convenience init(at url: URL, options: Store.Options = Store.Options(), importing source: URL? = nil) {
-        self.init(fileURL: url, source: source) {
-            // If this fails, the store's own error says more.
-            try? FileManager.default.createDirectory(
-                at: url.deletingLastPathComponent(), withIntermediateDirectories: true)
-            return try Store(at: url, options: options)
-        }
+        self.init(fileURL: url, source: source) { try Store(makingFolderOf: url, options: options) }
     }
 
     /// Holds a store that is open already.

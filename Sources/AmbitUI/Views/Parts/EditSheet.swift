@@ -5,7 +5,7 @@
     /// A sheet that edits a copy of a value, with Cancel, Save and Delete.
     ///
     /// Saving writes only what was changed. If it fails, the sheet stays open with what was typed, and says why.
-    public struct EditSheet<Row: Storable, Fields: View>: View where Row.ID: Codable {
+    public struct EditSheet<Row: Codable & Identifiable & Sendable, Fields: View>: View where Row.ID: Codable {
         @Environment(StoreContainer.self) private var container: StoreContainer?
         @Environment(\.dismiss) private var dismiss
         @State private var session: EditSession<Row>

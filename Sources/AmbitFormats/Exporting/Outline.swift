@@ -1,0 +1,61 @@
+import AmbitStore
+
+/// A shape's lines and polygons, with the height of each vertex that has one.
+struct Outline {
+    struct Vertex {
+        var coordinate: Coordinate
+        /// NaN if it has none.
+        var z = Double.nan
+    }
+
+    var lines: [[Vertex]] = []
+    var polygons: [[[Vertex]]] = []
+
+    /// `heights` is what ``heightsText`` gave. If the shape has been edited since, they no longer fit and are left out.
+    init(_ geometry: Geometry, heights text: String? = nil) {
+        let json = text.flatMap { try? JSONNode($0.utf8, in: SourceFile(standingFor: ReservedField.heights), line: 0) }
+        let heights = (json?.elements ?? []).map { $0.elements.map { $0.double ?? .nan } }
+        var rest = heights.map(\.count) == geometry.paths.map(\.count) ? heights[...] : []
+        func path(_ coordinates: [Coordinate]) -> [Vertex] {
+            rest.popFirst().map { zip(coordinates, $0).map(Vertex.init) } ?? coordinates.map { Vertex(coordinate: $0) }
+        }
+        lines = geometry.lines.map(path)
+        polygons = geometry.polygons.map { $0.map(path) }
+    }
+
+    init(lines: [[Vertex]] = [], polygons: [[[Vertex]]] = []) { (self.lines, self.polygons) = (lines, polygons) }
+
+    var paths: [[Vertex]] { lines + polygons.joined() }
+
+    var geometry: Geometry {
+        Geometry(
+            lines: lines.map { $0.map(\.coordinate) }, polygons: polygons.map { $0.map { $0.map(\.coordinate) } })
+    }
+
+    /// The heights as a store keeps them, or nil if there are none: in JSON, a list for each line and then each ring.
+    ///
+    /// The store closes rings and fills out paths that are too short, so their heights are filled out to match.
+    var heightsText: [UInt8]? {
+        guard paths.joined().contains(where: \.z.isFinite) else { return nil }
+        func heights(_ path: [Vertex], isRing: Bool) -> [Double] {
+            let isOpen = isRing && path.first?.coordinate.wrapped != path.last?.coordinate.wrapped
+            let closed = (path + path.prefix(isOpen ? 1 : 0)).map(\.z)
+            return closed + repeatElement(closed.last ?? .nan, count: max(0, (isRing ? 4 : 2) - closed.count))
+        }
+        return (lines.map { heights($0, isRing: false) } + polygons.joined().map { heights($0, isRing: true) }).json
+    }
+}
+
+extension Outline: JSONValue {
+    func write(to json: inout JSONWriter) { json.geometry(lines: lines, polygons: polygons) }
+}
+
+extension Outline.Vertex: JSONValue {
+    func write(to json: inout JSONWriter) {
+        if z.isFinite {
+            [coordinate.longitude, coordinate.latitude, z].write(to: &json)
+        } else {
+            json.value(coordinate)
+        }
+    }
+}

@@ -1,0 +1,50 @@
+import Foundation
+
+#if os(Linux)
+    import CCollation
+#endif
+
+/// The order in which text is listed: that of `localizedStandardCompare`, which is the default of `SortDescriptor`.
+///
+/// On Linux it calls the ICU collator that lies beneath that method. The method itself is several times slower
+/// there, contradicts itself on some accented text, and frees a stack buffer after a very long word.
+package enum TextOrder {
+    /// Texts are the same only if they are equal as Swift strings, as the two ways to write "é" are.
+    package static func compare(_ one: String, _ other: String) -> ComparisonResult {
+        var (one, other) = (one, other)
+        return one.withUTF8 { one in
+            other.withUTF8 { compare(utf8: UnsafeRawBufferPointer(one), UnsafeRawBufferPointer($0)) }
+        }
+    }
+
+    package static func precedes(_ one: String, _ other: String) -> Bool { compare(one, other) == .orderedAscending }
+
+    /// Borrows the bytes, so that searching a block's texts need make no strings.
+    static func compare(utf8 one: UnsafeRawBufferPointer, _ other: UnsafeRawBufferPointer) -> ComparisonResult {
+        if one.elementsEqual(other) { return .orderedSame }
+        if case let order = collate(one, other), order != .orderedSame { return order }
+        // Collation passes over leading zeros and invisible characters.
+        let (one, other) = (String(decoding: one, as: UTF8.self), String(decoding: other, as: UTF8.self))
+        return one == other
+            ? .orderedSame : (one.count, one) < (other.count, other) ? .orderedAscending : .orderedDescending
+    }
+
+    #if os(Linux)
+        // It never changes once it is open, and ICU lets threads share it.
+        private nonisolated(unsafe) static let collator = ambit_open_collator(Locale.current.identifier)
+
+        private static func collate(_ one: UnsafeRawBufferPointer, _ other: UnsafeRawBufferPointer) -> ComparisonResult
+        {
+            precondition(collator != nil, "Foundation's ICU has no collation data.")
+            let order = ambit_collate(
+                collator, one.baseAddress, Int32(one.count), other.baseAddress, Int32(other.count))
+            return order < 0 ? .orderedAscending : order > 0 ? .orderedDescending : .orderedSame
+        }
+    #else
+        private static func collate(_ one: UnsafeRawBufferPointer, _ other: UnsafeRawBufferPointer) -> ComparisonResult
+        {
+            let (one, other) = (String(decoding: one, as: UTF8.self), String(decoding: other, as: UTF8.self))
+            return one == other ? .orderedSame : one.localizedStandardCompare(other)
+        }
+    #endif
+}

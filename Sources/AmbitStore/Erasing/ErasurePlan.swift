@@ -1,0 +1,153 @@
+import AmbitIndex
+
+/// Everything that an erasure removes from one state of a store. Making it changes nothing.
+struct ErasurePlan {
+    /// What goes from one layer.
+    struct Part {
+        let schema: LayerSchema
+        /// The ids of the records that are in its table.
+        var rows: Set<Int64> = []
+        /// The selected copies of records, and of their earlier values.
+        var copies: Set<RecordCopy> = []
+        /// The copies that go only because all of the layer's trash does.
+        var otherCopies: Set<RecordCopy> = []
+        /// The keys of rows in `ambit_skipped`.
+        var skipped: [Int64] = []
+        var emptiesTrash = false
+
+        /// The ids of the records of which nothing is to remain.
+        var records: Set<Int64> { rows.union(copies.union(otherCopies).filter(\.isWhole).map(\.record)) }
+    }
+
+    private(set) var parts: [Part]
+    private(set) var messages: [Int] = []
+    /// Whether the trash of dropped layers goes too.
+    let emptiesAllTrash: Bool
+
+    init(_ erasure: Erasure, on connection: Connection, options: Store.Options) throws {
+        let catalogue = try Catalogue(reading: connection)
+        let named = try erasure.query?.layers?.map { try catalogue.existingLayer(named: $0).id }
+        let emptiesTrash = erasure.trash || erasure.query?.selectsWholeLayers == true
+        emptiesAllTrash = emptiesTrash && named == nil
+        parts = catalogue.layers.map { Part(schema: $0, emptiesTrash: emptiesTrash && named?.contains($0.id) != false) }
+        func select() throws -> [Int: [Int64]] {
+            try erasure.query?.selectedIDs(in: catalogue, on: connection, options: options) ?? [:]
+        }
+
+        let live = try select()
+        var copies: [[RecordCopy]] = []
+        for (index, schema) in catalogue.layers.enumerated() {
+            let all = try RecordCopy.all(of: schema, on: connection)
+            let ids = Set(erasure.records.filter { $0.address.layer == schema.id }.map(\.address.id))
+            let present = try ids.filter {
+                try connection.integer("SELECT 1 FROM \(schema.table) WHERE _rowid_ = ?", .integer($0)) != nil
+            }
+            parts[index].rows = present.union(live[schema.id] ?? [])
+            parts[index].copies = Set(all.filter { ids.contains($0.record) })
+            // What an edited record's source says is no trash: the next refresh needs it.
+            if parts[index].emptiesTrash { parts[index].otherCopies = Set(all.filter { $0.place != .edits }) }
+            copies.append(all)
+        }
+        if erasure.query != nil, copies.contains(where: { !$0.isEmpty }) {
+            let isInScope = catalogue.layers.map { named?.contains($0.id) != false }
+            let shown = zip(copies, isInScope).map { $1 ? $0 : [] }
+            let selected = try RecordCopy.showing(shown, inPlaceOf: catalogue.layers, on: connection, select)
+            for (index, schema) in catalogue.layers.enumerated() {
+                parts[index].copies.formUnion((selected[schema.id] ?? []).map { shown[index][Int($0) - 1] })
+            }
+        }
+        try selectTexts(erasure, among: named, on: connection)
+    }
+
+    var report: ErasureReport {
+        var report = ErasureReport(messages: messages.count)
+        for part in parts {
+            switch part.schema.kind {
+            case .places: report.places += part.rows.count
+            case .track: report.fixes += part.rows.count
+            case .shapes: report.shapes += part.rows.count
+            }
+            let records = part.records
+            report.trashed += records.count - part.rows.count + part.skipped.count
+            report.versions += part.copies.union(part.otherCopies).count { !records.contains($0.record) }
+        }
+        return report
+    }
+
+    /// Finds the kept messages and the skipped records. They have no fields, so they are judged by their text.
+    private mutating func selectTexts(_ erasure: Erasure, among named: [Int]?, on connection: Connection) throws {
+        let any = "SELECT 1 FROM ambit_messages UNION ALL SELECT 1 FROM ambit_skipped"
+        guard try connection.integer(any) != nil else { return }
+        let matcher = try TextMatcher(query: erasure.query, erasing: parts, on: connection)
+        let names = parts.filter { named?.contains($0.schema.id) == true }.map { $0.schema.name.lowercased() }
+        var found: [Int] = []
+        try connection.statement("SELECT id, layer_name, received_at, body FROM ambit_messages").forEach([]) { row in
+            let layer = (row.text(1) ?? "").lowercased()
+            let isInScope = named == nil || names.contains(layer) || names.contains(layer + "_track")
+            let text = row.withBytes(3) { String(decoding: $0, as: UTF8.self) }
+            if erasure.messages || matcher.matches(text, time: row.seconds(2), isInScope: isInScope) {
+                found.append(Int(row.integer(0)))
+            }
+        }
+        messages = found
+        for (index, part) in parts.enumerated() {
+            let isInScope = named?.contains(part.schema.id) != false
+            parts[index].skipped = try connection.all(
+                "SELECT key, time, content FROM ambit_skipped WHERE layer = ?", FieldValue(part.schema.id)
+            ) { row -> Int64? in
+                part.emptiesTrash || matcher.matches(row.text(2) ?? "", time: row.seconds(1), isInScope: isInScope)
+                    ? row.integer(0) : nil
+            }.compactMap { $0 }
+        }
+    }
+}
+
+extension Query where Row == Record {
+    fileprivate var selectsWholeLayers: Bool {
+        viewport == nil && filter == nil && search.isEmpty && from == nil && to == nil
+    }
+
+    /// The ids of the selected rows, by the numbers of their layers.
+    fileprivate func selectedIDs(in catalogue: Catalogue, on connection: Connection, options: Store.Options) throws
+        -> [Int: [Int64]]
+    {
+        let loader = IndexLoader(connection, options: options)
+        let snapshot = Snapshot(connection: connection, catalogue: catalogue, loader: loader, version: 0)
+        func select() throws -> [Int: [Int64]] {
+            var ids: [Int: [Int64]] = [:]
+            for query in try [self] + queriesOfJourneys(in: catalogue) {
+                for part in try QueryScope(query, in: snapshot).parts {
+                    try part.selection.forEachID { id, _ in ids[part.schema.id, default: []].append(id) }
+                }
+            }
+            return ids
+        }
+        do { return try select() } catch is DamagedIndex {
+            loader.distrustSavedIndexes()
+            return try select()
+        }
+    }
+
+    /// Google's journeys have no position, so no box selects them. But their fields say where they start and end.
+    private func queriesOfJourneys(in catalogue: Catalogue) throws -> [Query<Record>] {
+        guard let box = viewport?.bounds else { return [] }
+        let ends = ["start", "end"]
+        let fields = ends.flatMap { ["\($0)_latitude", "\($0)_longitude"] }
+        let named = try layers?.map { try catalogue.existingLayer(named: $0).id }
+        let journeys = catalogue.layers.filter { layer in
+            named?.contains(layer.id) != false && layer.name.hasSuffix("_activities")
+                && fields.allSatisfy { layer.field(named: $0)?.type == .number }
+                && (filter?.expression.fieldNames ?? []).allSatisfy { layer.field(named: $0) != nil }
+        }
+        guard !journeys.isEmpty else { return [] }
+        let text = ends.map { end in
+            "\(end)_latitude >= \(box.south) AND \(end)_latitude <= \(box.north) AND (\(end)_longitude >= \(box.west) "
+                + "\(box.west <= box.east ? "AND" : "OR") \(end)_longitude <= \(box.east))"
+        }
+        let inBox = try Filter<Record>(parsing: text.joined(separator: " OR "))
+        var query = self
+        (query.viewport, query.layers) = (nil, journeys.map(\.name))
+        query.filter = filter.map { Filter(.and([$0.expression, inBox.expression])) } ?? inBox
+        return [query]
+    }
+}

@@ -1,0 +1,81 @@
+import AmbitIndex
+import Foundation
+
+/// Reads and writes `ambit_messages`, where trackers' messages that gave no record are kept.
+struct MessageTable {
+    /// How much some messages take up.
+    struct Usage {
+        var count = 0
+        var size = 0
+
+        static func + (one: Usage, other: Usage) -> Usage {
+            Usage(count: one.count + other.count, size: one.size + other.size)
+        }
+    }
+
+    static let countLimit = 100_000
+
+    let connection: Connection
+
+    /// Erased messages are remembered as records are, under a number that no layer has.
+    private var erased: ErasedKeys { ErasedKeys(layer: 0, connection: connection) }
+
+    func usage() throws -> Usage {
+        try connection.statement("SELECT count(*), total(size) FROM ambit_messages").first([]) {
+            Usage(count: Int($0.integer(0)), size: Int($0.integer(1)))
+        } ?? Usage()
+    }
+
+    /// Leaves out the resends of messages that are kept or were erased.
+    func new(among messages: [TrackerBatch.Unread]) throws -> [TrackerBatch.Unread] {
+        try messages.uniqued(by: \.body).filter { message in
+            let digest = Self.digest(of: message.body)
+            let known = "SELECT 1 FROM ambit_messages WHERE digest = ? AND body = ?"
+            return try connection.integer(known, digest, .data(message.body)) == nil && !erased.contains(digest)
+        }
+    }
+
+    func insert(_ message: TrackerBatch.Unread, of batch: TrackerBatch) throws {
+        try connection.run(
+            "INSERT INTO ambit_messages (received_at, tracker, layer_name, reason, digest, size, body) "
+                + "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            .number(batch.received.timeIntervalSince1970), .text(message.tracker), .text(batch.layer),
+            .text(message.reason), Self.digest(of: message.body), FieldValue(message.body.count), .data(message.body))
+    }
+
+    func erase(_ id: Int) throws {
+        let digest = try connection.integer("SELECT digest FROM ambit_messages WHERE id = ?", FieldValue(id))
+        if let digest { try erased.insert(.integer(digest)) }
+        try connection.run("DELETE FROM ambit_messages WHERE id = ?", FieldValue(id))
+    }
+
+    func latest(_ limit: Int) throws -> [TrackerMessage] {
+        try connection.all(
+            "SELECT id, received_at, tracker, layer_name, reason, size, substr(body, 1, 200) FROM ambit_messages "
+                + "ORDER BY id DESC LIMIT ?", FieldValue(limit)
+        ) { row in
+            TrackerMessage(
+                id: Int(row.integer(0)), received: Timestamp(seconds: row.seconds(1) ?? 0).date,
+                tracker: row.text(2) ?? "", layer: row.text(3) ?? "", reason: row.text(4) ?? "",
+                size: Int(row.integer(5)), excerpt: row.withBytes(6) { String(decoding: $0, as: UTF8.self) }.printable)
+        }
+    }
+
+    func body(of id: Int) throws -> Data? {
+        try connection.statement("SELECT body FROM ambit_messages WHERE id = ?").first([FieldValue(id)]) { row in
+            row.withBytes(0) { Data($0) }
+        }
+    }
+
+    private static func digest(of body: Data) -> FieldValue {
+        var hash = StableHash()
+        hash.add(Array(body)[...])
+        return .integer(Int64(bitPattern: hash.value))
+    }
+}
+
+extension MessageTable.Usage {
+    init(of messages: [TrackerBatch.Unread]) {
+        self.init(count: messages.count, size: messages.reduce(0) { $0 + $1.body.count })
+    }
+}
