@@ -16,7 +16,7 @@ PREFIX ?= /usr/local
 # The commit that `make check-api` compares the working tree with.
 BASE ?= HEAD
 
-.PHONY: build run install package test kills soak fuzz check-apple check-api docs lint format bench clean
+.PHONY: build run install package test quick kills soak fuzz check-apple check-api docs lint format bench clean
 
 build:
 	@Scripts/setup.sh build
@@ -50,8 +50,13 @@ test: build
 	@Scripts/setup.sh test
 	@Scripts/setup.sh install
 	swift test -Xswiftc -warnings-as-errors
-	AMBIT_RACES=1 swift test --sanitize=thread --scratch-path .build/races
+	AMBIT_TESTS=ConcurrencyTests swift test --sanitize=thread --scratch-path .build/races
 	$(TOOLS)/pytest -q --numprocesses 3 --dist worksteal Tests/EndToEnd
+
+# One module's Swift tests, as in `make quick MODULE=Query`. It builds only what they use.
+quick:
+	@Scripts/setup.sh build
+	AMBIT_TESTS=Ambit$(MODULE)Tests swift test
 
 kills: build
 	@Scripts/setup.sh test
@@ -65,7 +70,7 @@ fuzz:
 	@Scripts/setup.sh build
 	@Scripts/setup.sh test
 	rm -rf .cache/fuzz/fixtures && mkdir -p .cache/fuzz/fixtures
-	AMBIT_FIXTURES="$$PWD/.cache/fuzz/fixtures" swift test --filter '^AmbitTests\.' --quiet
+	AMBIT_FIXTURES="$$PWD/.cache/fuzz/fixtures" swift test --filter '^Ambit(Formats|History|Store)Tests\.' --quiet
 	AMBIT_FUZZING=1 swift build -c release --product Fuzzing --scratch-path .build/fuzz
 	$(TOOLS)/python Tests/Endurance/fuzz.py $(FUZZ)
 

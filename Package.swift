@@ -1,5 +1,4 @@
 // swift-tools-version: 6.0
-import Foundation
 import PackageDescription
 
 // Apple's SDKs have libxml2. Asking pkg-config there could link Homebrew's macOS build into an iOS app.
@@ -30,59 +29,79 @@ let package = Package(
     name: "Ambit",
     platforms: [.iOS(.v17), .macOS(.v14)],
     products: [
+        .library(name: "AmbitQuery", targets: ["AmbitQuery"]),
+        .library(name: "AmbitStore", targets: ["AmbitStore"]),
         .library(name: "Ambit", targets: ["Ambit"]),
         .library(name: "AmbitUI", targets: ["AmbitUI"]),
         .executable(name: command, targets: ["AmbitCLI"]),
     ],
     targets: [
+        .target(name: "AmbitSupport"),
         .target(name: "AmbitGeometry"),
         .target(
             name: "AmbitIndex",
-            dependencies: ["AmbitGeometry", .target(name: "CCollation", condition: .when(platforms: [.linux]))]),
-        .target(name: "AmbitStore", dependencies: ["AmbitIndex", "AmbitGeometry", "CSQLite"]),
+            dependencies: [
+                "AmbitSupport", "AmbitGeometry",
+                .target(name: "AmbitCCollation", condition: .when(platforms: [.linux])),
+            ]),
+        .target(name: "AmbitTracks", dependencies: ["AmbitIndex"]),
+        .target(name: "AmbitQuery", dependencies: ["AmbitIndex", "AmbitTracks"]),
+        .target(name: "AmbitStore", dependencies: ["AmbitQuery", "AmbitCSQLite", "AmbitCZlib"]),
         .target(
             name: "AmbitFormats",
             dependencies: [
-                "AmbitStore", "AmbitIndex", "CLibXML2", "CZlib",
-                .target(name: "CUchardet", condition: .when(platforms: [.linux])),
+                "AmbitStore", "AmbitCLibXML2", "AmbitCZlib",
+                .target(name: "AmbitCUchardet", condition: .when(platforms: [.linux])),
             ],
             linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.iOS, .macOS, .macCatalyst, .visionOS]))]),
-        .target(name: "AmbitHistory", dependencies: ["AmbitStore", "AmbitIndex"]),
+        .target(name: "AmbitHistory", dependencies: ["AmbitStore"]),
         .target(
             name: "Ambit", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory"],
             resources: [.copy("PrivacyInfo.xcprivacy")]),
-        .target(name: "AmbitExplorer", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory", "AmbitIndex"]),
+        .target(name: "AmbitExplorer", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory"]),
         .target(name: "AmbitUI", dependencies: ["Ambit", "AmbitExplorer"]),
         .target(
             name: "AmbitServer",
-            dependencies: ["AmbitExplorer", "AmbitFormats", "AmbitHistory", "AmbitStore", "CMicrohttpd"],
+            dependencies: ["AmbitExplorer", "AmbitFormats", "AmbitHistory", "AmbitStore", "AmbitCMicrohttpd"],
             plugins: ["EmbedPage"]),
         .executableTarget(
             name: "AmbitCLI",
-            dependencies: ["AmbitServer", "AmbitFormats", "AmbitHistory", "AmbitStore", "CLibArchive", "CProj"]),
+            dependencies: [
+                "AmbitServer", "AmbitFormats", "AmbitHistory", "AmbitStore", "AmbitCLibArchive", "AmbitCProj",
+            ]),
 
-        .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
-        .systemLibrary(name: "CCollation"),
-        .systemLibrary(name: "CLibXML2", pkgConfig: libxml2, providers: [.apt(["libxml2-dev"])]),
-        .systemLibrary(name: "CUchardet", providers: [.apt(["libuchardet-dev"])]),
-        .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
-        commandLibrary("CLibArchive", formula: "libarchive"),
-        commandLibrary("CProj", formula: "proj"),
-        commandLibrary("CMicrohttpd", formula: "libmicrohttpd"),
+        .systemLibrary(name: "AmbitCSQLite", providers: [.apt(["libsqlite3-dev"])]),
+        .systemLibrary(name: "AmbitCCollation"),
+        .systemLibrary(name: "AmbitCLibXML2", pkgConfig: libxml2, providers: [.apt(["libxml2-dev"])]),
+        .systemLibrary(name: "AmbitCUchardet", providers: [.apt(["libuchardet-dev"])]),
+        .systemLibrary(name: "AmbitCZlib", providers: [.apt(["zlib1g-dev"])]),
+        commandLibrary("AmbitCLibArchive", formula: "libarchive"),
+        commandLibrary("AmbitCProj", formula: "proj"),
+        commandLibrary("AmbitCMicrohttpd", formula: "libmicrohttpd"),
 
         .plugin(name: "EmbedPage", capability: .buildTool(), dependencies: ["EmbedFiles"]),
         .executableTarget(name: "EmbedFiles", path: "Plugins/EmbedFiles"),
-        .executableTarget(name: "ambit-bench", dependencies: ["Ambit", "CSQLite"], path: "Benchmarks/AmbitBench"),
+        .executableTarget(name: "ambit-bench", dependencies: ["Ambit", "AmbitCSQLite"], path: "Benchmarks/AmbitBench"),
 
         .testTarget(name: "StoryTests", dependencies: ["Ambit", "AmbitUI"], packageAccess: false),
-        .testTarget(name: "AmbitUITests", dependencies: ["AmbitUI", "CSQLite"]),
+        .testTarget(name: "TestSupport", dependencies: ["Ambit", "AmbitCSQLite"]),
         .testTarget(name: "AmbitGeometryTests", dependencies: ["AmbitGeometry"]),
-        .testTarget(
-            name: "AmbitTests",
-            dependencies: ["Ambit", "AmbitExplorer", "AmbitHistory", "AmbitServer", "CSQLite", "CZlib"],
-            exclude: ["Store/Formats"]),
+        .testTarget(name: "AmbitUITests", dependencies: ["AmbitUI", "TestSupport"]),
+        .testTarget(name: "ConcurrencyTests", dependencies: ["TestSupport"]),
     ]
 )
+
+// Most tests reach their module through a real store, which TestSupport makes.
+let alsoUsed: [String: Target.Dependency] = [
+    "Query": "AmbitServer", "Formats": "AmbitServer", "History": "AmbitServer", "Store": "AmbitExplorer",
+]
+for module in ["Support", "Index", "Tracks", "Query", "Store", "Formats", "History", "Explorer", "Server"] {
+    package.targets.append(
+        .testTarget(
+            name: "Ambit\(module)Tests",
+            dependencies: ["TestSupport", alsoUsed[module] ?? .target(name: "Ambit\(module)")],
+            exclude: module == "Store" ? ["Formats"] : []))
+}
 
 // For `make fuzz`, the target that replays the fuzzer's findings becomes the fuzzer, and the command one of its libraries.
 let fuzzed: [Target.Dependency] = ["Ambit", "AmbitCLI"]
@@ -103,13 +122,21 @@ if Context.environment["AMBIT_FUZZING"] == nil {
             linkerSettings: [.unsafeFlags([sanitizers])]))
 }
 
-// Thread Sanitizer needs a build of its own, so `make test` leaves out of it all that the concurrency tests do not use.
-if Context.environment["AMBIT_RACES"] != nil {
-    let used = ["Live/ConcurrencyTests.swift", "Support/Dice.swift", "Support/Scratch.swift"]
-    let others = try FileManager.default.subpathsOfDirectory(atPath: Context.packageDirectory + "/Tests/AmbitTests")
-        .filter { $0.contains(".") && !used.contains($0) }
-    let unused = ["AmbitExplorer", "AmbitUI", "AmbitServer"]
+// SwiftPM builds every test, whatever the filter. This leaves one test target and what it uses, for `make quick` and
+// for the build with Thread Sanitizer.
+if let only = Context.environment["AMBIT_TESTS"] {
+    func names(usedBy name: String) -> [String] {
+        let target = package.targets.first { $0.name == name }
+        let plugins = (target?.plugins ?? []).compactMap { if case .plugin(let name, _) = $0 { name } else { nil } }
+        let direct: [String] = (target?.dependencies ?? []).compactMap {
+            switch $0 {
+            case .byNameItem(let name, _), .targetItem(let name, _): name
+            default: nil
+            }
+        }
+        return [name] + (direct + plugins).flatMap(names)
+    }
+    let used = Set(names(usedBy: only))
     package.products = []
-    package.targets = package.targets.filter { [.regular, .system].contains($0.type) && !unused.contains($0.name) }
-    package.targets.append(.testTarget(name: "AmbitTests", dependencies: ["Ambit", "CSQLite"], exclude: others))
+    package.targets = package.targets.filter { used.contains($0.name) }
 }

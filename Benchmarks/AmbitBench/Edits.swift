@@ -9,12 +9,12 @@ struct EditTimes: Encodable {
 }
 
 /// Moves and reprices places under live views of the whole world, which is the costliest. It changes the store.
-func timeEdits(of plan: Plan, storeAt url: URL) async throws -> EditTimes {
-    let store = try plan.open(url)
+func timeEdits(of workload: Workload, storeAt url: URL) async throws -> EditTimes {
+    let store = try workload.open(url)
     func time(views count: Int) async throws -> [Double] {
         var (streams, sums) = ([LiveFrames<Record>.AsyncIterator](), [Double]())
         for view in 0..<count {
-            var world = try plan.passes[0].views[0].query()
+            var world = try workload.passes[0].views[0].query()
             (world.viewport, world.limit) = (Viewport(bounds: .world, zoom: 2), 50 + view)
             var frames = store.frames(world).makeAsyncIterator()
             sums.append(try await frames.next()?.get().summary?.sum ?? 0)

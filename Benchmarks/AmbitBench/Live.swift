@@ -18,12 +18,12 @@ struct LiveResults: Encodable {
 }
 
 /// Follows the view of the whole world, which is the costliest, while other programs write. It changes the store.
-func timeLiveViews(of plan: Plan, storeAt url: URL) async throws -> LiveResults {
-    let store = try plan.open(url)
+func timeLiveViews(of workload: Workload, storeAt url: URL) async throws -> LiveResults {
+    let store = try workload.open(url)
     var results = LiveResults()
     func timeViews() async throws -> [Double] {
         var times: [Double] = []
-        for query in try plan.passes.flatMap(\.views).map({ try $0.query() }) {
+        for query in try workload.passes.flatMap(\.views).map({ try $0.query() }) {
             let start = ContinuousClock.now
             _ = try await store.frame(query)
             times.append(start.millisecondsAgo)
@@ -34,7 +34,7 @@ func timeLiveViews(of plan: Plan, storeAt url: URL) async throws -> LiveResults 
     _ = try await timeViews()
     results.framesBefore = try await timeViews()
 
-    var world = try plan.passes[0].views[0].query()
+    var world = try workload.passes[0].views[0].query()
     (world.viewport, world.layers) = (Viewport(bounds: .world, zoom: 2), nil)
     var frames = store.frames(world).makeAsyncIterator()
     _ = try await frames.next()?.get()

@@ -1,21 +1,21 @@
 import Ambit
 import Foundation
 
-// Ambit's side of the benchmarks. It reads a plan as JSON from standard input, and prints JSON.
+// Ambit's side of the benchmarks. It reads a workload as JSON from standard input, and prints JSON.
 let arguments = CommandLine.arguments
 guard arguments.count == 3, ["frames", "edits", "live", "timeline"].contains(arguments[1]) else {
-    print("Usage: ambit-bench frames|edits|live|timeline STORE < PLAN")
+    print("Usage: ambit-bench frames|edits|live|timeline STORE < WORKLOAD")
     exit(2)
 }
 let url = URL(filePath: arguments[2])
 let decoder = JSONDecoder()
 decoder.dateDecodingStrategy = .iso8601
-let plan = try decoder.decode(Plan.self, from: FileHandle.standardInput.readDataToEndOfFile())
+let workload = try decoder.decode(Workload.self, from: FileHandle.standardInput.readDataToEndOfFile())
 let results: any Encodable =
     switch arguments[1] {
-    case "frames": try await timeFrames(of: plan, storeAt: url)
-    case "edits": try await timeEdits(of: plan, storeAt: url)
-    case "live": try await timeLiveViews(of: plan, storeAt: url)
+    case "frames": try await timeFrames(of: workload, storeAt: url)
+    case "edits": try await timeEdits(of: workload, storeAt: url)
+    case "live": try await timeLiveViews(of: workload, storeAt: url)
     default: try await timeTimeline(storeAt: url)
     }
 print(String(decoding: try JSONEncoder().encode(results), as: UTF8.self))

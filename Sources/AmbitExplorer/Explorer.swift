@@ -1,5 +1,6 @@
 import AmbitFormats
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// The app's behaviour: it takes a window's state and an action, and gives what to draw next.
@@ -9,32 +10,39 @@ package struct Explorer: Sendable {
     let store: Store
     let tools: ImportTools
     /// For what no pan alters, such as how often each value occurs in a whole layer.
-    private let memo = Memo(capacity: 256)
-    private let overviews = Memo(capacity: 3)
+    private let memo = AnswerCache(capacity: 256)
+    private let overviews = AnswerCache(capacity: 3)
 
     package init(store: Store, tools: ImportTools = ImportTools()) { (self.store, self.tools) = (store, tools) }
 
-    package func step(_ state: ExplorerState, _ action: ExplorerAction) throws -> ExplorerScreen {
+    /// The action is always carried out. `cancellation` stops only the making of the screen.
+    package func step(_ state: ExplorerState, _ action: ExplorerAction, unless cancellation: Cancellation? = nil) throws
+        -> ExplorerScreen
+    {
         var turn = Turn(explorer: self, state: state)
         do { try turn.perform(action) } catch let error as AmbitError {
             turn.notice = .init(error.description, isProblem: true)
         }
         do {
-            return try screen(after: turn, action, from: state)
+            return try Cancellation.$current.withValue(cancellation) {
+                try self.screen(after: turn, action, from: state)
+            }
         } catch let error as AmbitError where error.isWrongCall && !turn.state.filters.expression.isEmpty {
             // The typed filter makes no sense, so the last one that did stays.
             let (typed, earlier) = (turn.state.filters.expression, state.filters.expression)
             turn.state.filters.expression = typed == earlier ? "" : earlier
-            var screen = try screen(after: turn, action, from: state)
+            var screen = try Cancellation.$current.withValue(cancellation) {
+                try self.screen(after: turn, action, from: state)
+            }
             screen.panel.filterProblem = error.description
             return screen
         }
     }
 
-    package func settings() throws -> ExplorerSettings { try store.reading { ExplorerSettings(try $0.settings()) } }
+    package func settings() throws -> ExplorerSettings { try store.read { ExplorerSettings(try $0.settings()) } }
 
     func withScene<Output>(_ state: ExplorerState, _ body: (Scene) throws -> Output) throws -> Output {
-        try store.reading { try body(Scene(state, in: $0, memo: memo)) }
+        try store.read { try body(Scene(state, in: $0, memo: memo)) }
     }
 
     private func screen(after turn: Turn, _ action: ExplorerAction, from old: ExplorerState) throws -> ExplorerScreen {
@@ -42,10 +50,9 @@ package struct Explorer: Sendable {
         if !state.listsTheSame(as: old) { state.window = .init() }
         if state.filters != old.filters || state.listScope != old.listScope { state.stretch = nil }
         var screen = try withScene(state) { scene in
-            let overview = try overviews.answer(to: scene.state.forOverview, in: scene.reading) {
-                try Overview(of: scene)
+            try ExplorerScreen(of: scene, listPosition: turn.listPosition, store: store) {
+                try overviews.answer(to: scene.state.forOverview, in: scene.snapshot) { try Overview(of: scene) }
             }
-            return try ExplorerScreen(overview, of: scene, listPosition: turn.listPosition, store: store)
         }
         (screen.notice, screen.movesCamera) = (turn.notice, turn.movesCamera)
         switch action {

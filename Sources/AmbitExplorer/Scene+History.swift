@@ -20,18 +20,18 @@ extension Scene {
     }
 
     func itinerary() throws -> Itinerary {
-        try memo.answer(to: ["itinerary"] + historyLayers, in: reading) {
-            try Itinerary(in: reading, layers: historyLayers)
+        try memo.answer(to: ["itinerary"] + historyLayers, in: snapshot) {
+            try Itinerary(in: snapshot, layers: historyLayers)
         }
     }
 
     func distances() throws -> [(day: CalendarDay, metres: Double)] {
-        try memo.answer(to: ["distances"] + historyLayers, in: reading) { try itinerary().distances() }
+        try memo.answer(to: ["distances"] + historyLayers, in: snapshot) { try itinerary().distances() }
     }
 
     func timeline(from first: CalendarDay, through last: CalendarDay) throws -> LocationTimeline {
-        try memo.answer(to: ["timeline", first.description, last.description] + historyLayers, in: reading) {
-            try itinerary().timeline(from: .day(first), to: .day(last.advanced(by: 1)), in: reading)
+        try memo.answer(to: ["timeline", first.description, last.description] + historyLayers, in: snapshot) {
+            try itinerary().timeline(from: .day(first), to: .day(last.advanced(by: 1)), in: snapshot)
         }
     }
 
@@ -60,6 +60,6 @@ extension Scene {
         var query = Query(layers: historyLayers)
         (query.from, query.to, query.timeRanges) = (period.from, period.to, period.timeRanges)
         return Framing.bounds(
-            ofMost: try reading.cornersOfGoodFixes(query) + reading.dots(query).map(\.coordinate), dropsStrays: false)
+            ofMost: try snapshot.cornersOfGoodFixes(query) + plan.dots(query).map(\.coordinate), dropsStrays: false)
     }
 }

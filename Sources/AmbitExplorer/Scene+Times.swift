@@ -9,15 +9,15 @@ struct RecordClocks {
     private let local: Int?
     private let isHistory: Bool
 
-    init(of record: Record, in layer: Layer, _ reading: Reading) throws {
+    init(of record: Record, in layer: Layer, _ snapshot: StoreSnapshot) throws {
         // A visit's end goes by the clock of its start.
-        (written, isHistory) = (layer.holdsVisits ? [:] : try reading.writtenOffsets(of: record.id), layer.isHistory)
+        (written, isHistory) = (layer.holdsVisits ? [:] : try snapshot.writtenOffsets(of: record.id), layer.isHistory)
         guard isHistory, let time = record.time else {
             local = nil
             return
         }
         local =
-            try reading.storedUTCOffset(of: record.id)
+            try snapshot.storedUTCOffset(of: record.id)
             ?? record.coordinate.map { Atlas.timeZone(at: $0).secondsFromGMT(for: time) }
     }
 
@@ -37,7 +37,7 @@ extension Scene {
         guard case .time(let date) = value, let layer = layer(of: record.id) else {
             return ShownValue(value, isLabel: isLabel)
         }
-        let clocks = try RecordClocks(of: record, in: layer, reading)
+        let clocks = try RecordClocks(of: record, in: layer, snapshot)
         return .time(
             seconds: date.timeIntervalSince1970, isBareDay: clocks.isBareDay(date, of: field),
             utcOffset: clocks.offset(of: field))
@@ -49,8 +49,8 @@ extension Scene {
         guard state.filters.hasDays else { return query }
         let (first, end) = (chosenDays.first, chosenDays.last?.advanced(by: 1))
         let key: [String?] = ["days", state.timeZone, first?.description, end?.description] + visibleLayers.map(\.name)
-        let ranges = try memo.answer(to: key, in: reading) { () -> [Int: [ClosedRange<Double>]] in
-            var ranges = try reading.limiting(
+        let ranges = try memo.answer(to: key, in: snapshot) { () -> [Int: [ClosedRange<Double>]] in
+            var ranges = try snapshot.limiting(
                 Query(layers: visibleLayers.map(\.name)), from: first.map { .day($0) }, to: end.map { .day($0) }
             ).timeRanges
             for layer in visibleLayers where ranges[layer.number] == nil {
@@ -92,13 +92,13 @@ extension Scene {
     private func offset(near time: Double, on field: Layer.Field?, of layer: Layer) throws -> Int {
         let users = state.zone.secondsFromGMT(for: Date(timeIntervalSince1970: time))
         guard let field else { return users }
-        return try memo.answer(to: ["offset", layer.name, field.name, time.spelled], in: reading) { () -> [Int] in
+        return try memo.answer(to: ["offset", layer.name, field.name, time.spelled], in: snapshot) { () -> [Int] in
             let neighbours = try [true, false].flatMap { isEarlier in
                 var query = Query(layers: [layer.name])
                 query.filter = .facet(
                     field, from: isEarlier ? time - 86_400 : time, to: isEarlier ? time : time + 86_400)
                 (query.sort, query.limit) = (Sort(FieldName(field.name), descending: isEarlier), 1)
-                return try reading.page(query).rows.compactMap { row in
+                return try plan.rows(query).compactMap { row in
                     row.value(of: field).date.map { (record: row, date: $0) }
                 }
             }
@@ -107,7 +107,7 @@ extension Scene {
                     abs($0.date.timeIntervalSince1970 - time) < abs($1.date.timeIntervalSince1970 - time)
                 })
             else { return [] }
-            let clocks = try RecordClocks(of: record, in: layer, reading)
+            let clocks = try RecordClocks(of: record, in: layer, snapshot)
             return clocks.isBareDay(date, of: field) ? [0] : clocks.offset(of: field).map { [$0] } ?? []
         }.first ?? users
     }

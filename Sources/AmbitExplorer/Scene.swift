@@ -11,15 +11,17 @@ struct Scene {
 
     static let pinLayerName = "My places"
 
-    let reading: Reading
+    let snapshot: StoreSnapshot
+    /// Every question of one screen goes into it, so each condition is compiled and scanned once.
+    let plan: Plan
     let layers: [Layer]
     let settings: ExplorerSettings
-    let memo: Memo
+    let memo: AnswerCache
     private(set) var state: ExplorerState
 
-    init(_ state: ExplorerState, in reading: Reading, memo: Memo) throws {
-        (self.state, self.reading, self.memo) = (state, reading, memo)
-        (layers, settings) = try (reading.layers(), ExplorerSettings(reading.settings()))
+    init(_ state: ExplorerState, in snapshot: StoreSnapshot, memo: AnswerCache) throws {
+        (self.state, self.snapshot, self.memo, plan) = (state, snapshot, memo, Plan(in: snapshot))
+        (layers, settings) = try (snapshot.layers(), ExplorerSettings(snapshot.settings()))
         try dropWhatIsGone()
     }
 
@@ -45,7 +47,7 @@ struct Scene {
 
     var sorts: [Layer.Field] { lead?.shownFields ?? [] }
 
-    func layer(of id: RecordID) -> Layer? { layers.first { $0.number == id.address.layer } }
+    func layer(of id: RecordID) -> Layer? { layers.first { $0.number == id.layer } }
 
     /// The values of the field that plays a role in the lead layer, commonest first.
     func values(playing role: FieldRole) throws -> [CategoryCount] {
@@ -54,10 +56,10 @@ struct Scene {
 
     private func values(of field: Layer.Field) throws -> [CategoryCount] {
         guard let lead, !showsDays else { return [] }
-        return try memo.answer(to: ["values", lead.name, field.name], in: reading) {
+        return try memo.answer(to: ["values", lead.name, field.name], in: snapshot) {
             var query = Query(layers: [lead.name])
             query.category = FieldName(field.name)
-            return try reading.categories(query)
+            return try Plan(in: snapshot).categories(query).get()
         }
     }
 

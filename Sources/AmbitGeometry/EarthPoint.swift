@@ -2,10 +2,11 @@ import Foundation
 
 /// A position on the WGS 84 ellipsoid, in centimetres from the Earth's centre. Such points can be added and averaged
 /// exactly, and neither 180° nor the poles are special.
+@usableFromInline
 package struct EarthPoint: Hashable, Sendable, BitwiseCopyable {
-    package var x: Int32
-    package var y: Int32
-    package var z: Int32
+    @usableFromInline package var x: Int32
+    @usableFromInline package var y: Int32
+    @usableFromInline package var z: Int32
 
     private static let radius = 637_813_700.0
     private static let squaredEccentricity = 0.006_694_379_990_14
@@ -36,8 +37,11 @@ package struct EarthPoint: Hashable, Sendable, BitwiseCopyable {
         let (dx, dy, dz) = (Double(x) - Double(other.x), Double(y) - Double(other.y), Double(z) - Double(other.z))
         let chord = (dx * dx + dy * dy + dz * dz).squareRoot() / 100
         // Up to here, the chord is within a millionth of the arc.
-        return chord < 30_000 ? chord : coordinate.distance(to: other.coordinate)
+        return chord < 30_000 ? chord : arcMetres(to: other)
     }
+
+    @usableFromInline
+    func arcMetres(to other: EarthPoint) -> Double { coordinate.distance(to: other.coordinate) }
 
     /// The point at `share` of the way to another that is not far away.
     @inlinable

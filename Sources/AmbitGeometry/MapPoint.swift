@@ -3,9 +3,10 @@ import Foundation
 /// A position in Web Mercator, where the world is the unit square and y grows southwards.
 ///
 /// ``UnwrappedGeometry`` keeps degrees in it instead, so as to share the clipping.
+@usableFromInline
 package struct MapPoint: Hashable, Sendable {
-    package var x: Double
-    package var y: Double
+    @usableFromInline package var x: Double
+    @usableFromInline package var y: Double
 
     @inlinable
     package init(x: Double, y: Double) {

@@ -1,9 +1,10 @@
 /// A rectangle of ``MapPoint``s, edges included.
+@usableFromInline
 package struct MapRect: Hashable, Sendable {
-    package var minX: Double
-    package var minY: Double
-    package var maxX: Double
-    package var maxY: Double
+    @usableFromInline package var minX: Double
+    @usableFromInline package var minY: Double
+    @usableFromInline package var maxX: Double
+    @usableFromInline package var maxY: Double
 
     @inlinable
     package init(minX: Double, minY: Double, maxX: Double, maxY: Double) {
@@ -39,7 +40,67 @@ package struct MapRect: Hashable, Sendable {
         other.maxX >= minX && other.minX <= maxX && other.maxY >= minY && other.minY <= maxY
     }
 
+    func contains(_ other: MapRect) -> Bool {
+        other.minX >= minX && other.maxX <= maxX && other.minY >= minY && other.maxY <= maxY
+    }
+
     package func shifted(by step: Double) -> MapRect {
         MapRect(minX: minX + step, minY: minY, maxX: maxX + step, maxY: maxY)
+    }
+}
+
+extension MapRect {
+    /// The part of a segment that lies inside (Liang and Barsky's method). An end that is inside is kept exactly.
+    @inlinable
+    package func clip(from start: MapPoint, to end: MapPoint) -> (start: MapPoint, end: MapPoint)? {
+        var (enters, leaves) = (0.0, 1.0)
+        func narrow(_ origin: Double, _ run: Double, _ low: Double, _ high: Double) -> Bool {
+            guard run != 0 else { return origin >= low && origin <= high }
+            let (one, other) = ((low - origin) / run, (high - origin) / run)
+            enters = max(enters, min(one, other))
+            leaves = min(leaves, max(one, other))
+            return enters <= leaves
+        }
+        let (dx, dy) = (end.x - start.x, end.y - start.y)
+        guard narrow(start.x, dx, minX, maxX), narrow(start.y, dy, minY, maxY) else { return nil }
+        func point(_ along: Double) -> MapPoint {
+            MapPoint(x: max(minX, min(maxX, start.x + along * dx)), y: max(minY, min(maxY, start.y + along * dy)))
+        }
+        return (contains(start) ? start : point(enters), contains(end) ? end : point(leaves))
+    }
+
+    /// The stretches of a line that lie inside. A line that leaves and comes back gives two.
+    package func clip(line: [MapPoint]) -> [[MapPoint]] {
+        var stretches: [[MapPoint]] = []
+        for (start, end) in zip(line, line.dropFirst()) {
+            guard let piece = clip(from: start, to: end) else { continue }
+            if stretches.last?.last != piece.start { stretches.append([piece.start]) }
+            stretches[stretches.count - 1].append(piece.end)
+        }
+        return stretches
+    }
+
+    /// The part of a closed ring that lies inside, closed again, or nothing (Sutherland and Hodgman's method).
+    package func clip(ring: [MapPoint]) -> [MapPoint] {
+        if ring.allSatisfy(contains) { return ring }
+        var points = Array(ring.dropLast())
+        for (edge, isVertical, sign) in [(minX, true, 1.0), (maxX, true, -1), (minY, false, 1), (maxY, false, -1)] {
+            guard var previous = points.last else { return [] }
+            func depth(_ point: MapPoint) -> Double { ((isVertical ? point.x : point.y) - edge) * sign }
+            var kept: [MapPoint] = []
+            for point in points {
+                if (depth(previous) >= 0) != (depth(point) >= 0) {
+                    let along = depth(previous) / (depth(previous) - depth(point))
+                    kept.append(
+                        MapPoint(
+                            x: isVertical ? edge : previous.x + along * (point.x - previous.x),
+                            y: isVertical ? previous.y + along * (point.y - previous.y) : edge))
+                }
+                if depth(point) >= 0 { kept.append(point) }
+                previous = point
+            }
+            points = kept
+        }
+        return points.count < 3 ? [] : points + [points[0]]
     }
 }

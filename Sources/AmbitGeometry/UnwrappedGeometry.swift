@@ -4,8 +4,11 @@ package struct UnwrappedGeometry: Sendable {
     package let lines: [[MapPoint]]
     package let polygons: [[[MapPoint]]]
     package let extent: MapRect
+    /// For each long path, by its position among the lines and then the rings.
+    private var stripTrees: [Int: StripTree] = [:]
 
-    package init(_ geometry: Geometry) {
+    /// `forDrawing` also builds what makes ``reduced(in:tolerance:limit:)`` quick.
+    package init(_ geometry: Geometry, forDrawing: Bool = false) {
         lines = geometry.lines.map { Self.unwrapped($0, isRing: false) }
         polygons = geometry.polygons.map { rings in
             let unwrapped = rings.map { Self.unwrapped($0, isRing: true) }
@@ -17,9 +20,33 @@ package struct UnwrappedGeometry: Sendable {
             }
         }
         extent = MapRect(enclosing: (lines + polygons.joined()).joined())
+        for (number, path) in (lines + polygons.joined()).enumerated() where forDrawing && path.count > 256 {
+            stripTrees[number] = StripTree(path)
+        }
     }
 
-    package var vertexCount: Int { (lines + polygons.joined()).reduce(0) { $0 + $1.count } }
+    package var byteCount: Int {
+        (lines + polygons.joined()).reduce(128) { $0 + 16 * $1.count + 32 }
+            + stripTrees.values.reduce(0) { $0 + $1.byteCount }
+    }
+
+    /// The lines and polygons without the detail of long paths that lies outside `window` or is under `tolerance`
+    /// worlds. They touch and cover the window just as the whole does. Nil if one path keeps over `limit` vertices.
+    package func reduced(in window: MapRect, tolerance: Double, limit: Int = .max) -> (
+        lines: [[MapPoint]], polygons: [[[MapPoint]]]
+    )? {
+        guard !stripTrees.isEmpty else { return (lines, polygons) }
+        var (number, fits) = (0, true)
+        func reduce(_ path: [MapPoint]) -> [MapPoint] {
+            defer { number += 1 }
+            guard let tree = stripTrees[number] else { return path }
+            let kept = fits ? tree.reduce(path, in: window, tolerance: tolerance, limit: limit) : nil
+            fits = kept != nil
+            return kept ?? []
+        }
+        let result = (lines.map(reduce), polygons.map { $0.map(reduce) })
+        return fits ? result : nil
+    }
 
     /// The middle, on the map, of the part with the most vertices, which stands for the shape in a list.
     package var anchor: MapPoint {
@@ -46,6 +73,7 @@ package struct UnwrappedGeometry: Sendable {
             func crosses(_ path: [MapPoint]) -> Bool {
                 zip(path, path.dropFirst()).contains { window.clip(from: $0, to: $1) != nil }
             }
+            let (lines, polygons) = reduced(in: window, tolerance: .infinity) ?? (lines, polygons)
             return lines.contains(where: crosses)
                 || polygons.contains { $0.contains(where: crosses) || Self.covers(window.center, rings: $0) }
         }

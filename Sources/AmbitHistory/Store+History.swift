@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 extension Store {
@@ -13,7 +14,7 @@ extension Store {
     public func timeline(from first: CalendarDay? = nil, to end: CalendarDay? = nil, layers: [String]? = nil)
         async throws -> LocationTimeline
     {
-        try await whenReading {
+        try await asyncRead {
             try $0.timeline(from: first.map { .day($0) }, to: end.map { .day($0) }, layers: layers)
         }
     }
@@ -22,12 +23,14 @@ extension Store {
     public func timelines(from first: CalendarDay? = nil, to end: CalendarDay? = nil, layers: [String]? = nil)
         -> LiveValues<LocationTimeline>
     {
-        LiveValues(in: self) { try $0.timeline(from: first.map { .day($0) }, to: end.map { .day($0) }, layers: layers) }
+        LiveValues(in: self) {
+            try self.read { try $0.timeline(from: first.map { .day($0) }, to: end.map { .day($0) }, layers: layers) }
+        }
     }
 
     /// Returns the latest fix of each device that is not flagged, the latest first. Nil `layers` means all tracks.
     public func latestFixes(layers: [String]? = nil) async throws -> [Record] {
-        try await whenReading { try $0.latestFixes(layers: layers) }
+        try await asyncRead { try $0.latestFixes(layers: layers) }
     }
 
     /// Deletes the fixes of a period as one step, which ``undo()`` reverses. Nil `layers` means all tracks.
@@ -35,12 +38,12 @@ extension Store {
     /// - Returns: How many were deleted.
     @discardableResult
     public func deleteFixes(during period: Range<Date>, layers: [String]? = nil) async throws -> Int {
-        let ids = try await whenReading { try $0.fixIDs(during: period, layers: layers) }
+        let ids = try await asyncRead { try $0.fixIDs(during: period, layers: layers) }
         return try await edit { try $0.deleteAll(ids) }
     }
 }
 
-extension Reading {
+extension StoreSnapshot {
     package func timeline(from start: TimelineLimit?, to end: TimelineLimit?, layers: [String]?) throws
         -> LocationTimeline
     {

@@ -1,6 +1,7 @@
 import AmbitExplorer
 import AmbitFormats
 import AmbitStore
+import AmbitSupport
 
 /// The whole server as a function from request to response. It keeps nothing between requests.
 package struct Router: Sendable {
@@ -60,6 +61,11 @@ package struct Router: Sendable {
             response.headers["Allow"] = allowed
             return response
         }
-        do { return try route.respond(request, route.match(request.path) ?? "") } catch { return Response(error) }
+        // A request that writes runs to its end, whether or not its client waits for that.
+        do {
+            return try Cancellation.$current.withValue(method == "GET" ? request.cancellation : nil) {
+                try route.respond(request, route.match(request.path) ?? "")
+            }
+        } catch { return Response(error) }
     }
 }

@@ -1,2 +1,2 @@
-// Coordinates, bounds and viewports are part of the store's API.
-@_exported import AmbitGeometry
+// Queries, frames and coordinates are part of the store's API.
+@_exported import AmbitQuery

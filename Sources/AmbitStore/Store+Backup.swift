@@ -1,3 +1,4 @@
+import AmbitSupport
 import Foundation
 
 extension Store {

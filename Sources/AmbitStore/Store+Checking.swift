@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 
 /// Something wrong with a store.
 package struct Problem: Sendable {
@@ -103,10 +103,12 @@ extension Store {
         let saved = try SavedIndex(of: schema, connection)
         // An outdated index is never read, and the next import or quiet moment replaces it.
         guard saved.fields != nil else { return saved.isOutdated ? nil : "it is missing" }
-        let loader = IndexLoader(connection, options: options)
+        let loader = IndexLoader(options: options)
         let rowCount = Int(try connection.integer("SELECT count(*) FROM \(schema.table)") ?? 0)
         do {
-            let fault = try loader.index(of: schema).firstFault(rowCount: rowCount)
+            let (index, ranges) = try loader.index(of: schema, on: ConnectionGroup(connection))
+            let fault = try index.firstFault(rowCount: rowCount)
+            if fault == nil, schema.kind == .track { try index.verifyDerivedParts(and: ranges) }
             return loader.distrusted.isEmpty ? fault : "it is damaged"
         } catch is DamagedIndex {
             return "it is damaged"

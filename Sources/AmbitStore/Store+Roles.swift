@@ -1,3 +1,4 @@
+import AmbitSupport
 import Foundation
 
 extension Store {
@@ -38,7 +39,7 @@ extension LayerSchema {
 
     fileprivate func column(ofField field: String, toPlay role: FieldRole) throws -> String {
         guard let column = position(ofField: field).map({ columns[$0] }) else {
-            throw AmbitError.unknownField(field, in: [self])
+            throw AmbitError.unknownField(field, among: self.fieldNames)
         }
         if let type = role.requiredType, type != column.type {
             throw AmbitError(

@@ -1,8 +1,8 @@
 import Foundation
 
-extension Reading {
+extension StoreSnapshot {
     /// What an app has noted in the store, by name.
-    package func settings() throws -> [String: String] { try snapshot.connection.settings() }
+    package func settings() throws -> [String: String] { try connection.settings() }
 }
 
 extension Store {

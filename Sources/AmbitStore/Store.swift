@@ -1,11 +1,13 @@
 import AmbitIndex
+import AmbitSupport
+import AmbitTracks
 import Foundation
 
 /// One SQLite file of places, tracks and shapes.
 ///
 /// A store may be used from any thread, and other processes may read and write the file while it is open.
 /// It closes when the last reference to it goes.
-public final class Store: Sendable {
+public final class Store: LayerSource, SnapshotProvider {
     /// How a store uses memory and waits for others.
     public struct Options: Hashable, Sendable {
         /// The most bytes of index to keep in memory. The default is 200 MB.
@@ -15,7 +17,7 @@ public final class Store: Sendable {
         /// Whether a missing file is created, as it is by default.
         public var createsFile = true
         package var blockCapacity = Block.standardCapacity
-        package var chapterSize = ChapterPlan.standardSize
+        package var renderedRangeSize = RenderPlan.standardSize
         /// A test that reads the log turns this off.
         package var tidiesItself = true
         package var messageSizeLimit = 64 << 20
@@ -27,7 +29,7 @@ public final class Store: Sendable {
     /// The store's file.
     public let url: URL
     let options: Options
-    let reader: Reader
+    let readers: ReaderPool
     let writer: Writer
     let monitor: ChangeMonitor
     let history = UndoHistory()
@@ -42,7 +44,7 @@ public final class Store: Sendable {
         try StoreFile.prepare(path: path, creates: options.createsFile, busyTimeout: options.busyTimeout)
         self.url = url
         self.options = options
-        reader = try Reader(path: path, options: options)
+        readers = try ReaderPool(path: path, options: options)
         monitor = try ChangeMonitor(path: path, options: options)
         writer = Writer(path: path, options: options, monitor: monitor, history: history)
         trackerQueue = TrackerQueue(beside: url)
@@ -53,7 +55,22 @@ public final class Store: Sendable {
         upkeep.noteChange()
     }
 
-    func read<Output: Sendable>(_ body: @escaping @Sendable (Snapshot) throws -> Output) async throws -> Output {
-        try await reader.queue.run { try self.reader.read(body) }
+    /// How Ambit reads the store.
+    public var snapshots: Snapshots { Snapshots(self) }
+
+    package var executor: QueryExecutor { readers.executor }
+
+    /// Lends the latest committed state, beside any other reads and writes. `body` may run twice.
+    package func read<Output>(_ body: (StoreSnapshot) throws -> Output) throws -> Output { try readers.read(body) }
+
+    /// Like ``read(_:)``, on a thread of its own. It stops if the task is cancelled.
+    package func asyncRead<Output: Sendable>(_ body: @escaping @Sendable (StoreSnapshot) throws -> Output) async throws
+        -> Output
+    {
+        try await executor.run { try self.read(body) }
     }
+
+    package func withSnapshot<Output>(_ body: (any Snapshot) throws -> Output) throws -> Output { try read(body) }
+
+    package func onChange(_ listener: @escaping @Sendable () -> Void) -> Subscription { monitor.listen(listener) }
 }

@@ -10,7 +10,7 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
     private let options: Store.Options
     private let monitor: ChangeMonitor
     private let history: UndoHistory
-    private var link: (connection: Connection, layers: LayerKeeper)?
+    private var link: (connection: Connection, layers: SchemaEditor)?
     /// How many erasures the store had had at the latest edit.
     private var erasureCount: Int64?
 
@@ -62,7 +62,7 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
         erasureCount = count
     }
 
-    private func locked<Output>(since start: Date, _ body: (Connection, LayerKeeper) throws -> Output) throws -> Output
+    private func locked<Output>(since start: Date, _ body: (Connection, SchemaEditor) throws -> Output) throws -> Output
     {
         let deadline = start.addingTimeInterval(options.busyTimeout)
         guard lock.try() || lock.lock(before: deadline) else { throw AmbitError.busy(path, after: options.busyTimeout) }
@@ -81,9 +81,9 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
         }
     }
 
-    private func connect() throws -> (Connection, LayerKeeper) {
+    private func connect() throws -> (Connection, SchemaEditor) {
         let connection = try StoreFile.connect(path: path, writes: true, busyTimeout: options.busyTimeout)
-        return (connection, LayerKeeper(connection, options: options))
+        return (connection, SchemaEditor(connection, options: options))
     }
 }
 

@@ -3,6 +3,7 @@ import Foundation
 import Testing
 
 @testable import AmbitUI
+@testable import TestSupport
 
 extension ExplorerModel {
     fileprivate func settle() async { await until { !isBusy } }

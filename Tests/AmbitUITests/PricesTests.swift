@@ -1,8 +1,10 @@
+import AmbitSupport
 import Foundation
 import Observation
 import Testing
 
 @testable import AmbitUI
+@testable import TestSupport
 
 private struct Item: Codable, Identifiable {
     var id = UUID()
@@ -57,14 +59,14 @@ private struct Item: Codable, Identifiable {
         let view = LiveView(query(), in: shop([1]))
         await view.settle()
         await confirmation(expectedCount: 0) { changed in
-            let isOver = Flag()
+            let isOver = Locked(false)
             withObservationTracking {
                 _ = (view.results.frame, view.results.isLoading, view.results.error)
             } onChange: {
-                if !isOver.isRaised { changed() }
+                if !isOver.value { changed() }
             }
             view.query = query(minimum: 5)
-            isOver.raise()
+            isOver.withLock { $0 = true }
         }
     }
 

@@ -3,6 +3,7 @@ import Observation
 import Testing
 
 @testable import AmbitUI
+@testable import TestSupport
 
 /// A phone's location services, as the test tells them to behave.
 @MainActor @Observable

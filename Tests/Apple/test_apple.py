@@ -120,7 +120,7 @@ def test_nothing_that_ships_is_too_new() -> None:
 def test_what_ships_is_found_from_the_manifest() -> None:
     names = {module.name for module in MODULES}
     assert {"AmbitGeometry", "AmbitIndex", "AmbitStore", "AmbitFormats", "AmbitHistory", "AmbitUI"} <= names
-    assert not names & {"AmbitServer", "AmbitCLI", "CProj", "CLibArchive", "CMicrohttpd"}
+    assert not names & {"AmbitServer", "AmbitCLI", "AmbitCProj", "AmbitCLibArchive", "AmbitCMicrohttpd"}
 
 
 def test_a_mutex_is_caught_at_the_end_of_every_file() -> None:

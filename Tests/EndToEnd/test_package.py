@@ -112,8 +112,16 @@ def test_another_package_runs_a_live_query_and_needs_nothing_of_the_command(tmp_
     assert list((tmp_path / "home").rglob("Cafes.ambit"))
 
     # Every command of the build is in its log, with each module that it reads and each library that it links.
-    assert "CSQLite" in log and "-module-name AmbitUI" in log
-    for part in ("AmbitServer", "AmbitCLI", "CProj", "CLibArchive", "CMicrohttpd", "-lproj", "-larchive"):
+    assert "AmbitCSQLite" in log and "-module-name AmbitUI" in log
+    for part in (
+        "AmbitServer",
+        "AmbitCLI",
+        "AmbitCProj",
+        "AmbitCLibArchive",
+        "AmbitCMicrohttpd",
+        "-lproj",
+        "-larchive",
+    ):
         assert part not in log
     lister = ["ldd"] if shutil.which("ldd") else ["otool", "-L"]
     libraries = run(package, *lister, ".build/debug/MyApp")

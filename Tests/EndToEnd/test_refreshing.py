@@ -15,7 +15,7 @@ from conftest import ROOT
 from test_durability import obey_permissions
 
 MILLS = "id,name,lat,lon\n1,Mill,10,20\n2,Ford,11,21\n"
-FORMAT_1 = ROOT / "Tests" / "AmbitTests" / "Store" / "Formats" / "format-1.ambit"
+FORMAT_1 = ROOT / "Tests" / "AmbitStoreTests" / "Formats" / "format-1.ambit"
 
 
 def ride(day):

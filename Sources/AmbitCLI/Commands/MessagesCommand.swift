@@ -22,7 +22,7 @@ extension Command {
             }
             return 0
         }
-        let messages = try store.reading { try $0.trackerMessages(limit: limit) }
+        let messages = try store.read { try $0.trackerMessages(limit: limit) }
         if arguments.has("json") { Output.result(json: messages) } else { Output.result(describe(messages)) }
         return 0
     }

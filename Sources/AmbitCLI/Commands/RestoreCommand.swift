@@ -27,7 +27,7 @@ extension Command {
         }
         let store = try arguments.existingStore()
         let revisions =
-            try arguments.has("list") ? store.reading { try $0.revisions() } : [store.restoreNow(revision: number)]
+            try arguments.has("list") ? store.read { try $0.revisions() } : [store.restoreNow(revision: number)]
         if arguments.has("json") {
             Output.result(json: RevisionList(revisions: revisions))
         } else if arguments.has("list") {

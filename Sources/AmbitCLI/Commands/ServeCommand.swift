@@ -1,6 +1,7 @@
 import AmbitFormats
 import AmbitServer
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 extension Command {

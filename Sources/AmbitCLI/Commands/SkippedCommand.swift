@@ -12,7 +12,7 @@ extension Command {
         guard let limit = Int(text), limit >= 0 else {
             throw AmbitError.wrongCall("--limit is \(text.quoted); expected a whole number, 0 or more.")
         }
-        let list = try arguments.existingStore().reading {
+        let list = try arguments.existingStore().read {
             try SkippedList(count: $0.skippedCount(), records: $0.skippedRecords(limit: limit))
         }
         if arguments.has("json") { Output.result(json: list) } else { Output.result(list.text) }

@@ -1,5 +1,6 @@
 import AmbitFormats
 import AmbitStore
+import AmbitSupport
 
 extension ImportReport: JSONValue {
     package func write(to json: inout JSONWriter) {

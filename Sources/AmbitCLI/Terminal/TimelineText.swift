@@ -1,6 +1,7 @@
 import AmbitHistory
 import AmbitServer
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// A timeline for people to read: a week or less in full, and anything longer with a line for each day.

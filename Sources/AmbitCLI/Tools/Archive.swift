@@ -1,6 +1,6 @@
+import AmbitCLibArchive
 import AmbitFormats
 import AmbitStore
-import CLibArchive
 import Foundation
 
 /// Reads zip, tar and 7z archives, and files compressed with bzip2, xz or zstd, through libarchive, which writes nothing itself.

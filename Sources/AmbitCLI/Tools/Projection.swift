@@ -1,5 +1,5 @@
+import AmbitCProj
 import AmbitStore
-import CProj
 
 /// Turns one coordinate system's x and y into WGS 84 degrees, through PROJ. One thread at a time may use it.
 final class Projection {

@@ -90,7 +90,7 @@ extension Explorer {
         try withScene(state) { scene in
             let query = try scene.query()
             // A filter that makes no sense must fail now, and not once a download has begun.
-            _ = try scene.reading.rowCount(query)
+            _ = try scene.plan.select(query)
             return query
         }
     }

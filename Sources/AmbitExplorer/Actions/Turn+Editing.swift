@@ -51,7 +51,7 @@ extension Turn {
         guard state.form == nil else { return }
         (state.selection, state.search) = (id, "")
         state.form = try scene { scene in
-            guard let record = try scene.reading.record(id), let layer = scene.layer(of: id) else { return nil }
+            guard let record = try scene.snapshot.record(id), let layer = scene.layer(of: id) else { return nil }
             return try RecordForm(for: record, in: layer, of: scene)
         }
     }

@@ -40,7 +40,7 @@ extension Turn {
 
     mutating func deleteStretch() throws {
         guard let stretch = state.stretch else { return }
-        let ids = try scene { try $0.reading.fixIDs(during: stretch.period, layers: $0.historyLayers) }
+        let ids = try scene { try $0.snapshot.fixIDs(during: stretch.period, layers: $0.historyLayers) }
         let count = try store.editNow { try $0.deleteAll(ids) }
         state.stretch = nil
         notice = .init("Deleted \(count.counting("fix")).", offersUndo: count > 0)

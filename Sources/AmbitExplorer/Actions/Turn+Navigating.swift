@@ -24,7 +24,7 @@ extension Turn {
                 layer.kind != .track
                     ? layer.bounds
                     : try Framing.bounds(
-                        ofMost: scene.reading.cornersOfGoodFixes(Query(layers: [layer.name])), dropsStrays: false)
+                        ofMost: scene.snapshot.cornersOfGoodFixes(Query(layers: [layer.name])), dropsStrays: false)
                         ?? layer.bounds
             }
             return boxes.count == 1 ? boxes[0] : Bounds(enclosing: boxes.flatMap(\.plainParts))
@@ -99,11 +99,11 @@ extension Turn {
             guard let lead = scene.lead, lead.kind != .track else { return scene.lead?.bounds }
             var query = try scene.query()
             query.layers = [lead.name]
-            guard try scene.reading.rowCount(query) <= Self.mostFramed else { return lead.bounds }
-            if lead.kind == .places { return Framing.bounds(ofMost: try scene.reading.dots(query).map(\.coordinate)) }
+            guard try scene.plan.rowCount(query).get() <= Self.mostFramed else { return lead.bounds }
+            if lead.kind == .places { return Framing.bounds(ofMost: try scene.plan.dots(query).map(\.coordinate)) }
             query.limit = 2000
             guard scene.state.filters.area != nil else { return lead.bounds }
-            let boxes = try scene.reading.page(query).rows.compactMap { try scene.reading.bounds(ofShape: $0.id) }
+            let boxes = try scene.plan.rows(query).compactMap { try scene.snapshot.bounds(ofShape: $0.id) }
             return Framing.bounds(
                 ofMost: boxes.flatMap {
                     [
@@ -130,9 +130,9 @@ extension Turn {
 
     mutating func press(place id: RecordID) throws {
         let (place, company) = try scene { scene -> (Coordinate?, Int) in
-            guard let place = try scene.reading.record(id)?.coordinate else { return (nil, 0) }
+            guard let place = try scene.snapshot.record(id)?.coordinate else { return (nil, 0) }
             let query = try scene.query(atSpot: place)
-            return (place, scene.layer(of: id)?.kind == .places ? try scene.reading.rowCount(query) : 0)
+            return (place, scene.layer(of: id)?.kind == .places ? try scene.plan.rowCount(query).get() : 0)
         }
         if let place, state.isAddingPin { return try dropPin(at: place) }
         if let place, company > 1 { return list(spot: place) }
@@ -148,16 +148,16 @@ extension Turn {
         let (size, current) = (state.size, state.camera)
         let (layer, camera) = try scene { scene -> (Layer?, Viewport?) in
             let layer = scene.layer(of: id)
-            if let box = try scene.reading.bounds(ofShape: id) {
+            if let box = try scene.snapshot.bounds(ofShape: id) {
                 return (layer, Framing.camera(showing: box, size: size))
             }
-            guard let layer, let place = try scene.reading.record(id)?.coordinate else { return (layer, nil) }
+            guard let layer, let place = try scene.snapshot.record(id)?.coordinate else { return (layer, nil) }
             if layer.kind == .track {
                 return (layer, Framing.camera(at: place, zoom: max(15, current?.zoom ?? 0), size: size))
             }
             var query = Query(layers: [layer.name])
             query.limit = 40
-            let neighbours = try scene.reading.nearest(to: place, query).compactMap(\.record.coordinate)
+            let neighbours = try scene.plan.nearest(to: place, query).compactMap(\.record.coordinate)
             let zoom = min(
                 20, Framing.camera(showing: Framing.bounds(ofMost: neighbours), size: size).zoom.rounded(.down))
             let isInView = current?.bounds.contains(place) == true
@@ -169,7 +169,7 @@ extension Turn {
         // An area that the record is not in would leave the map empty around it.
         if let area = state.filters.area,
             try scene({ scene in
-                try scene.lead.flatMap { try scene.reading.record(id)?.text(playing: .area, in: $0) } ?? area
+                try scene.lead.flatMap { try scene.snapshot.record(id)?.text(playing: .area, in: $0) } ?? area
             }) != area
         {
             state.filters.area = nil
@@ -188,7 +188,7 @@ extension Scene {
         try (layer.map { [$0] } ?? visibleLayers).contains { layer in
             var query = Query(viewport: layer.isTable ? nil : state.camera, layers: [layer.name])
             query.limit = 1
-            return try !reading.page(query).rows.isEmpty
+            return try !plan.rows(query).isEmpty
         }
     }
 }

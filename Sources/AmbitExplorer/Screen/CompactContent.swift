@@ -19,17 +19,15 @@ extension Explorer {
         for state: ExplorerState, markerBudget: Int, paging: (Query<Record>) -> Query<Record>
     ) throws -> CompactContent {
         try withScene(state) { scene in
-            var places = try scene.query()
-            places.markerBudget = markerBudget
-            // The screen has the lines and shapes, which need not be drawn twice. A filter may name their fields.
-            if scene.state.filters == .init() {
-                places.layers = scene.visibleLayers.filter { $0.kind == .places }.map(\.name)
-            }
+            let (plan, query) = (scene.plan, try scene.query())
+            let markers = plan.markers(
+                in: scene.isTable ? [] : try plan.select(query), viewport: query.drawnViewport, budget: markerBudget)
             let (list, palette) = try (paging(scene.listQuery()), Palette(of: scene))
-            let page = try scene.reading.page(list)
+            let page = try plan.page(list).get()
             return CompactContent(
-                markers: scene.isTable ? [] : try scene.reading.frame(places).markers,
-                rows: try page.rows.map { try ListRow($0, in: scene, palette: palette) }, hasMoreRows: page.next != nil,
+                markers: try markers.get().markers,
+                rows: try page.rows.map { try ListRow($0, in: scene, palette: palette) },
+                hasMoreRows: page.nextPage != nil,
                 listQuery: list, sources: try SheetContent(of: scene).sources)
         }
     }

@@ -37,10 +37,13 @@ package struct ExplorerScreen: Sendable {
     /// Whether Back should return to the screen before this one.
     package var isNewPlaceInHistory = false
 
-    init(_ overview: Overview, of scene: Scene, listPosition: Turn.ListPosition?, store: Store) throws {
+    /// `overview` may give one that has been made before. If not, its walk serves the list too.
+    init(of scene: Scene, listPosition: Turn.ListPosition?, store: Store, overview: () throws -> Overview) throws {
+        let request = try ListContent.Request(of: scene, at: listPosition)
+        let overview = try overview()
         let palette = overview.palette
         (map, panel, history, overviewStamp) = (overview.map, overview.panel, overview.history, overview.stamp)
-        list = try ListContent(of: scene, inView: overview.listed, at: listPosition, palette: palette)
+        list = try ListContent(request, of: scene, inView: overview.listed, palette: palette)
         results = scene.state.search.allSatisfy(\.isWhitespace) ? nil : try scene.searchResults(palette: palette)
         details = try scene.state.selection.map { try RecordDetails(of: $0, in: scene, palette: palette) }
         sheet = scene.state.sheet == nil ? nil : try SheetContent(of: scene)

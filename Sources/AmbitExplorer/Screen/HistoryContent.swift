@@ -1,5 +1,6 @@
 import AmbitHistory
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// A location history's distances over time, and its days or one day's stays and trips.
@@ -53,20 +54,17 @@ package struct HistoryContent: Sendable, Encodable {
     /// How many fixes the marked part of the stretch has.
     package let markedFixes: Int?
 
-    init(of scene: Scene) throws {
+    init(of scene: Scene, markedFixes: Int?) throws {
         let (known, (first, last)) = (try scene.distances(), scene.chosenDays)
         let chosen = known.filter { $0.day >= first ?? $0.day && $0.day <= last ?? $0.day }
         (metres, dayCount) = (chosen.reduce(0) { $0 + $1.metres }, chosen.count)
-        latest = try scene.memo.answer(to: ["latest"] + scene.historyLayers, in: scene.reading) {
-            try scene.reading.latestFixes(layers: scene.historyLayers).prefix(Self.mostLatest).compactMap {
+        latest = try scene.memo.answer(to: ["latest"] + scene.historyLayers, in: scene.snapshot) {
+            try scene.snapshot.latestFixes(layers: scene.historyLayers).prefix(Self.mostLatest).compactMap {
                 try Latest($0, in: scene)
             }
         }
-        markedFixes = try scene.state.stretch.map {
-            var query = scene.query(of: $0)
-            query.viewport = nil
-            return try scene.reading.rowCount(query)
-        }
+        self.markedFixes = markedFixes
+
         if let single = first, single == last {
             (day, previousDay, nextDay) = (
                 single.description, known.last { $0.day < single }?.day.description,
@@ -138,7 +136,7 @@ extension HistoryContent.Latest {
         guard let place = fix.coordinate, let time = fix.time, let layer = scene.layer(of: fix.id) else { return nil }
         self.init(
             id: fix.id, device: fix.fields["device"]?.string, coordinate: place, seconds: time.timeIntervalSince1970,
-            utcOffset: try RecordClocks(of: fix, in: layer, scene.reading).offset(of: layer.timeField))
+            utcOffset: try RecordClocks(of: fix, in: layer, scene.snapshot).offset(of: layer.timeField))
     }
 }
 

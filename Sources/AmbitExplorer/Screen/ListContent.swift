@@ -21,7 +21,7 @@ package struct ListRow: Hashable, Sendable, Encodable {
         let time = try record.time.flatMap { try scene.shown(.time($0), of: layer?.timeField, in: record) }
         let isPin = layer?.name == scene.pinLayer?.name
         let name = record.name.flatMap { $0.allSatisfy(\.isWhitespace) ? nil : $0 } ?? text(.subtitle)
-        title = name.map(plain) ?? time ?? plain(isPin ? "Dropped pin" : "\(record.layer) \(record.id.address.id)")
+        title = name.map(plain) ?? time ?? plain(isPin ? "Dropped pin" : "\(record.layer) \(record.id.row)")
         let shown = [scene.state.sort, scene.state.measure].lazy.compactMap { layer?.field($0) }
             .first { $0.name != layer?.roles[.name] && $0.column != "name" && ($0.type != .time || name != nil) }
         value = try shown.flatMap { field in
@@ -50,21 +50,41 @@ package struct ListContent: Sendable {
     package private(set) var revealedRow: Int?
     package let sorts: [PanelContent.Field]
 
-    init(of scene: Scene, inView: Int, at position: Turn.ListPosition?, palette: Palette) throws {
-        var query = try scene.listQuery()
-        guard !scene.showsDays || scene.state.listScope != .view else {
+    /// What the list asks of the screen's plan. A jump to another row takes further steps, once the total is known.
+    struct Request {
+        fileprivate let query: Query<Record>
+        fileprivate let position: Turn.ListPosition?
+        /// Nil where it is the overview's count.
+        fileprivate let total: Planned<Int>?
+        fileprivate let page: Planned<Page<Record>>?
+
+        /// Nil where days are listed in place of records.
+        init?(of scene: Scene, at position: Turn.ListPosition?) throws {
+            guard !scene.showsDays || scene.state.listScope != .view else { return nil }
+            var query = try scene.listQuery()
+            query.limit = ListContent.length
+            (self.query, self.position) = (query, position)
+            total = scene.state.listScope == .view && scene.lead?.kind != .track ? nil : try scene.plan.rowCount(query)
+            page =
+                position == nil
+                ? try scene.plan.page(query, after: scene.state.window.cursor.flatMap(PageCursor.init)) : nil
+        }
+    }
+
+    init(_ request: Request?, of scene: Scene, inView: Int, palette: Palette) throws {
+        guard let request else {
             (total, window, sorts) = (0, .init(), [])
             return
         }
-        let listsFixes = scene.lead?.kind == .track
-        let isView = scene.state.listScope == .view && !listsFixes
-        total = isView ? inView : try scene.reading.rowCount(query)
+        var query = request.query
+        total = try request.total?.get() ?? inView
         (window, sorts) = (scene.state.window, scene.sorts.map(PanelContent.Field.init))
+
         var wanted: Int?
-        if case .row(let row) = position { wanted = row }
-        if case .selection = position, let id = scene.state.selection, total <= MapContent.mostDots {
+        if case .row(let row) = request.position { wanted = row }
+        if case .selection = request.position, let id = scene.state.selection, total <= MapContent.mostDots {
             query.limit = total
-            revealedRow = try scene.reading.offset(of: id, in: query)
+            revealedRow = try scene.plan.offset(of: id, in: query)
             wanted = revealedRow
         }
         query.limit = Self.length
@@ -72,10 +92,11 @@ package struct ListContent: Sendable {
         if wanted == nil, window.offset >= total - Self.lead, window.offset > 0 { wanted = total }
         if let wanted {
             let offset = max(Self.lead, min(wanted, total)) - Self.lead
-            let cursor = offset == 0 ? nil : try scene.reading.cursor(before: offset, in: query, ofAbout: total)
+            let cursor = offset == 0 ? nil : try scene.plan.cursor(before: offset, in: query, ofAbout: total)
             window = .init(offset: cursor == nil ? 0 : offset, cursor: cursor?.description)
         }
-        rows = try scene.reading.page(query, after: window.cursor.flatMap(PageCursor.init)).rows.map {
+        let planned = window == scene.state.window ? request.page : nil
+        rows = try (planned ?? scene.plan.page(query, after: window.cursor.flatMap(PageCursor.init))).get().rows.map {
             try ListRow($0, in: scene, palette: palette)
         }
     }

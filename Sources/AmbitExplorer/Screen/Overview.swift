@@ -13,19 +13,13 @@ struct Overview: Sendable {
     let listed: Int
 
     init(of scene: Scene) throws {
-        var query = try scene.query()
-        query.measure = scene.measure.map { FieldName($0.name) }
-        // A larger screen has room for more.
-        let screens = max(1, min(8, scene.state.size.width * scene.state.size.height / (1280 * 800)))
-        query.markerBudget = Int(Double(query.markerBudget) * screens)
-        query.vertexBudget = Int(Double(query.vertexBudget) * screens)
-        query.flaggedLimit = scene.state.showsFlagged ? 2000 : 0
-        let frame = try scene.reading.frame(query)
-        (palette, listed) = (try Palette(of: scene), frame.count + frame.shapeCount)
-        let lines = try scene.queryOfLines(query).map { try scene.reading.frame($0).lines } ?? frame.lines
-        map = scene.isTable ? nil : try MapContent(frame, lines: lines, of: scene, palette: palette)
-        panel = try PanelContent(frame, of: scene, palette: palette)
-        history = scene.showsDays ? try HistoryContent(of: scene) : nil
+        palette = try Palette(of: scene)
+        let planned = try OverviewPlan(of: scene)
+        let frame = try planned.frame.get()
+        listed = frame.count + frame.shapeCount
+        map = scene.isTable ? nil : try MapContent(frame, planned, of: scene, palette: palette)
+        panel = try PanelContent(frame, planned, of: scene, palette: palette)
+        history = scene.showsDays ? try HistoryContent(of: scene, markedFixes: planned.markedFixes?.get()) : nil
     }
 }
 

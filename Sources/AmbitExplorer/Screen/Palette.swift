@@ -19,8 +19,8 @@ struct Palette {
     func colour(of value: FieldValue) -> Int { colours[value] ?? Self.other }
 
     func colour(of id: RecordID, category: FieldValue?) -> Int {
-        guard id.address.layer != pins?.number else { return Self.pin }
-        return id.address.layer == lead?.number && !colours.isEmpty ? colour(of: category ?? .null) : Self.plain
+        guard id.layer != pins?.number else { return Self.pin }
+        return id.layer == lead?.number && !colours.isEmpty ? colour(of: category ?? .null) : Self.plain
     }
 
     func colour(of record: Record) -> Int {

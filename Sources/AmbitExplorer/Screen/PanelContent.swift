@@ -91,7 +91,7 @@ package struct PanelContent: Sendable, Encodable {
     /// Why the filter that was just entered was turned down.
     package var filterProblem: String?
 
-    init(_ frame: Frame<Record>, of scene: Scene, palette: Palette) throws {
+    init(_ frame: Frame<Record>, _ planned: OverviewPlan, of scene: Scene, palette: Palette) throws {
         let (lead, visible, state) = (scene.lead, scene.visibleLayers, scene.state)
         layers = scene.layers.map {
             LayerEntry(
@@ -118,8 +118,12 @@ package struct PanelContent: Sendable, Encodable {
         }
         (hasFilters, flagged, isHistory) = (state.filters != .init(), frame.flaggedCount, scene.isHistory)
         categoriesFollowView = try scene.values(playing: .category).count > Self.mostSteadyChips
-        categories = try Self.chips(of: scene, palette: palette)
-        chart = try frame.summary.map { try Chart($0, histogram: frame.histogram, of: scene) }
+        categories =
+            try planned.categories.map { try Self.chips(counting: $0.get(), of: scene, palette: palette) } ?? []
+        chart = try frame.summary.map {
+            try Chart(
+                $0, histogram: frame.histogram, whole: planned.unrangedMeasure?.get().histogram ?? frame.histogram)
+        }
         // Days that only another layer has would hide all of the lead layer, whose records have none.
         let timed = visible.filter { lead?.period != nil || $0.kind == .track || state.filters.hasDays }
         if scene.isHistory, case let known = try scene.distances(), let first = known.first, let last = known.last {
@@ -130,13 +134,8 @@ package struct PanelContent: Sendable, Encodable {
     }
 
     /// They keep the order that they have in the whole layer, so that a chip never moves from under a finger.
-    private static func chips(of scene: Scene, palette: Palette) throws -> [Choice] {
-        guard let field = scene.lead?.roles[.category],
-            scene.visibleLayers.contains(where: { $0.name == scene.lead?.name })
-        else { return [] }
-        var query = try scene.query(without: .category)
-        query.category = FieldName(field)
-        let inView = Dictionary(try scene.reading.categories(query).map { ($0.value, $0.count) }, uniquingKeysWith: +)
+    private static func chips(counting counts: [CategoryCount], of scene: Scene, palette: Palette) throws -> [Choice] {
+        let inView = Dictionary(counts.map { ($0.value, $0.count) }, uniquingKeysWith: +)
         let chips = try scene.values(playing: .category).map { whole in
             Choice(
                 value: whole.value.spelled, count: inView[whole.value] ?? 0, total: whole.count,
@@ -150,13 +149,7 @@ package struct PanelContent: Sendable, Encodable {
 }
 
 extension PanelContent.Chart {
-    fileprivate init(_ summary: Summary, histogram: [HistogramBin], of scene: Scene) throws {
-        var whole = histogram
-        if scene.state.filters.low != nil || scene.state.filters.high != nil {
-            var query = try scene.query(without: .range)
-            query.measure = scene.measure.map { FieldName($0.name) }
-            whole = try scene.reading.histogram(query)
-        }
+    fileprivate init(_ summary: Summary, histogram: [HistogramBin], whole: [HistogramBin]) {
         bars = zip(histogram, whole).map { Bar(low: $0.low, high: $0.high, count: $0.count, wholeCount: $1.count) }
         (count, mean, minimum, maximum) = (summary.count, summary.mean, summary.minimum, summary.maximum)
         sum = summary.count > 0 ? summary.sum : nil

@@ -1,5 +1,6 @@
 import AmbitFormats
 import AmbitStore
+import AmbitSupport
 
 /// How a source would be read, with the controls that correct it. Nothing has been stored yet.
 package struct PreviewContent: Sendable, Encodable {

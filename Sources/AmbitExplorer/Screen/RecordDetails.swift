@@ -29,7 +29,7 @@ package struct RecordDetails: Sendable, Encodable {
 
     init(of id: RecordID, in scene: Scene, palette: Palette) throws {
         self.id = id
-        guard let record = try scene.reading.record(id), let layer = scene.layer(of: id) else { return }
+        guard let record = try scene.snapshot.record(id), let layer = scene.layer(of: id) else { return }
         (row, self.layer) = (try ListRow(record, in: scene, palette: palette), layer.name)
         subtitle = record.text(playing: .subtitle, in: layer).flatMap {
             record.name == nil || record.name == $0 ? nil : $0
@@ -69,7 +69,7 @@ package struct RecordDetails: Sendable, Encodable {
         else { return }
         var query = Query(layers: others.map(\.name))
         query.limit = 6
-        nearby = try scene.reading.nearest(to: place, query).filter { $0.record.id != id }.prefix(5).map {
+        nearby = try scene.plan.nearest(to: place, query).filter { $0.record.id != id }.prefix(5).map {
             record, metres in
             var row = try ListRow(record, in: scene, palette: palette)
             row.metres = metres
@@ -81,16 +81,17 @@ package struct RecordDetails: Sendable, Encodable {
     private static func doubt(about fix: Record, in scene: Scene) throws -> String? {
         var query = Query(
             viewport: fix.coordinate.map { Viewport(center: $0, zoom: 22, width: 8, height: 8) }, layers: [fix.layer])
-        (query.from, query.to, query.limit, query.flaggedLimit) = (fix.time, fix.time.map { $0 + 0.001 }, 0, 5000)
-        return try scene.reading.frame(query).flaggedFixes.first { $0.id == fix.id }.map {
-            switch $0.reason {
-            case .marked: "Flagged: it was marked as bad, virtual or indoors"
-            case .zeroPosition: "Flagged: its position is 0, 0"
-            case .wrongTime: "Flagged: its time cannot be right"
-            case .poorAccuracy: "Flagged: its accuracy is poor"
-            case .spike: "Flagged: it jumps away from its track"
-            default: "Flagged"
+        (query.from, query.to) = (fix.time, fix.time.map { $0 + 0.001 })
+        return try scene.plan.flaggedFixes(in: scene.plan.select(query), limit: 5000).shown.first { $0.id == fix.id }
+            .map {
+                switch $0.reason {
+                case .marked: "Flagged: it was marked as bad, virtual or indoors"
+                case .zeroPosition: "Flagged: its position is 0, 0"
+                case .wrongTime: "Flagged: its time cannot be right"
+                case .poorAccuracy: "Flagged: its accuracy is poor"
+                case .spike: "Flagged: it jumps away from its track"
+                default: "Flagged"
+                }
             }
-        }
     }
 }

@@ -31,20 +31,20 @@ package struct RecoveryContent: Sendable, Encodable {
     package let messageCount: Int
     package let messages: [Item]
 
-    init(in reading: Reading) throws {
-        changes = try reading.revisions().prefix(Self.mostListed).map {
+    init(in snapshot: StoreSnapshot) throws {
+        changes = try snapshot.revisions().prefix(Self.mostListed).map {
             Change(
                 id: $0.id, seconds: $0.date.timeIntervalSince1970, layers: $0.layers,
                 summary: "\($0.isRestore ? "A restore" : "An import") \($0.effects)")
         }
-        skippedCount = try reading.skippedCount()
-        skipped = try reading.skippedRecords(limit: Self.mostListed).map {
+        skippedCount = try snapshot.skippedCount()
+        skipped = try snapshot.skippedRecords(limit: Self.mostListed).map {
             Item(
                 source: [$0.source, $0.place].filter { !$0.isEmpty }.joined(separator: ", "),
                 reason: Explorer.withoutFlags($0.reason),
                 content: String($0.content.prefix(200)))
         }
-        let kept = try reading.trackerMessages(limit: Self.mostListed)
+        let kept = try snapshot.trackerMessages(limit: Self.mostListed)
         messageCount = kept.count
         messages = kept.latest.map {
             Item(

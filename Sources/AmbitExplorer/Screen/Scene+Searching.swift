@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 extension Scene {
@@ -13,9 +14,9 @@ extension Scene {
         let found = try visibleLayers.filter { $0.kind != .track }.flatMap { layer in
             var query = Query(layers: [layer.name])
             (query.search, query.limit, query.searchesNamesOnly) = (state.search, 40, true)
-            let named = try reading.page(query).rows
+            let named = try plan.rows(query)
             query.searchesNamesOnly = false
-            return try named.map { ($0, true) } + (named.count >= 8 ? [] : reading.page(query).rows.map { ($0, false) })
+            return try named.map { ($0, true) } + (named.count >= 8 ? [] : plan.rows(query).map { ($0, false) })
         }
         func merit(_ record: Record, isNamed: Bool) -> Int {
             let name = folded(record.name ?? "")

@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// What the settings, and the sheet for importing and exporting, show beyond the rest of the screen.
@@ -37,7 +38,7 @@ package struct SheetContent: Sendable, Encodable {
     package let recovery: RecoveryContent?
 
     init(of scene: Scene) throws {
-        recovery = scene.state.sheet == .data ? try RecoveryContent(in: scene.reading) : nil
+        recovery = scene.state.sheet == .data ? try RecoveryContent(in: scene.snapshot) : nil
         numericTexts = scene.state.sheet == .settings ? try scene.numericTexts() : []
         let all: [FieldRole] = scene.lead.map { $0.kind == .track ? [.category, .measure] : FieldRole.allCases } ?? []
         let measures = try scene.measures()
@@ -48,7 +49,7 @@ package struct SheetContent: Sendable, Encodable {
             }
             return Role(role: role, field: scene.lead?.roles[role], choices: choices.map(PanelContent.Field.init))
         }
-        for source in try scene.reading.sources().uniqued(by: { $0.note.origin ?? $0.note.location }) {
+        for source in try scene.snapshot.sources().uniqued(by: { $0.note.origin ?? $0.note.location }) {
             let place = source.note.origin ?? source.note.location
             sources.append(
                 Source(
@@ -64,10 +65,10 @@ extension Scene {
     /// The lead layer's fields that could be made numbers again, judged by its first records.
     fileprivate func numericTexts() throws -> [SheetContent.NumericText] {
         guard let lead else { return [] }
-        return try memo.answer(to: ["numeric texts", lead.name], in: reading) {
+        return try memo.answer(to: ["numeric texts", lead.name], in: snapshot) {
             var query = Query(layers: [lead.name])
             query.limit = 1000
-            let (sample, builtIn) = (try reading.page(query).rows, lead.kind.builtInFields.map(\.name))
+            let (sample, builtIn) = (try plan.rows(query), lead.kind.builtInFields.map(\.name))
             return lead.fields.filter {
                 $0.type == .text && !builtIn.contains($0.column) && !lead.keyFields.contains($0.name)
             }

@@ -41,7 +41,7 @@ package struct RecordForm: Hashable, Sendable, Codable {
 
     init(for record: Record?, in layer: Layer, of scene: Scene) throws {
         let (zone, positions) = (scene.state.zone, try scene.positionFields(of: layer))
-        let clocks = try record.map { try RecordClocks(of: $0, in: layer, scene.reading) }
+        let clocks = try record.map { try RecordClocks(of: $0, in: layer, scene.snapshot) }
         (id, self.layer) = (record?.id, layer.name)
         let (name, description) = (layer.roles[.name], layer.roles[.description])
         let fields = layer.fields.filter { field in

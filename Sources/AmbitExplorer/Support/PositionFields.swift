@@ -42,7 +42,7 @@ struct PositionFields: Sendable {
     /// Every pair that is named as degrees, such as a trip's other end.
     private var degrees: Set<String> = []
 
-    init(of layer: Layer, in reading: Reading) throws {
+    init(of layer: Layer, in snapshot: StoreSnapshot) throws {
         guard layer.bounds != nil else { return }
         let numeric = layer.shownFields.filter { $0.type == .number }.map(\.name)
         degrees = Self.pairs(among: numeric, named: Self.degreeNames) { _ in true }
@@ -53,7 +53,7 @@ struct PositionFields: Sendable {
         guard layer.kind != .shapes else { return }
         var query = Query(layers: [layer.name])
         query.limit = Self.sampleSize
-        let sample = try reading.page(query).rows
+        let sample = try Plan(in: snapshot).rows(query)
         for field in layer.shownFields where field.isFromSource || !["name", "description"].contains(field.column) {
             let found = sample.compactMap { record -> (numbers: [Double], place: Coordinate)? in
                 guard let place = record.coordinate, case let value = record.value(of: field), value != .null else {
@@ -133,7 +133,9 @@ struct PositionFields: Sendable {
 
 extension Scene {
     func positionFields(of layer: Layer) throws -> PositionFields {
-        try memo.answer(to: ["position fields", layer.name], in: reading) { try PositionFields(of: layer, in: reading) }
+        try memo.answer(to: ["position fields", layer.name], in: snapshot) {
+            try PositionFields(of: layer, in: snapshot)
+        }
     }
 
     /// The lead layer's numeric fields, apart from ids and coordinates.

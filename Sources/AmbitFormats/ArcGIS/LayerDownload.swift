@@ -1,5 +1,5 @@
-import AmbitIndex
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// Gets every record of one layer, whatever its server does.

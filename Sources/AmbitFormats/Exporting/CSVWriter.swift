@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// Writes one table for all layers: the position, every layer's fields, a shape's text, and Ambit's own columns.

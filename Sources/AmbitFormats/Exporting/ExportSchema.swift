@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// What an export says of its layers, so that an import need guess nothing. It is written into the file as JSON.

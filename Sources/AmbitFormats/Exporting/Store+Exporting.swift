@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// What an export wrote.

@@ -1,4 +1,4 @@
-import CZlib
+import AmbitCZlib
 
 /// Uncompresses gzip, or the bare deflate of a zip's entry, a chunk at a time.
 final class Inflater {

@@ -1,5 +1,5 @@
-import AmbitIndex
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// What a user hands to an import: a file, a folder, a pipe or a URL.

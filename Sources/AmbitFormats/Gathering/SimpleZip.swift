@@ -1,4 +1,4 @@
-import CZlib
+import AmbitCZlib
 
 /// Reads as much of the zip format as KMZ needs, for platforms without libarchive: no zip64, and no passwords.
 enum SimpleZip {

@@ -39,13 +39,13 @@ struct CheckedSource {
     ///
     /// `note` describes the origin, and `earlier` lists what the same import has put into the store before.
     func load(
-        _ session: ImportSession, as note: SourceNote, earlier: [RecordedSource], into report: inout ImportReport,
+        _ session: ImportSession, as note: SourceDescriptor, earlier: [RecordedSource], into report: inout ImportReport,
         progress: @escaping (Int, Int) throws -> Void
     ) throws {
         var note = note
         (note.location, note.format) = (file.location, dataset.formatName ?? survey.format.name)
         note.credit = note.credit ?? dataset.credit ?? survey.facts.credit
-        if dataset.shortfall != nil { note.fingerprint = SourceNote.partial }
+        if dataset.shortfall != nil { note.fingerprint = SourceDescriptor.partial }
         var converters = [RecordConverter?](repeating: nil, count: SourceRecord.Form.allCases.count)
         var taken = Set<String>()
         // A field that has been made numbers stays so.

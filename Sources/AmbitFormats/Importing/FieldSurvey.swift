@@ -1,5 +1,5 @@
-import AmbitIndex
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// What all the values of one field have in common. The type can be chosen only once every value has been seen.

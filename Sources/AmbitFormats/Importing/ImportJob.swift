@@ -1,5 +1,5 @@
-import AmbitIndex
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// What all the steps of one import or refresh share. Its temporary files last as long as it does.

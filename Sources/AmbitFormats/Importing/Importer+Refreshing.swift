@@ -20,7 +20,7 @@ extension Importer {
         let privateHosts = (chosen ?? all).filter { SavedOptions(json: $0.note.options).secret != nil }
             .compactMap { try? $0.note.origin.map(Origin.init(typed:))?.webAddress?.host }
         let recipient = try access.token.flatMap { token in
-            try scope.recipient(of: token, among: Set(privateHosts), known: store.reading { try $0.tokenHosts() })
+            try scope.recipient(of: token, among: Set(privateHosts), known: store.read { try $0.tokenHosts() })
         }
         for note in (chosen ?? all).map(\.note)
         where seen.insert([note.origin ?? note.location, note.options]).inserted {

@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// An import whose sources have been fetched, read through once and found sound, and which is ready to be written.
@@ -82,7 +83,7 @@ package struct Importer {
             let pass = PassMeter("Importing", of: sources.map(\.file), until: share(0.75), job: job)
             for batch in batches {
                 if let host = batch.origin.webAddress?.tokenHost(given: batch.options) { try session.remember(host) }
-                let note = SourceNote(
+                let note = SourceDescriptor(
                     origin: batch.origin.canBeReadAgain ? batch.origin.location : nil, location: "", part: "",
                     format: "",
                     credit: batch.options.credit,

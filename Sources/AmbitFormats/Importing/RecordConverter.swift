@@ -1,5 +1,5 @@
-import AmbitIndex
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// The second pass: turns the records of one form into typed, keyed rows of one layer.

@@ -1,3 +1,4 @@
+import AmbitSupport
 import Foundation
 
 /// The options that a store keeps with a source, so that a refresh reads it the same way.

@@ -1,5 +1,5 @@
-import AmbitIndex
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// The first of an import's two passes over a file. It finds every fault, and learns what the fields hold.
@@ -16,7 +16,7 @@ struct SourceSurvey {
     /// What the file's text was read as.
     private(set) var encoding: String?
     private let spool: Spool?
-    private var spooled: [Spool.Place] = []
+    private var spooled: [Spool.Location] = []
 
     var file: SourceFile { facts.file }
 

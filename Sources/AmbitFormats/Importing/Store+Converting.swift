@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 
 extension Store {
     /// Makes a field that some odd values turned to text a field of numbers. Later imports of its sources keep it so.

@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 extension Store {
@@ -45,7 +46,7 @@ extension Store {
             let isKnown = try self.readSources().contains { source in
                 let isSame =
                     tail.map { source.note.origin?.hasSuffix($0) == true } ?? (source.note.origin == origin.location)
-                return isSame && source.note.fingerprint != SourceNote.partial
+                return isSame && source.note.fingerprint != SourceDescriptor.partial
                     && SavedOptions(json: source.note.options).options.layer == options.layer
             }
             return isKnown ? nil : try Importer([origin], options: options, job: job).load(into: self)

@@ -1,5 +1,5 @@
-import AmbitIndex
 import AmbitStore
+import AmbitSupport
 
 /// Takes a reader's records, and surveys and spools them in batches on a second core, while the first reads on.
 final class SurveyPass {
@@ -8,7 +8,7 @@ final class SurveyPass {
     /// One for each form of record.
     let groups: [GroupSurvey]
     /// Where the spool has the records, once the pass has finished.
-    private(set) var spooled: [Spool.Place] = []
+    private(set) var spooled: [Spool.Location] = []
 
     private let facts: SourceFacts
     private let spool: Spool?

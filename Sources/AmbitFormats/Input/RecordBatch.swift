@@ -1,5 +1,5 @@
-import AmbitIndex
 import AmbitStore
+import AmbitSupport
 
 /// Many records in a few flat arrays, which are cheap to hand to another core or to save.
 struct RecordBatch {
@@ -143,7 +143,7 @@ extension RecordBatch {
         }
     }
 
-    /// It trusts what it reads, which this process has written and a checksum has guarded.
+    /// It trusts what it reads, which this process has written  to a file that no other can open.
     init(from reader: inout ByteReader) throws {
         (heads, cells, bytes) = try (reader.readArray(), reader.readArray(), reader.readArray())
         (lengths, vertices) = try (reader.readArray(), reader.readArray())

@@ -1,5 +1,5 @@
-import AmbitIndex
 import AmbitStore
+import AmbitSupport
 
 /// Names each recording of a file by how it starts, so that one which has grown since the last import carries on.
 struct RecordingKeys {

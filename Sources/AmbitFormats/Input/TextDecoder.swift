@@ -1,7 +1,7 @@
 import Foundation
 
 #if !canImport(Darwin)
-    import CUchardet
+    import AmbitCUchardet
 #endif
 
 /// Turns text in one encoding into UTF-8 with iconv, a chunk at a time.

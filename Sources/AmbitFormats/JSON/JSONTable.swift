@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 
 /// A table as plain JSON objects: in an array, in an array under some key, or one after another.
 struct JSONTable {

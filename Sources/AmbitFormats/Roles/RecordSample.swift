@@ -1,5 +1,5 @@
-import AmbitIndex
 import AmbitStore
+import AmbitSupport
 
 /// A few thousand records from all over a file. They are picked by a hash, so a pattern in the rows cannot skew them.
 struct RecordSample {

@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 
 /// Which columns of a table were taken to say one thing about its records, and which others could.
 public struct ColumnChoice: Hashable, Sendable {

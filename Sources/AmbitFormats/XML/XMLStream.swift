@@ -1,5 +1,5 @@
+import AmbitCLibXML2
 import AmbitStore
-import CLibXML2
 
 /// Hears an XML document's elements in order. Names come without their namespace.
 protocol XMLHandler: AnyObject {

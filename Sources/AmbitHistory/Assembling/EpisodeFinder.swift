@@ -1,7 +1,7 @@
-import AmbitIndex
 import AmbitStore
+import AmbitTracks
 
-/// Turns one account of stretches into stays and the legs between them.
+/// Turns one account of motion spans into stays and the legs between them.
 struct EpisodeFinder {
     /// Rests at one place, so far, and the drift between them.
     private struct Rest {
@@ -10,10 +10,10 @@ struct EpisodeFinder {
         var sum: PointSum
         var accuracy: Int32
         /// The legs since its last still moment, which are drift if it goes on.
-        var wandering: [Stretch] = []
+        var wandering: [MotionSpan] = []
 
         /// Anything nearer than this is the same place.
-        func radius(with other: Stretch) -> Double { max(100, 2 * Double(max(accuracy, other.accuracy))) }
+        func radius(with other: MotionSpan) -> Double { max(100, 2 * Double(max(accuracy, other.accuracy))) }
     }
 
     /// Five minutes, less what the first and last fixes may miss.
@@ -33,20 +33,20 @@ struct EpisodeFinder {
         var finder = EpisodeFinder()
         finder.episodes.reserveCapacity(account.count)
         for index in account.indices {
-            let stretch = account[index].stretch
+            let motion = account[index].motion
             if index > 0, account[index].isLinked {
-                finder.bridge(account[index - 1].stretch, to: stretch)
+                finder.bridge(account[index - 1].motion, to: motion)
             } else {
                 finder.breakOff()
             }
-            finder.add(stretch)
+            finder.add(motion)
         }
         finder.breakOff()
         return finder.episodes
     }
 
-    /// Decides what happened between two stretches.
-    private mutating func bridge(_ last: Stretch, to next: Stretch) {
+    /// Decides what happened between two motion spans.
+    private mutating func bridge(_ last: MotionSpan, to next: MotionSpan) {
         let (silence, metres) = (next.start - last.end, last.last.metres(to: next.first))
         if Link(metres: metres, from: last.end, to: next.start) == .impossible { return breakOff() }
         guard silence >= Self.shortestStay else { return }
@@ -60,30 +60,30 @@ struct EpisodeFinder {
         let time = metres <= 100 ? 0 : metres / pace
         var quiet =
             restsLater
-            ? Stretch(from: last.end + time, to: next.start, at: next.first, isStill: true)
-            : Stretch(from: last.end, to: next.start - time, at: last.last, isStill: true)
+            ? MotionSpan(from: last.end + time, to: next.start, at: next.first, isStill: true)
+            : MotionSpan(from: last.end, to: next.start - time, at: last.last, isStill: true)
         (quiet.startOffset, quiet.endOffset, quiet.accuracy) = (
             last.endOffset, next.startOffset, restsLater ? next.accuracy : last.accuracy
         )
         add(quiet)
     }
 
-    private mutating func add(_ stretch: Stretch) {
-        if let radius = rest?.radius(with: stretch), let middle = rest?.sum.mean {
-            if !stretch.isStill, stretch.box.reach(from: middle) <= radius {
-                rest?.wandering.append(stretch)
+    private mutating func add(_ motion: MotionSpan) {
+        if let radius = rest?.radius(with: motion), let middle = rest?.sum.mean {
+            if !motion.isStill, motion.box.reach(from: middle) <= radius {
+                rest?.wandering.append(motion)
                 return
             }
-            if stretch.isStill, stretch.sum.mean.metres(to: middle) <= radius {
-                rest?.end = stretch.closing
-                rest?.sum.add(stretch.sum.mean, times: stretch.sum.weight)
+            if motion.isStill, motion.sum.mean.metres(to: middle) <= radius {
+                rest?.end = motion.closing
+                rest?.sum.add(motion.sum.mean, times: motion.sum.weight)
                 rest?.wandering = []
                 return
             }
             endRest()
         }
-        guard stretch.isStill else { return travel(stretch) }
-        rest = Rest(start: stretch.opening, end: stretch.closing, sum: stretch.sum, accuracy: stretch.accuracy)
+        guard motion.isStill else { return travel(motion) }
+        rest = Rest(start: motion.opening, end: motion.closing, sum: motion.sum, accuracy: motion.accuracy)
     }
 
     /// Wandering that nothing follows was no departure.
@@ -103,11 +103,11 @@ struct EpisodeFinder {
             tripStart = episodes.count
         }
         position = rest.end
-        for stretch in rest.wandering { travel(stretch) }
+        for motion in rest.wandering { travel(motion) }
     }
 
-    private mutating func travel(_ stretch: Stretch) {
-        go(to: stretch.opening, along: stretch.metres, until: stretch.closing)
+    private mutating func travel(_ motion: MotionSpan) {
+        go(to: motion.opening, along: motion.metres, until: motion.closing)
     }
 
     /// Adds the step to `start`, and then a recorded way from there to `end`.
@@ -145,7 +145,7 @@ struct EpisodeFinder {
     }
 }
 
-extension Stretch {
+extension MotionSpan {
     var opening: Mark { Mark(time: start, point: first, offset: startOffset) }
     var closing: Mark { Mark(time: end, point: last, offset: endOffset) }
 }

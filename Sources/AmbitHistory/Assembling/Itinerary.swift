@@ -1,5 +1,6 @@
-import AmbitIndex
 import AmbitStore
+import AmbitSupport
+import AmbitTracks
 import Foundation
 
 /// One end of a timeline.
@@ -16,7 +17,9 @@ package struct Itinerary: Sendable {
     private let episodes: [Episode]
 
     /// Puts together only as much as it takes to tell a period just as the whole history would.
-    static func covering(from start: TimelineLimit?, to end: TimelineLimit?, in reading: Reading, layers: [String]?)
+    static func covering(
+        from start: TimelineLimit?, to end: TimelineLimit?, in snapshot: StoreSnapshot, layers: [String]?
+    )
         throws -> Itinerary
     {
         let first = limits(start, margin: -widestOffset)?.time ?? -.infinity
@@ -25,7 +28,7 @@ package struct Itinerary: Sendable {
         let reach = 8 * 86_400.0
         var margin = 2 * reach
         while true {
-            let itinerary = try Itinerary(in: reading, layers: layers, around: first - margin...last + margin)
+            let itinerary = try Itinerary(in: snapshot, layers: layers, around: first - margin...last + margin)
             let isCutShort = itinerary.episodes.contains {
                 $0.kind == .stay && $0.end.time > first - reach && $0.start.time < last + reach
                     && ($0.start.time < first - margin + 3600 || $0.end.time > last + margin - 3600)
@@ -36,17 +39,18 @@ package struct Itinerary: Sendable {
     }
 
     package init(
-        in reading: Reading, layers names: [String]?, around period: ClosedRange<Double> = -.infinity ... .infinity
+        in snapshot: StoreSnapshot, layers names: [String]?,
+        around period: ClosedRange<Double> = -.infinity ... .infinity
     ) throws {
-        let layers = try reading.layers()
+        let layers = try snapshot.layers()
         let visits = layers.filter { layer in
             layer.holdsVisits
                 && names?.contains { [$0.lowercased(), $0.lowercased() + "_visits"].contains(layer.name.lowercased()) }
                     != false
         }
         let lines =
-            try reading.stretches(of: names ?? layers.map(\.name), around: period)
-            + visits.map { try Self.visits(of: $0, in: reading, around: period) }
+            try snapshot.motionSpans(of: names ?? layers.map(\.name), around: period)
+            + visits.map { try Self.visits(of: $0, in: snapshot, around: period) }
         var (episodes, clock) = (EpisodeFinder.episodes(of: Witnesses.account(from: lines)), LocalClock())
         for index in episodes.indices where episodes[index].kind == .stay { clock.reconcile(&episodes[index]) }
         self.episodes = episodes
@@ -61,10 +65,10 @@ package struct Itinerary: Sendable {
         return totals.sorted { $0.key < $1.key }.map { (CalendarDay(number: $0), $1) }
     }
 
-    package func timeline(from start: TimelineLimit?, to end: TimelineLimit?, in reading: Reading) throws
+    package func timeline(from start: TimelineLimit?, to end: TimelineLimit?, in snapshot: StoreSnapshot) throws
         -> LocationTimeline
     {
-        var (clock, names) = (LocalClock(), try StayNames(in: reading))
+        var (clock, names) = (LocalClock(), try StayNames(in: snapshot))
         let (earliest, firstDay) = Self.limits(start, margin: -Self.widestOffset) ?? (-.infinity, nil)
         let (latest, endDay) = Self.limits(end, margin: Self.widestOffset) ?? (.infinity, nil)
         var found: [Int: (stays: [LocationTimeline.Stay], trips: [Trip])] = [:]
@@ -155,24 +159,20 @@ package struct Itinerary: Sendable {
     }
 
     /// The visits that a phone has recognised, as a line that only ever rests.
-    private static func visits(of layer: Layer, in reading: Reading, around period: ClosedRange<Double>) throws
-        -> [Stretch]
+    private static func visits(of layer: Layer, in snapshot: StoreSnapshot, around period: ClosedRange<Double>) throws
+        -> [MotionSpan]
     {
-        let times = try ["time", "end_time"].map { field in
-            var query = Query(layers: [layer.name])
-            query.category = FieldName(field)
-            return try reading.dots(query)
-        }
-        let visits = try zip(times[0], times[1]).compactMap { arrival, departure -> Stretch? in
-            guard case .time(let start) = arrival.category, case .time(let end) = departure.category,
+        let places = try Plan(in: snapshot).dots(Query(layers: [layer.name]), with: ["time", "end_time"])
+        let visits = try places.compactMap { place -> MotionSpan? in
+            guard case .time(let start) = place.values[0], case .time(let end) = place.values[1],
                 start < end, end.timeIntervalSince(start) < 366 * 86_400
             else { return nil }
-            var visit = Stretch(
-                from: start.timeIntervalSince1970, to: end.timeIntervalSince1970, at: EarthPoint(arrival.coordinate),
+            var visit = MotionSpan(
+                from: start.timeIntervalSince1970, to: end.timeIntervalSince1970, at: EarthPoint(place.coordinate),
                 isStill: true)
             // Each offset costs a look at the table, and only the period's clocks are shown.
             if period.overlaps(visit.start...visit.end) {
-                visit.startOffset = try reading.offset(of: arrival.id)
+                visit.startOffset = try snapshot.offset(of: place.id)
                 visit.endOffset = visit.startOffset
             }
             return visit

@@ -1,5 +1,5 @@
-import AmbitIndex
 import AmbitStore
+import AmbitTracks
 import Foundation
 
 /// Tells the local time: by the data's own offset where it has one, and else by the zone of the place.
@@ -10,7 +10,7 @@ struct LocalClock {
     private var offsets: [[Int: Int]] = []
 
     mutating func offset(at mark: Mark) -> Int {
-        guard mark.offset == Stretch.unknownOffset else { return Int(mark.offset) }
+        guard mark.offset == FixQuality.unknownOffset else { return Int(mark.offset) }
         let (zone, day) = (zone(at: mark.point), CalendarDay(atClock: mark.time).number)
         let early = offset(in: zone, atStartOf: day)
         return early == offset(in: zone, atStartOf: day + 1)
@@ -28,11 +28,11 @@ struct LocalClock {
     /// That is the place's own clock if either end has it, so that only summer time can still set them apart.
     mutating func reconcile(_ stay: inout Episode) {
         guard stay.start.offset != stay.end.offset else { return }
-        let given = [stay.start, stay.end].filter { $0.offset != Stretch.unknownOffset }
+        let given = [stay.start, stay.end].filter { $0.offset != FixQuality.unknownOffset }
         let isPlaces = given.contains {
-            Int($0.offset) == offset(at: Mark(time: $0.time, point: $0.point, offset: Stretch.unknownOffset))
+            Int($0.offset) == offset(at: Mark(time: $0.time, point: $0.point, offset: FixQuality.unknownOffset))
         }
-        stay.start.offset = isPlaces ? Stretch.unknownOffset : given[0].offset
+        stay.start.offset = isPlaces ? FixQuality.unknownOffset : given[0].offset
         stay.end.offset = stay.start.offset
     }
 

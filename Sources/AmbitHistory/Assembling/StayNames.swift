@@ -4,13 +4,13 @@ import AmbitStore
 struct StayNames {
     private static let reach = 100.0
 
-    private let reading: Reading
+    private let snapshot: StoreSnapshot
     private let layers: [Layer]
     private var known: [EarthPoint: String?] = [:]
 
-    init(in reading: Reading) throws {
-        self.reading = reading
-        layers = try reading.layers().filter { $0.kind == .places && $0.bounds != nil }
+    init(in snapshot: StoreSnapshot) throws {
+        self.snapshot = snapshot
+        layers = try snapshot.layers().filter { $0.kind == .places && $0.bounds != nil }
     }
 
     mutating func name(at point: EarthPoint) throws -> String? {
@@ -29,7 +29,7 @@ struct StayNames {
         let found = try nearby.flatMap { layer in
             var query = Query(layers: [layer.name])
             query.limit = 3
-            return try reading.nearest(to: place, query).compactMap { record, metres in
+            return try Plan(in: snapshot).nearest(to: place, query).compactMap { record, metres in
                 record.name.flatMap {
                     metres <= Self.reach && !$0.allSatisfy(\.isWhitespace)
                         ? (layer.isImported ? 1 : 0, metres, $0) : nil

@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 
 /// The towns, in bands of latitude from south to north, and from west to east within a band.
 struct TownTable {

@@ -1,23 +1,23 @@
-/// A run of neighbouring records in the index. Its contents never change: an edit makes a new block.
-///
-/// The summaries and bins are filled in as they are needed, by the one thread that plans a query.
-package final class Block {
+import AmbitSupport
+
+/// A run of neighbouring records in the index. It never changes: an edit makes a new block.
+package final class Block: Sendable {
     /// Where a block's columns come from.
     enum Origin {
         case saved(id: Int64)
-        /// The rows of a saved block of fixes, whose derived parts a change nearby has outdated.
+        /// The rows of a saved block, without what was derived from them, which a change nearby has outdated.
         case renewed(base: Block)
-        /// A saved block with edits laid over it. `picks` chooses its rows from `base` and `added`, which has every
-        /// column that a block carries.
-        case patched(base: Block, picks: [Int32], added: [ColumnKey: Column])
+        /// A saved block with edits laid over it. Each entry of `rowMap` is a row of `base`, or the complement (`~row`)
+        /// of a row of `added`, which has every column that a block carries.
+        case patched(base: Block, rowMap: [Int32], added: [ColumnKey: Column])
         case memory([ColumnKey: Column])
     }
 
     /// The parts of a block's summary that are not about a field.
-    struct Outline: BitwiseCopyable {
-        var extent: Extent
-        var firstKey: SortKey
-        var lastKey: SortKey
+    package struct Header: Sendable, BitwiseCopyable {
+        package let extent: Extent
+        package let firstKey: SortKey
+        package let lastKey: SortKey
     }
 
     /// How many values fall in each bin of the layout with this fingerprint.
@@ -26,24 +26,28 @@ package final class Block {
         let counts: [UInt16]
     }
 
-    /// The most records that a block holds, unless a test asks for fewer. A large layer of places has twice as many.
+    /// What is saved with a block's header, or else derived from its rows when a query first needs it. It is small, and
+    /// stays for as long as the block does.
+    struct Statistics {
+        var summaries: [ColumnKey: FieldSummary] = [:]
+        var bins: [ColumnKey: Bins] = [:]
+        var topTexts: [TopTexts.Key: TopTexts] = [:]
+    }
+
+    /// The most records that a block holds by default. A large layer of places has twice as many.
     package static let standardCapacity = 2048
 
-    let shelf = BlockShelf()
-    let origin: Origin
-    let outline: Outline
-    var summaries: [ColumnKey: FieldSummary] = [:]
-    var bins: [ColumnKey: Bins] = [:]
-    /// Only the thread that sorts a list uses these.
-    var textLeaders: [TextLeaders.Key: TextLeaders] = [:]
+    package let header: Header
     /// Empty unless it is a saved block of places.
-    var cellSums: [CellSum] = []
-    /// Every frame of a track needs every block's, so they stay in memory: about 2 bytes a fix.
-    var trace: Trace?
+    package let cellSums: [CellSum]
+    package let slot = CacheSlot()
+    /// A derived part that every frame needs, and that the cache must therefore not evict.
+    package let pinnedPart = Locked<(any SavedPart)?>(nil)
+    let origin: Origin
+    let statistics: Locked<Statistics>
 
-    init(origin: Origin, outline: Outline) {
-        self.origin = origin
-        self.outline = outline
+    init(origin: Origin, header: Header, cellSums: [CellSum] = [], statistics: Statistics = Statistics()) {
+        (self.origin, self.header, self.cellSums, self.statistics) = (origin, header, cellSums, Locked(statistics))
     }
 
     /// Creates a block whose first and last records have these keys, from the columns that place its records.
@@ -51,16 +55,81 @@ package final class Block {
         origin: Origin, placing columns: [ColumnKey: Column], kind: IndexKind, first: SortKey, last: SortKey
     ) {
         self.init(
-            origin: origin, outline: Outline(extent: Extent(of: columns, kind: kind), firstKey: first, lastKey: last))
+            origin: origin, header: Header(extent: Extent(of: columns, kind: kind), firstKey: first, lastKey: last))
     }
 
-    var count: Int { outline.extent.count }
-    var group: UInt64 { outline.firstKey.group }
+    package var count: Int { header.extent.count }
+    package var group: UInt64 { header.firstKey.group }
 
     /// The block's id in the file, unless it differs from what is saved there.
     package var savedID: Int64? { if case .saved(let id) = origin { id } else { nil } }
 
-    func binCounts(of column: [Double], in layout: BinLayout) -> Bins {
-        Bins(layout: layout.fingerprint, counts: layout.counts(of: column))
+    /// A block with the same rows, and none of the parts that were derived from them and their neighbours.
+    package func renewed() -> Block {
+        Block(origin: savedID == nil ? origin : .renewed(base: self), header: header, statistics: statistics.value)
+    }
+}
+
+extension BinLayout {
+    func bins(of values: [Double]) -> Block.Bins { Block.Bins(layout: fingerprint, counts: counts(of: values)) }
+}
+
+/// A block as it goes into the file.
+package struct EncodedBlock {
+    package let header: [UInt8]
+    package let columns: [(key: ColumnKey, bytes: [UInt8])]
+}
+
+extension Block {
+    /// Encodes the block, with a summary of every field in `columns` and its bins in the given layout.
+    func encoded(as kind: IndexKind, columns: [ColumnKey: Column], layouts: [ColumnKey: BinLayout]) -> EncodedBlock {
+        let sorted = columns.sorted { $0.key < $1.key }
+        let fields = sorted.filter { $0.key >= .time && $0.key != .quality }
+        let bytes = ByteWriter.bytes { writer in
+            writer.write(header)
+            writer.write(
+                array: kind == .places && group != SortKey.unplaced ? CellSum.all(of: columns[.coarse]?.grid ?? []) : []
+            )
+            writer.write(Int64(fields.count))
+            for (key, column) in fields {
+                let (summary, bins) = (FieldSummary(of: column), layouts[key]?.bins(of: column.numbers))
+                writer.write(Int64(key.rawValue))
+                writer.write(summary.numbers)
+                writer.write(UInt8(summary.isWhole ? 1 : 0))
+                writer.write(UInt8(summary.textRange == nil ? 0 : 1))
+                if let range = summary.textRange {
+                    writer.write(text: range.lowerBound)
+                    writer.write(text: range.upperBound)
+                }
+                writer.write(bins?.layout ?? 0)
+                writer.write(array: bins?.counts ?? [])
+            }
+        }
+        var parts = sorted.map { ($0.key, $0.value.encoded) }
+        for case (let key, .numbers(let values)) in fields {
+            parts.append((key.topRows, TopRows(of: values, ids: columns[.id]?.ids ?? []).encoded))
+        }
+        return EncodedBlock(header: bytes, columns: parts)
+    }
+
+    package convenience init(id: Int64, from reader: inout ByteReader) throws {
+        let (header, cellSums) = try (reader.read(Header.self), reader.readArray(of: CellSum.self))
+        guard (1...2 * Block.standardCapacity).contains(header.extent.count),
+            cellSums.isEmpty || cellSums.reduce(0, { $0 + Int($1.count) }) == header.extent.count
+        else { throw DamagedIndex() }
+        var statistics = Statistics()
+        for _ in 0..<(try reader.readCount()) {
+            let key = try ColumnKey(rawValue: Int(reader.read(Int64.self)))
+            var summary = FieldSummary()
+            summary.numbers = try reader.read()
+            summary.isWhole = try reader.read(UInt8.self) == 1
+            if try reader.read(UInt8.self) == 1 {
+                let (first, last) = try (reader.readText(), reader.readText())
+                summary.textRange = first...max(first, last)
+            }
+            statistics.summaries[key] = summary
+            statistics.bins[key] = try Bins(layout: reader.read(), counts: reader.readArray())
+        }
+        self.init(origin: .saved(id: id), header: header, cellSums: cellSums, statistics: statistics)
     }
 }

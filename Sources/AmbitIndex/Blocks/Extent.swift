@@ -11,15 +11,15 @@ package struct Extent: Sendable, BitwiseCopyable {
     var south = Double.infinity
     var east = -Double.infinity
     var north = -Double.infinity
-    var low = GridPoint(x: .max, y: .max)
-    var high = GridPoint(x: 0, y: 0)
-    var sumX: UInt64 = 0
-    var sumY: UInt64 = 0
+    package var low = GridPoint(x: .max, y: .max)
+    package var high = GridPoint(x: 0, y: 0)
+    package var sumX: UInt64 = 0
+    package var sumY: UInt64 = 0
     /// The sums of the upper halves of x and y.
-    var coarseSumX: UInt64 = 0
-    var coarseSumY: UInt64 = 0
-    var firstID = Int64.max
-    var lastID = Int64.min
+    package var coarseSumX: UInt64 = 0
+    package var coarseSumY: UInt64 = 0
+    package var firstID = Int64.max
+    package var lastID = Int64.min
 
     /// The plain minimum and maximum of the positions.
     package var bounds: Bounds? { placed == 0 ? nil : Bounds(west: west, south: south, east: east, north: north) }
@@ -56,5 +56,32 @@ extension Extent {
         high = GridPoint(x: xs.reduce(0, max), y: ys.reduce(0, max))
         (coarseSumX, coarseSumY) = (xs.reduce(0) { $0 &+ UInt64($1 >> 16) }, ys.reduce(0) { $0 &+ UInt64($1 >> 16) })
         (sumX, sumY) = (xs.reduce(0) { $0 &+ UInt64($1) }, ys.reduce(0) { $0 &+ UInt64($1) })
+    }
+}
+
+/// A block's places in one cell of the finest grid that coarse positions serve. A wide view adds these up, and need
+/// not read the block.
+package struct CellSum: Sendable, BitwiseCopyable {
+    /// The sums of the coarse positions.
+    package var sumX: UInt32 = 0
+    package var sumY: UInt32 = 0
+    package var count: UInt16 = 0
+    package let column: UInt8
+    package let row: UInt8
+
+    /// The world is `1 << level` of these cells wide.
+    package static let level = 8
+
+    /// In the order of the rows. It is empty if they would not be much smaller than the positions.
+    static func all(of coarse: [UInt32]) -> [CellSum] {
+        var sums: [CellSum] = []
+        for point in coarse {
+            let (column, row) = (UInt8(point >> 24), UInt8(point >> 8 & 0xFF))
+            if sums.last?.column != column || sums.last?.row != row { sums.append(CellSum(column: column, row: row)) }
+            sums[sums.count - 1].sumX += point >> 16
+            sums[sums.count - 1].sumY += point & 0xFFFF
+            sums[sums.count - 1].count += 1
+        }
+        return sums.count <= 256 ? sums : []
     }
 }

@@ -1,3 +1,5 @@
+import AmbitSupport
+
 /// How a layer's records are laid out in its index.
 package enum IndexKind: Sendable {
     /// Points along the Z-order curve.
@@ -23,25 +25,18 @@ package enum IndexKind: Sendable {
 }
 
 /// Where a record stands in its layer's index.
-struct SortKey: Comparable, BitwiseCopyable {
+package struct SortKey: Comparable, Sendable, BitwiseCopyable {
     /// Records of different groups never share a block. Each line of a track is a group.
-    var group: UInt64
+    package var group: UInt64
     /// The place along the curve, or the time. It is 0 throughout a line that runs in the order of its ids.
-    var order: UInt64
+    package var order: UInt64
     var id: Int64
 
     /// The group of records that have no position.
-    static let unplaced: UInt64 = 0
+    package static let unplaced: UInt64 = 0
 
-    static func < (one: SortKey, other: SortKey) -> Bool {
+    package static func < (one: SortKey, other: SortKey) -> Bool {
         (one.group, one.order, one.id) < (other.group, other.order, other.id)
-    }
-
-    /// Rises with the number and is never 0. No number at all gives 0.
-    static func order(of number: Double) -> UInt64 {
-        guard !number.isNaN else { return 0 }
-        let bits = (number + 0).bitPattern
-        return bits >> 63 == 0 ? bits | 1 << 63 : ~bits
     }
 
     /// The key of every row of `table`, with each timed fix in the order of its time.
@@ -50,7 +45,7 @@ struct SortKey: Comparable, BitwiseCopyable {
         return Array(count: table.ids.count) { row in
             let id = table.ids[row]
             guard !latitudes[row].isNaN else { return SortKey(group: unplaced, order: 0, id: id) }
-            if kind == .fixes { return SortKey(group: UInt64(lines[row]), order: order(of: times[row]), id: id) }
+            if kind == .fixes { return SortKey(group: UInt64(lines[row]), order: times[row].sortKey, id: id) }
             return SortKey(group: 1, order: table.points[row].curveOrder, id: id)
         }
     }

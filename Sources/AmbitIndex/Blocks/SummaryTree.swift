@@ -1,25 +1,27 @@
+import AmbitSupport
+
 /// A binary tree over a layer's blocks, in which each node sums up a run of them.
 ///
 /// Nodes are in preorder: the root is 0, and a node's left child follows it.
-struct SummaryTree {
-    struct Node {
-        var extent: Extent
+package struct SummaryTree: Sendable {
+    package struct Node: Sendable {
+        package var extent: Extent
         /// The first block under the node, which for a leaf is its only one.
-        let block: Int
+        package let block: Int
         /// The right child, or 0 for a leaf.
-        var right = 0
+        package var right = 0
 
-        var isLeaf: Bool { right == 0 }
+        package var isLeaf: Bool { right == 0 }
     }
 
-    private(set) var nodes: [Node] = []
+    package private(set) var nodes: [Node] = []
     /// Each block's node.
-    private(set) var leaves: [Int] = []
+    package private(set) var leaves: [Int] = []
 
     init(blocks: [Block], kind: IndexKind) {
-        let outlines = blocks.map(\.outline)
+        let headers = blocks.map(\.header)
         nodes.reserveCapacity(2 * blocks.count)
-        if !blocks.isEmpty { grow(outlines.indices, of: outlines, followsCurve: kind != .fixes) }
+        if !blocks.isEmpty { grow(headers.indices, of: headers, followsCurve: kind != .fixes) }
     }
 
     /// Takes in blocks that have each replaced one, and gives the nodes that have changed, children first.
@@ -33,21 +35,21 @@ struct SummaryTree {
         }
         let ordered = changed.sorted(by: >)
         for node in ordered {
-            var extent = nodes[node].isLeaf ? blocks[nodes[node].block].outline.extent : nodes[node + 1].extent
+            var extent = nodes[node].isLeaf ? blocks[nodes[node].block].header.extent : nodes[node + 1].extent
             if !nodes[node].isLeaf { extent.add(nodes[nodes[node].right].extent) }
             nodes[node].extent = extent
         }
         return ordered
     }
 
-    private mutating func grow(_ run: Range<Int>, of outlines: [Block.Outline], followsCurve: Bool) {
+    private mutating func grow(_ run: Range<Int>, of headers: [Block.Header], followsCurve: Bool) {
         let node = nodes.count
-        nodes.append(Node(extent: outlines[run.lowerBound].extent, block: run.lowerBound))
+        nodes.append(Node(extent: headers[run.lowerBound].extent, block: run.lowerBound))
         guard run.count > 1 else { return leaves.append(node) }
-        let middle = followsCurve ? curveSplit(of: run) { outlines[$0].firstKey } : run.lowerBound + run.count / 2
-        grow(run.lowerBound..<middle, of: outlines, followsCurve: followsCurve)
+        let middle = followsCurve ? curveSplit(of: run) { headers[$0].firstKey } : run.lowerBound + run.count / 2
+        grow(run.lowerBound..<middle, of: headers, followsCurve: followsCurve)
         let right = nodes.count
-        grow(middle..<run.upperBound, of: outlines, followsCurve: followsCurve)
+        grow(middle..<run.upperBound, of: headers, followsCurve: followsCurve)
         var extent = nodes[node + 1].extent
         extent.add(nodes[right].extent)
         nodes[node].extent = extent

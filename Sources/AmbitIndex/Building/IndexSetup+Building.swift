@@ -1,13 +1,15 @@
+import AmbitSupport
+
 extension IndexSetup {
     /// Builds the index from the rows, and keeps all of it in memory.
-    package func buildInMemory() throws -> LayerIndex {
+    package func buildInMemory() throws -> IndexState {
         var blocks: [Block] = []
         try makeBlocks(from: plan(surveying: [])) { block, _ in
             block
         } then: {
             blocks.append($0)
         }
-        return LayerIndex(setup: self, blocks: blocks)
+        return IndexState(blocks: blocks, kind: kind, fields: fields)
     }
 
     /// Builds the index from the rows, and hands over each block without keeping it.
@@ -28,10 +30,10 @@ extension IndexSetup {
 
     /// `finish` runs on all cores, and `body` gets its results in order.
     private func makeBlocks<Output>(
-        from plan: Plan, into finish: (Block, [ColumnKey: Column]) -> Output, then body: (Output) throws -> Void
+        from plan: BlockPlan, into finish: (Block, [ColumnKey: Column]) -> Output, then body: (Output) throws -> Void
     ) throws {
-        let most = plan.table != nil ? .max : plan.spooled?.isWhole == true ? slabValues / 2 : nil
-        try readRows(rowKeys, of: plan.runs.lazy.map { $0.ids }, valuesPerSlab: most) { blocks in
+        let most = plan.table != nil ? .max : plan.spooled?.isWhole == true ? batchValues / 2 : nil
+        try readRows(rowKeys, of: plan.runs.lazy.map { $0.ids }, valuesPerBatch: most) { blocks in
             plan.table
                 ?? plan.spooled?.rows(
                     from: plan.runs[blocks.lowerBound].first, to: plan.runs[blocks.upperBound - 1].last)
@@ -47,6 +49,31 @@ extension IndexSetup {
 }
 
 extension LayerIndex {
+    /// Compares the index with the rows, and describes the first difference.
+    package func firstFault(rowCount: Int) throws -> String? {
+        guard extent.count == rowCount else { return "it holds \(extent.count) records, and the table \(rowCount)" }
+        var fault: String?
+        var previous: SortKey?
+        let ids = try blocks.map { try column(.id, of: $0, keeping: false).ids }
+        try setup.readRows(setup.rowKeys, of: ids) { _, table, rows in
+            setup.blockColumns(of: table, at: rows)
+        } then: { index, expected in
+            guard fault == nil else { return }
+            let block = blocks[index]
+            if let previous, block.header.firstKey <= previous { fault = "its blocks are out of order" }
+            previous = block.header.lastKey
+            for (key, values) in expected {
+                let saved = try column(key, of: block, keeping: false)
+                // Grid positions are not compared: another platform's logarithm may round them a step away.
+                if ![.x, .y, .coarse].contains(key), saved.encoded != values.encoded {
+                    fault = "it differs from the rows"
+                }
+                if case .numbers = values, setup.fields.contains(key) { _ = try topRows(key, of: block) }
+            }
+        }
+        return fault
+    }
+
     /// Encodes the blocks that differ from what is saved.
     package func encodeUnsavedBlocks(measures: [ColumnKey], save: (EncodedBlock) throws -> Void) throws {
         var layouts: [ColumnKey: BinLayout] = [:]
@@ -59,5 +86,155 @@ extension LayerIndex {
             try save(
                 block.encoded(as: setup.kind, columns: Dictionary(uniqueKeysWithValues: columns), layouts: layouts))
         }
+    }
+}
+
+extension IndexSetup {
+    /// Cuts sorted keys of one group into runs that each fit a block of a layer with `total` records.
+    func cut(_ run: Range<Int>, among total: Int, key: (Int) -> SortKey) -> [Range<Int>] {
+        // A filtered wide view pays for each block, and a narrow one for each block's size.
+        let capacity = kind == .places && total > 2048 * blockCapacity ? 2 * blockCapacity : blockCapacity
+        guard run.count > capacity else { return run.isEmpty ? [] : [run] }
+        if kind == .fixes {
+            let pieces = (run.count + capacity - 1) / capacity
+            return (0..<pieces).map {
+                run.lowerBound + run.count * $0 / pieces..<run.lowerBound + run.count * ($0 + 1) / pieces
+            }
+        }
+        let middle = curveSplit(of: run, key: key)
+        return cut(run.lowerBound..<middle, among: total, key: key)
+            + cut(middle..<run.upperBound, among: total, key: key)
+    }
+
+    fileprivate struct Run {
+        let first: SortKey
+        let last: SortKey
+        private let count: Int
+        /// The ids' lower halves unless they simply count up, and their upper ones unless those are all zero.
+        private var halves: (lower: [UInt32], upper: [Int32]) = ([], [])
+
+        init(ids: [Int64], first: SortKey, last: SortKey) {
+            (self.first, self.last, count) = (first, last, ids.count)
+            guard !ids.indices.allSatisfy({ ids[$0] == first.id &+ Int64($0) }) else { return }
+            let upper = ids.map { Int32($0 >> 32) }
+            halves = (ids.map { UInt32(truncatingIfNeeded: $0) }, upper.allSatisfy { $0 == 0 } ? [] : upper)
+        }
+
+        var ids: [Int64] {
+            guard !halves.lower.isEmpty else { return (0..<count).map { first.id &+ Int64($0) } }
+            return (0..<count).map {
+                Int64(halves.upper.isEmpty ? 0 : halves.upper[$0]) << 32 | Int64(halves.lower[$0])
+            }
+        }
+    }
+
+    /// A sort key without its group, to save memory while a whole layer is sorted.
+    private struct Entry: Comparable {
+        var order: UInt64
+        let id: Int64
+
+        static func < (one: Entry, other: Entry) -> Bool { (one.order, one.id) < (other.order, other.id) }
+    }
+
+    fileprivate struct BlockPlan {
+        var runs: [Run] = []
+        var layouts: [ColumnKey: BinLayout] = [:]
+        /// All the rows, if they are few enough to be read only once.
+        var table: RowTable?
+        /// Or else those of places and shapes. A track's blocks have neighbouring rows, which are quick to read again.
+        var spooled: SpooledRows?
+    }
+
+    /// Decides which records go into which block, and on the bins of `measures`.
+    fileprivate func plan(surveying measures: [ColumnKey]) throws -> BlockPlan {
+        var groups: [UInt64: [Entry]] = [:]
+        var summaries: [ColumnKey: FieldSummary] = [:]
+        let isSmall = try storage.idSpan() * Double(rowKeys.count + 4) <= Double(2 * batchValues)
+        let spooled = isSmall || kind == .fixes ? nil : SpooledRows(self)
+        let keys = isSmall || spooled != nil ? rowKeys : Array(Set(kind.placingKeys + measures))
+        var (next, tables) = (Int64?.some(.min), [RowTable]())
+        func take(_ table: RowTable) {
+            let sortKeys = SortKey.keys(of: table, kind: kind)
+            // Sorted parts leave the last sort only to merge.
+            var rest = (spooled?.add(table, keys: sortKeys) ?? sortKeys)[...]
+            while let group = rest.first?.group {
+                var entries = groups.removeValue(forKey: group) ?? []
+                while let key = rest.first, key.group == group {
+                    entries.appendSparingly(Entry(order: key.order, id: key.id))
+                    rest.removeFirst()
+                }
+                groups[group] = entries
+            }
+            for key in measures { summaries[key, default: FieldSummary()].add(FieldSummary(of: .numbers(table[key]))) }
+            if isSmall { tables.append(table) }
+        }
+        var latest: RowTable?
+        repeat {
+            try cancellation?.check()
+            let (first, earlier) = (next, latest.take())
+            try sideBySide(
+                { latest = try first.map { try storage.rows(keys, from: $0, limit: 32 * blockCapacity) } },
+                { earlier.map(take) })
+            next = latest?.ids.last.flatMap { $0 < .max ? $0 + 1 : nil }
+        } while latest != nil
+        var plan = BlockPlan(
+            layouts: summaries.compactMapValues { BinLayout(covering: $0.numbers, isWhole: $0.isWhole) },
+            table: isSmall ? RowTable(joining: tables) : nil, spooled: spooled)
+        tables = []
+        for group in groups.keys.sorted() {
+            var entries = groups.removeValue(forKey: group) ?? []
+            if kind == .fixes, entries.contains(where: { $0.order == 0 }) {
+                for index in entries.indices { entries[index].order = 0 }
+            }
+            if isSmall, kind != .fixes { entries.sort(byKey: { $0.order }) } else { entries.sort() }
+            let key = { [entries] in SortKey(group: group, order: entries[$0].order, id: entries[$0].id) }
+            plan.runs += cut(entries.indices, among: entries.count, key: key).map {
+                Run(ids: entries[$0].map(\.id), first: key($0.lowerBound), last: key($0.upperBound - 1))
+            }
+        }
+        return plan
+    }
+}
+
+/// The rows of a layer that is too large for memory, kept on disk in pieces that each cover a run of the curve.
+///
+/// Neighbours on the curve lie all over the table, so reading them from there would take a pass for each batch.
+private final class SpooledRows {
+    private let setup: IndexSetup
+    private let keys: [ColumnKey]
+    private let spool = Spool()
+    private var pieces: [(first: SortKey, last: SortKey, place: Spool.Location)] = []
+
+    init(_ setup: IndexSetup) { (self.setup, keys) = (setup, [.id, .x, .y] + setup.rowKeys) }
+
+    var isWhole: Bool { spool.isWhole }
+
+    /// Keeps a part of the layer, given the key of each of its rows, and returns those keys along the curve.
+    func add(_ table: RowTable, keys sortKeys: [SortKey]) -> [SortKey] {
+        var rows = [Int](sortKeys.indices)
+        rows.sort(byKey: { sortKeys[$0].order })
+        let (sorted, size) = (sortKeys[rows], max(1, setup.blockCapacity / 2))
+        for start in stride(from: 0, to: rows.count, by: size) {
+            let piece = start..<min(rows.count, start + size)
+            guard isWhole, let first = sorted[piece].min(), let last = sorted[piece].max() else { break }
+            let columns = setup.blockColumns(of: table, at: Array(rows[piece]))
+            pieces.append((first, last, spool.keep { for key in keys { columns[key]?.write(to: &$0) } }))
+        }
+        return sorted
+    }
+
+    /// The rows with keys from `first` to `last` and some more, in no order. Nil if they must be read from the table.
+    func rows(from first: SortKey, to last: SortKey) -> RowTable? {
+        guard isWhole else { return nil }
+        let wanted = pieces.filter { $0.first <= last && first <= $0.last }
+        let slices = try? inSlices(of: wanted.count, inParallel: wanted.count > 16) { slice in
+            wanted[slice].map { piece in
+                spool.entry(at: piece.place) { reader in
+                    try RowTable(columns: keys.map { ($0, try Column(from: &reader)) })
+                }
+            }
+        }
+        let tables = (slices ?? []).joined().compactMap { $0 }
+        return tables.count == wanted.count ? RowTable(joining: tables) : nil
     }
 }

@@ -6,8 +6,8 @@ package struct ColumnKey: Hashable, Sendable, Comparable {
 
     package static let id = ColumnKey(rawValue: 0)
     /// Web Mercator on a grid of 2³² steps.
-    static let x = ColumnKey(rawValue: 1)
-    static let y = ColumnKey(rawValue: 2)
+    package static let x = ColumnKey(rawValue: 1)
+    package static let y = ColumnKey(rawValue: 2)
     /// A position, or the south-west corner of a shape. NaN where there is none.
     package static let latitude = ColumnKey(rawValue: 3)
     package static let longitude = ColumnKey(rawValue: 4)
@@ -15,23 +15,21 @@ package struct ColumnKey: Hashable, Sendable, Comparable {
     package static let north = ColumnKey(rawValue: 5)
     package static let east = ColumnKey(rawValue: 6)
     /// The upper halves of x and y together, which is all that a wide view needs, in half the bytes.
-    static let coarse = ColumnKey(rawValue: 7)
+    package static let coarse = ColumnKey(rawValue: 7)
     /// The line that a fix belongs to: a whole number above zero.
     package static let line = ColumnKey(rawValue: 8)
     /// Seconds since 1970.
     package static let time = ColumnKey(rawValue: 9)
     /// A fix's ``FixQuality``.
     package static let quality = ColumnKey(rawValue: 10)
-    static let trace = ColumnKey(rawValue: 11)
-    static let stretches = ColumnKey(rawValue: 12)
-    /// Shapes' sizes and middles, which are only ever cached.
-    static let footprints = ColumnKey(rawValue: 13)
+    /// For the parts that other modules derive from a block, numbered from 0 to 4.
+    package static func derived(_ number: Int) -> ColumnKey { ColumnKey(rawValue: 11 + number) }
 
     /// A field, by a number that stays the same while the field does.
     package static func field(_ number: Int) -> ColumnKey { ColumnKey(rawValue: 16 + number) }
 
-    /// The ``Leaders`` of a numeric field. SQLite allows a table fewer columns than this adds.
-    var leaders: ColumnKey { ColumnKey(rawValue: rawValue + 2048) }
+    /// The ``TopRows`` of a numeric field. SQLite allows a table fewer columns than this adds.
+    var topRows: ColumnKey { ColumnKey(rawValue: rawValue + 2048) }
 
     /// For a numeric field, each row's ``ExactNumber/remainder``. It is read from the rows, and never saved.
     package var remainders: ColumnKey { ColumnKey(rawValue: rawValue + 4096) }

@@ -1,4 +1,5 @@
 import AmbitGeometry
+import AmbitSupport
 
 /// Some of a layer's rows, as the store hands them to the index.
 package struct RowTable {
@@ -47,7 +48,7 @@ package struct RowTable {
 
 /// A long run of text values that seldom stores a repeated one twice.
 package struct TextPool {
-    private(set) var words = Words()
+    private(set) var strings = StringBuffer()
     /// Each row's index into `words`, or -1 for no value.
     private(set) var entries: [Int32] = []
     /// Indices into `words`, by a hash of the bytes.
@@ -55,29 +56,29 @@ package struct TextPool {
 
     package init() {}
 
-    fileprivate init(_ column: TextColumn) { (words, entries) = (column.words, column.codes.map { Int32($0) - 1 }) }
+    fileprivate init(_ column: TextColumn) { (strings, entries) = (column.strings, column.codes.map { Int32($0) - 1 }) }
 
     /// Takes borrowed UTF-8, so that no string is made for a value that has been seen.
     package mutating func append(utf8 bytes: UnsafeRawBufferPointer?) {
         guard let bytes else { return entries.append(-1) }
         // With so many values the field is no category, and looking each one up would only cost time.
-        guard words.count >= 20_000 || words.count >= max(1000, entries.count / 10 * 9) else {
-            return entries.append(Int32(words.index(adding: bytes, known: &known)))
+        guard strings.count >= 20_000 || strings.count >= max(1000, entries.count / 10 * 9) else {
+            return entries.append(Int32(strings.index(adding: bytes, known: &known)))
         }
-        entries.append(Int32(words.count))
-        words.append(bytes)
+        entries.append(Int32(strings.count))
+        strings.append(bytes)
     }
 
     fileprivate func column(at rows: [Int]) -> TextColumn {
         let chosen = entries[rows]
-        guard words.count > entries.count / 2 else { return TextColumn(chosen, of: words) }
+        guard strings.count > entries.count / 2 else { return TextColumn(chosen, of: strings) }
         // The words lie far apart. Fetched in a loop of their own, their waits for memory overlap.
-        return TextColumn(Array(count: rows.count) { chosen[$0] < 0 ? -1 : Int32($0) }, of: words.picking(chosen))
+        return TextColumn(Array(count: rows.count) { chosen[$0] < 0 ? -1 : Int32($0) }, of: strings.picking(chosen))
     }
 
     fileprivate mutating func append(_ other: TextPool) {
-        let offset = Int32(words.count)
+        let offset = Int32(strings.count)
         entries += other.entries.map { $0 < 0 ? $0 : $0 + offset }
-        words.append(contentsOf: other.words)
+        strings.append(contentsOf: other.strings)
     }
 }

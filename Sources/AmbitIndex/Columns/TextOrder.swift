@@ -1,7 +1,7 @@
 import Foundation
 
 #if os(Linux)
-    import CCollation
+    import AmbitCCollation
 #endif
 
 /// The order in which text is listed: that of `localizedStandardCompare`, which is the default of `SortDescriptor`.

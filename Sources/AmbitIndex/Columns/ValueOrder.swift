@@ -1,8 +1,10 @@
+import AmbitSupport
+
 /// One block's numbers in sorted order, with each row's rank among them.
 ///
 /// Scans are bound by memory, not arithmetic. With this, a range filter reads two bytes a row instead of eight, and
 /// summing up the range's own values, or its places for a wide view, reads hardly anything.
-final class ValueOrder {
+package final class ValueOrder: Sendable {
     private static let chunk = 32
     static let bytesPerRow = 15
 
@@ -20,7 +22,7 @@ final class ValueOrder {
     private let (greatest, allPoints): (Double, SIMD2<UInt32>)
 
     init(_ values: [Double], at coarse: [UInt32]) {
-        var order = [(key: UInt64, row: Int)](count: values.count) { (SortKey.order(of: values[$0]), $0) }
+        var order = [(key: UInt64, row: Int)](count: values.count) { (values[$0].sortKey, $0) }
         order.removeAll { $0.key == 0 }
         order.sort(byKey: { $0.key })
         var ranks = [UInt64](repeating: .max, count: (values.count + 63) / 64 * 16)
@@ -43,7 +45,7 @@ final class ValueOrder {
     var byteCount: Int { sorted.count * 12 + ranks.count * 8 + chunks.count * 32 }
 
     /// The ranks of the values that lie in `range`.
-    func span(of range: ClosedRange<Double>) -> Range<Int> {
+    package func span(of range: ClosedRange<Double>) -> Range<Int> {
         let start = range.lowerBound == -.infinity ? 0 : firstRank { $0 >= range.lowerBound }
         return start..<(range.upperBound == .infinity ? sorted.count : firstRank { $0 > range.upperBound })
     }
@@ -67,7 +69,7 @@ final class ValueOrder {
         return RowMask(words: words, rowCount: rowCount)
     }
 
-    func summary(of span: Range<Int>) -> NumberSummary {
+    package func summary(of span: Range<Int>) -> NumberSummary {
         var summary = NumberSummary()
         guard !span.isEmpty else { return summary }
         let first = min((span.lowerBound + Self.chunk - 1) / Self.chunk * Self.chunk, span.upperBound)
@@ -83,7 +85,7 @@ final class ValueOrder {
     }
 
     /// The sums of the coarse x and y of the rows in `span`.
-    func pointSum(of span: Range<Int>) -> SIMD2<UInt32> {
+    package func pointSum(of span: Range<Int>) -> SIMD2<UInt32> {
         @inline(__always)
         func sum(before rank: Int) -> SIMD2<UInt32> {
             guard rank < sorted.count else { return allPoints }

@@ -1,3 +1,5 @@
+import AmbitSupport
+
 /// A filter in the index's terms. It has no negation: a row that lacks a value fails every test but ``isMissing``.
 package indirect enum Condition {
     /// Holds for every row if it is empty.
@@ -15,6 +17,8 @@ package indirect enum Condition {
     /// Two fields of one type stand in one of the given orders.
     case fields(ColumnKey, ColumnKey, less: Bool, equal: Bool, greater: Bool)
 
+    case hasPosition(Bool)
+    case inBox(BoxFilter)
     /// The place lies in one of the cells.
     case inCells(CellSet)
 
@@ -32,7 +36,7 @@ package indirect enum Condition {
     }
 
     /// The fields that it tests against ranges.
-    var rangedKeys: Set<ColumnKey> {
+    package var rangedKeys: Set<ColumnKey> {
         switch self {
         case .all(let parts), .any(let parts): Set(parts.flatMap(\.rangedKeys))
         case .number(let key, _), .refined(let key, _, _, _): [key]
@@ -46,10 +50,10 @@ package struct TextTest {
     let passes: (String) -> Bool
     /// Whether any text from the first to the last can pass. It lets a query skip whole blocks.
     let mayPass: (ClosedRange<String>) -> Bool
-    private var shortCut: ShortCut?
+    private var fastPath: FastPath?
 
     /// Borrows the UTF-8 of many texts, with where each ends. It gives nil for those that it cannot tell.
-    package typealias ShortCut = (_ bytes: UnsafeRawBufferPointer, _ ends: [Int]) -> [Bool?]
+    package typealias FastPath = (_ bytes: UnsafeRawBufferPointer, _ ends: [Int]) -> [Bool?]
 
     package init(_ passes: @escaping (String) -> Bool, mayPass: @escaping (ClosedRange<String>) -> Bool = { _ in true })
     {
@@ -58,19 +62,18 @@ package struct TextTest {
     }
 
     /// A test that can mostly do without strings.
-    package init(_ passes: @escaping (String) -> Bool, shortCut: @escaping ShortCut) {
+    package init(_ passes: @escaping (String) -> Bool, fastPath: @escaping FastPath) {
         self.init(passes)
-        self.shortCut = shortCut
+        self.fastPath = fastPath
     }
 
-    func verdicts(on words: Words) -> [Bool] {
-        guard let shortCut else { return words.map(passes) }
-        let known = words.withAllBytes(shortCut)
-        return Array(count: words.count) { known[$0] ?? passes(words[$0]) }
+    /// The rows whose text passes. Each distinct text is tested once.
+    func rows(of column: TextColumn) -> RowMask {
+        let known = fastPath.map { column.strings.withAllBytes($0) } ?? []
+        let results = [Bool](count: column.strings.count + 1) { code in
+            code > 0 && ((known.isEmpty ? nil : known[code - 1]) ?? passes(column.strings[code - 1]))
+        }
+        guard results.contains(true) else { return RowMask(none: column.codes.count) }
+        return RowMask(rowCount: column.codes.count) { results[Int(column.codes[$0])] }
     }
-}
-
-/// How many of a block's or a subtree's records pass a test, as far as its summary tells.
-enum Verdict: Comparable {
-    case noneDo, someMay, allDo
 }

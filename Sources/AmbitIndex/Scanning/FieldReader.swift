@@ -1,17 +1,17 @@
-/// Reads one field's exact values. Create it on the thread that plans a query; any thread may then use it.
-struct FieldReader {
+/// Reads one field's exact values. Any thread may use it.
+package struct FieldReader {
     /// One block's values.
-    struct Values {
-        let column: Column
+    package struct Values {
+        package let column: Column
         /// Empty if all are 0.
-        let remainders: [Double]
+        package let remainders: [Double]
 
-        subscript(row: Int) -> Rank.Value {
+        package subscript(row: Int) -> IndexValue {
             switch column {
             case .numbers(let values):
                 values[row].isNaN
                     ? .missing
-                    : Rank.Value(
+                    : IndexValue(
                         ExactNumber(rounded: values[row] + 0, remainder: remainders.isEmpty ? 0 : remainders[row]))
             case .text(let values): values[row].map { .text($0) } ?? .missing
             default: .missing
@@ -19,15 +19,15 @@ struct FieldReader {
         }
     }
 
-    let key: ColumnKey
+    package let key: ColumnKey
     /// For each node of the tree.
-    let summaries: [FieldSummary]
+    package let summaries: [FieldSummary]
     private let index: LayerIndex
     /// Empty for a field whose numbers all fit a `Double`, so that it costs nothing.
     private let remainderSummaries: [FieldSummary]
 
     /// What the index does not have yet is read from the rows in one pass.
-    init(_ key: ColumnKey, of index: LayerIndex) throws {
+    package init(_ key: ColumnKey, of index: LayerIndex) throws {
         let (summaries, numbers) = try (index.summaries(of: key), index.summary(of: key).numbers)
         (self.key, self.index, self.summaries) = (key, index, summaries)
         let isLarge =
@@ -37,10 +37,10 @@ struct FieldReader {
             isLarge || index.setup.storage.storesRemainders(of: key) ? try index.summaries(of: key.remainders) : []
     }
 
-    var isText: Bool { summaries.first?.words != nil }
+    package var isText: Bool { summaries.first?.textRange != nil }
 
     /// No number under the node is less than this, or with `greatest` greater.
-    func limit(at node: Int, greatest: Bool) -> ExactNumber {
+    package func limit(at node: Int, greatest: Bool) -> ExactNumber {
         let (numbers, remainders) = (summaries[node].numbers, remainderRange(at: node))
         return greatest
             ? ExactNumber(rounded: numbers.maximum, remainder: remainders.upperBound)
@@ -48,12 +48,12 @@ struct FieldReader {
     }
 
     /// Empty if all are 0.
-    func remainders(ofBlock position: Int) throws -> [Double] {
+    package func remainders(ofBlock position: Int) throws -> [Double] {
         guard remainderRange(at: index.tree.leaves[position]) != 0...0 else { return [] }
         return try index.column(key.remainders, of: index.blocks[position]).numbers
     }
 
-    func values(ofBlock position: Int) throws -> Values {
+    package func values(ofBlock position: Int) throws -> Values {
         try Values(column: index.column(key, of: index.blocks[position]), remainders: remainders(ofBlock: position))
     }
 

@@ -1,5 +1,7 @@
-/// A condition bound to one layer's summaries: it judges nodes without reading them, and finds a block's rows.
-final class Matcher {
+import AmbitSupport
+
+/// A condition bound to one layer's index. It judges a node from its summary, and scans a block for its rows.
+package final class Matcher {
     private let index: LayerIndex
     private let condition: Condition
     /// For `all` and `any`, the parts. For `refined`, the test of its ranges.
@@ -13,15 +15,20 @@ final class Matcher {
     private let usesOrder: Bool
     private let onlyRange: (key: ColumnKey, range: ClosedRange<Double>)?
 
-    convenience init(_ condition: Condition, on index: LayerIndex) throws {
-        let bytes = condition.rangedKeys.count * index.extent.count * ValueOrder.bytesPerRow
-        try self.init(condition, on: index, usesOrder: bytes <= index.setup.cache.limit / 5 * 4)
+    private let box: BoxFilter?
+    /// The masks so far, and each block's place among them. All the parts of a query so share one scan of each block.
+    private let masks = Locked((masks: [RowMask](), places: IntegerTable()))
+
+    /// Whether the orders of these fields fit the cache. If not, their values are scanned.
+    package static func ordersFit(_ keys: Set<ColumnKey>, of index: LayerIndex) -> Bool {
+        keys.count * index.extent.count * ValueOrder.bytesPerRow <= index.setup.cache.limit / 5 * 4
     }
 
-    private init(_ condition: Condition, on index: LayerIndex, usesOrder: Bool) throws {
+    package init(_ condition: Condition, on index: LayerIndex, usesOrder: Bool = false) throws {
         (self.index, self.condition, self.usesOrder) = (index, condition, usesOrder)
         onlyRange =
             if case .number(let key, let ranges) = condition, ranges.count == 1 { (key, ranges[0]) } else { nil }
+        box = if case .inBox(let box) = condition { box } else { nil }
         switch condition {
         case .all(let conditions), .any(let conditions):
             parts = try conditions.map { try Matcher($0, on: index, usesOrder: usesOrder) }
@@ -30,78 +37,94 @@ final class Matcher {
         case .refined(let key, let ranges, let detail, _):
             parts = [try Matcher(.number(key, in: ranges), on: index, usesOrder: usesOrder)]
             // Only a track's blocks have neighbouring rows. For any other, one pass is quicker than reading each block.
-            if index.setup.kind != .fixes, !index.blocks.isEmpty, parts[0].verdict(at: 0) != .noneDo {
+            if index.setup.kind != .fixes, !index.blocks.isEmpty, parts[0].match(at: 0) != .noRows {
                 _ = try index.summaries(of: detail)
             }
         case .fields(let one, let other, _, _, _):
             readers = try [one, other].map { try FieldReader($0, of: index) }
             summaries = readers[0].summaries
-        case .inCells: break
+        case .hasPosition, .inBox, .inCells: break
         }
     }
 
     /// The field and the range, if the condition is that one test and nothing else, and orders can answer it.
-    var soleRange: (key: ColumnKey, range: ClosedRange<Double>)? { usesOrder ? onlyRange : nil }
+    package var soleRange: (key: ColumnKey, range: ClosedRange<Double>)? { usesOrder ? onlyRange : nil }
 
-    func verdict(at node: Int) -> Verdict {
-        // The commonest case, without the counting of references that looking into `condition` takes.
+    package func match(at node: Int) -> Match {
+        // The commonest cases come first, without the reference counting that a look into `condition` takes.
+        if let match = box?.match(index.tree.nodes[node].extent) { return match }
         if let range = onlyRange?.range {
-            return verdict(of: range, at: node)
+            return match(of: range, at: node)
         }
         switch condition {
         case .all:
-            var verdict = Verdict.allDo
-            for part in parts.indices where verdict != .noneDo { verdict = min(verdict, parts[part].verdict(at: node)) }
-            return verdict
-        case .any: return parts.reduce(.noneDo) { $0 == .allDo ? $0 : max($0, $1.verdict(at: node)) }
-        case .refined: return min(parts[0].verdict(at: node), .someMay)
-        case .inCells(let cells): return cells.verdict(on: index.tree.nodes[node].extent)
+            var match = Match.allRows
+            for part in parts.indices where match != .noRows { match = min(match, parts[part].match(at: node)) }
+            return match
+        case .any: return parts.reduce(.noRows) { $0 == .allRows ? $0 : max($0, $1.match(at: node)) }
+        case .refined: return min(parts[0].match(at: node), .someRows)
+        case .inCells(let cells): return cells.match(on: index.tree.nodes[node].extent)
+        case .hasPosition(let wanted):
+            // No block mixes records that have a position with ones that have none.
+            let extent = index.tree.nodes[node].extent
+            let count = wanted ? extent.placed : extent.count - extent.placed
+            return count == 0 ? .noRows : count == extent.count ? .allRows : .someRows
         default: break
         }
         let numbers = summaries[node].numbers
-        let present: Verdict =
-            numbers.count == 0 ? .noneDo : numbers.count == index.tree.nodes[node].extent.count ? .allDo : .someMay
+        let present: Match =
+            numbers.count == 0 ? .noRows : numbers.count == index.tree.nodes[node].extent.count ? .allRows : .someRows
         switch condition {
-        case .isMissing: return present == .allDo ? .noneDo : present == .noneDo ? .allDo : .someMay
+        case .isMissing: return present == .allRows ? .noRows : present == .noRows ? .allRows : .someRows
         case .isPresent: return present
         case .number(_, let ranges):
             let first = ranges.indices.partitionPoint { ranges[$0].upperBound >= numbers.minimum }
-            return first < ranges.count ? verdict(of: ranges[first], at: node) : .noneDo
+            return first < ranges.count ? match(of: ranges[first], at: node) : .noRows
         case .text(_, let test):
-            guard let words = summaries[node].words else { return .noneDo }
-            if words.lowerBound == words.upperBound { return test.passes(words.lowerBound) ? present : .noneDo }
-            return test.mayPass(words) ? .someMay : .noneDo
-        default: return min(present, .someMay)
+            guard let range = summaries[node].textRange else { return .noRows }
+            if range.lowerBound == range.upperBound { return test.passes(range.lowerBound) ? present : .noRows }
+            return test.mayPass(range) ? .someRows : .noRows
+        default: return min(present, .someRows)
         }
     }
 
     @inline(__always)
-    private func verdict(of range: ClosedRange<Double>, at node: Int) -> Verdict {
+    private func match(of range: ClosedRange<Double>, at node: Int) -> Match {
         let numbers = summaries[node].numbers
         guard numbers.count > 0, range.lowerBound <= numbers.maximum, range.upperBound >= numbers.minimum else {
-            return .noneDo
+            return .noRows
         }
         let covers = range.lowerBound <= numbers.minimum && range.upperBound >= numbers.maximum
-        return covers && numbers.count == index.tree.nodes[node].extent.count ? .allDo : .someMay
+        return covers && numbers.count == index.tree.nodes[node].extent.count ? .allRows : .someRows
     }
 
-    func rows(ofBlock position: Int) throws -> RowMask {
+    /// The rows of a block that pass. A cancelled query stops here.
+    package func rows(ofBlock position: Int) throws -> RowMask {
+        if let known = masks.withLock({ known in known.places[UInt64(position)].map { known.masks[$0] } }) {
+            return known
+        }
+        let mask = try scan(position)
+        masks.withLock { if $0.places.insert($0.masks.count, for: UInt64(position)) == nil { $0.masks.append(mask) } }
+        return mask
+    }
+
+    private func scan(_ position: Int) throws -> RowMask {
         let block = index.blocks[position]
-        switch verdict(at: index.tree.leaves[position]) {
-        case .noneDo: return RowMask(none: block.count)
-        case .allDo: return RowMask(all: block.count)
-        case .someMay: break
+        switch match(at: index.tree.leaves[position]) {
+        case .noRows: return RowMask(none: block.count)
+        case .allRows: return RowMask(all: block.count)
+        case .someRows: try index.setup.cancellation?.check()
         }
         switch condition {
         case .all:
-            var mask = try parts[0].rows(ofBlock: position)
+            var mask = try parts[0].scan(position)
             for part in parts.dropFirst() where !mask.isEmpty {
-                try mask.formIntersection(part.rows(ofBlock: position))
+                try mask.formIntersection(part.scan(position))
             }
             return mask
         case .any:
             var mask = RowMask(none: block.count)
-            for part in parts { try mask.formUnion(part.rows(ofBlock: position)) }
+            for part in parts { try mask.formUnion(part.scan(position)) }
             return mask
         case .number(let key, let ranges) where !usesOrder && ranges.count < 8:
             let values = try index.column(key, of: block).numbers
@@ -118,11 +141,13 @@ final class Matcher {
             }
             return mask
         case .refined(let key, _, let detail, let passes):
-            let candidates = try parts[0].rows(ofBlock: position)
+            let candidates = try parts[0].scan(position)
             guard !candidates.isEmpty else { return candidates }
             let (values, details) = try (index.column(key, of: block).numbers, index.column(detail, of: block).numbers)
             return RowMask(rowCount: block.count) { candidates[$0] && passes(values[$0], details[$0]) }
-        case .text(let key, let test): return try index.column(key, of: block).text.rows(passing: test)
+        case .text(let key, let test): return try test.rows(of: index.column(key, of: block).text)
+        case .inBox(let box): return try box.rows(ofBlock: position, in: index)
+        case .hasPosition: throw DamagedIndex()
         case .inCells(let cells):
             let (xs, ys) = try (index.column(.x, of: block).grid, index.column(.y, of: block).grid)
             return RowMask(rowCount: block.count) { cells.contains(GridPoint(x: xs[$0], y: ys[$0])) }

@@ -9,7 +9,7 @@ extension Route {
             Route("GET", "/api/messages") { request, _ in
                 let parameters = try ViewParameters(request.parameters, prefix: "", taking: ["limit"])
                 let limit = try parameters.query().limit
-                return Response(json: try store.reading { try $0.trackerMessages(limit: limit) })
+                return Response(json: try store.read { try $0.trackerMessages(limit: limit) })
             },
             Route("GET", "/api/messages/{id}") { _, id in
                 // Anyone with the tracker token wrote these bytes, so a browser must never render them.
@@ -24,7 +24,7 @@ extension Route {
 extension Store {
     /// The body of the message that a user has named.
     package func readTrackerMessage(_ id: String) throws -> [UInt8] {
-        guard let number = Int(id), let body = try reading({ try $0.trackerMessageBody(number) }) else {
+        guard let number = Int(id), let body = try read({ try $0.trackerMessageBody(number) }) else {
             throw AmbitError(.notFound, about: id, "There is no kept message \(id.quoted).")
         }
         return Array(body)

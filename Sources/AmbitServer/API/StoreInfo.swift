@@ -8,7 +8,7 @@ package struct StoreInfo: JSONValue {
     package let messages: TrackerMessages
 
     package init(of store: Store) throws {
-        (layers, rejections, messages) = try store.reading {
+        (layers, rejections, messages) = try store.read {
             try ($0.layers(), $0.rejections(), $0.trackerMessages(limit: 0))
         }
     }

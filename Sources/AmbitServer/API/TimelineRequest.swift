@@ -13,7 +13,7 @@ package struct TimelineRequest {
     }
 
     package func answer(from store: Store) throws -> LocationTimeline {
-        try store.reading { try $0.timeline(from: start, to: end, layers: layers.isEmpty ? nil : layers) }
+        try store.read { try $0.timeline(from: start, to: end, layers: layers.isEmpty ? nil : layers) }
     }
 }
 

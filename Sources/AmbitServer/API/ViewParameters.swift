@@ -33,7 +33,7 @@ package struct ViewParameters {
     package func query(in store: Store) throws -> Query<Record> {
         let (query, start, end) = try (query(), limit("from"), limit("to"))
         guard start != nil || end != nil || query.filter?.midnights.isEmpty == false else { return query }
-        return try store.reading { try $0.limiting(query, from: start, to: end) }
+        return try store.read { try $0.limiting(query, from: start, to: end) }
     }
 
     /// The query, in which a bare date is a day of UTC.

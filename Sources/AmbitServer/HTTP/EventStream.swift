@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// Server-sent events that say "changed" after each commit. A burst of commits gives a slow client one event.

@@ -1,5 +1,6 @@
+import AmbitCMicrohttpd
 import AmbitStore
-import CMicrohttpd
+import AmbitSupport
 import Foundation
 
 /// Serves a function from request to response with libmicrohttpd, one thread to a connection.
@@ -47,7 +48,10 @@ package final class HTTPServer {
                 size.pointee = 0
                 return ambit_proceed
             }
-            return server.send(arrival.refusal ?? server.handler(arrival.request), on: connection)
+            var request = arrival.request
+            let socket = ambit_socket(connection)
+            request.cancellation = Cancellation { ambit_has_hung_up(socket) != 0 }
+            return server.send(arrival.refusal ?? server.handler(request), on: connection)
         }
         let completed: MHD_RequestCompletedCallback = { _, _, slot, _ in
             if let arrival = slot?.pointee { Unmanaged<Arrival>.fromOpaque(arrival).release() }

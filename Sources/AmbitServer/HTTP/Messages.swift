@@ -1,5 +1,6 @@
 import AmbitFormats
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// An HTTP request, whole.
@@ -16,6 +17,8 @@ package struct Request: Sendable {
     var spilledBody: SpilledBody?
     /// Whether the body was over the limit, and has been thrown away.
     var isTooLarge = false
+    /// Cancelled once the client has gone.
+    var cancellation: Cancellation?
 
     package init(
         _ method: String, _ path: String, parameters: [(name: String, value: String)] = [],

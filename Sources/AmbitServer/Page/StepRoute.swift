@@ -15,7 +15,7 @@ extension Route {
     static func steps(of explorer: Explorer, in store: Store, baseMap: BaseMap?) -> Route {
         Route("POST", "/ui/step") { request, _ in
             let step = try request.decoded(Step.self)
-            let screen = try explorer.step(step.state ?? ExplorerState(), step.action)
+            let screen = try explorer.step(step.state ?? ExplorerState(), step.action, unless: request.cancellation)
             let hasOverview = step.stamp == screen.overviewStamp && screen.panel.filterProblem == nil
             let parts: KeyValuePairs<String, any Encodable> = [
                 "state": screen.state, "results": screen.results, "details": screen.details,

@@ -70,7 +70,7 @@ extension Route {
         Route("GET", "/ui/trackers") { request, _ in
             let setup = try TrackerSetup(
                 origin: Dictionary(request.parameters) { $1 }["origin"] ?? "http://\(request.headers["host"] ?? "")",
-                access: access, rejections: store.reading { try $0.rejections() })
+                access: access, rejections: store.read { try $0.rejections() })
             return Response(type: "application/json", body: Array(try JSONEncoder().encode(setup)))
         }
     }

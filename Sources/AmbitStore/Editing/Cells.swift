@@ -32,7 +32,7 @@ extension Cells {
     mutating func set(_ fields: [String: FieldValue], in schema: LayerSchema) throws {
         for (name, value) in fields.sorted(by: { $0.key < $1.key }) {
             guard let position = schema.position(ofField: name) else {
-                throw AmbitError.unknownField(name, in: [schema])
+                throw AmbitError.unknownField(name, among: schema.fieldNames)
             }
             try set(value, at: position, in: schema)
         }
@@ -80,16 +80,5 @@ extension Cells {
             return
         }
         try Coordinate(latitude: latitude.double ?? .nan, longitude: longitude.double ?? .nan).check()
-    }
-}
-
-extension Coordinate {
-    /// Throws unless both numbers are in range.
-    func check() throws {
-        guard !isValid else { return }
-        let (axis, value, limit) = abs(latitude) <= 90 ? ("longitude", longitude, 180) : ("latitude", latitude, 90)
-        throw AmbitError(
-            .invalidCoordinate, about: axis,
-            "The \(axis) is \(value.isNaN ? "missing or not a number" : value.spelled); expected -\(limit)...\(limit).")
     }
 }

@@ -1,4 +1,3 @@
-import AmbitIndex
 import Foundation
 
 /// The edits of one transaction. It is valid only inside ``Store/edit(undoable:_:)``.
@@ -19,7 +18,7 @@ public struct Editor {
         let schema = try rows.layers.layer(named: layer, kind: .places)
         var cells = try Cells(position: coordinate, in: schema)
         try cells.set(fields, in: schema)
-        return RecordID(try rows.insert(cells, into: schema))
+        return try rows.insert(cells, into: schema)
     }
 
     /// Adds a field to a layer, unless it has it already. A missing layer is created, as a layer of places.
@@ -42,13 +41,13 @@ public struct Editor {
         let schema = try layer(of: id)
         var cells = Cells()
         try cells.set(fields, in: schema)
-        try rows.update(id.address.id, in: schema, to: cells)
+        try rows.update(id.row, in: schema, to: cells)
     }
 
     /// Moves a place or a fix. Nil takes a place's position away.
     public func move(_ id: RecordID, to coordinate: Coordinate?) throws {
         let schema = try layer(of: id)
-        try rows.update(id.address.id, in: schema, to: Cells(position: coordinate, in: schema))
+        try rows.update(id.row, in: schema, to: Cells(position: coordinate, in: schema))
     }
 
     /// Writes what a draft of an untyped record has changed, and leaves the rest as it now is in the store.
@@ -64,12 +63,12 @@ public struct Editor {
 
     /// Deletes a record. It goes to the trash, from which it can be restored, and no import brings it back.
     public func delete(_ id: RecordID) throws {
-        guard try rows.delete(id.address) else { throw AmbitError.notFound(id.address) }
+        guard try rows.delete(id) else { throw AmbitError.notFound(id) }
     }
 
     /// Brings a deleted record back, with its id and all its values.
     public func restore(_ id: RecordID) throws {
-        guard try rows.restore(id.address) else {
+        guard try rows.restore(id) else {
             throw AmbitError(
                 .notFound, about: id.description,
                 "Record \(id) cannot be restored: it is not in the trash, or another has taken its id.")
@@ -110,11 +109,11 @@ public struct Editor {
 
     /// Returns a record as the transaction sees it, or nil if there is none.
     public func record(_ id: RecordID) throws -> Record? {
-        try RecordReader(rows.connection, layers: rows.layers.catalogue.layers).record(at: id.address)
+        try RecordReader(rows.connection, layers: rows.layers.catalogue.layers).record(at: id)
     }
 
     private func layer(of id: RecordID) throws -> LayerSchema {
-        guard let schema = try rows.layers.layer(id: id.address.layer) else { throw AmbitError.notFound(id.address) }
+        guard let schema = try rows.layers.layer(id: id.layer) else { throw AmbitError.notFound(id) }
         return schema
     }
 }

@@ -1,35 +1,35 @@
-import AmbitIndex
+import AmbitSupport
 
 /// One thing that an edit did to a row, with what it takes to reverse it.
 enum RowEdit: Sendable {
-    case added(RecordAddress, Cells)
+    case added(RecordID, Cells)
     /// The row's cells are in the trash.
-    case deleted(RecordAddress)
-    case changed(RecordAddress, from: Cells, to: Cells)
+    case deleted(RecordID)
+    case changed(RecordID, from: Cells, to: Cells)
 }
 
 /// Writes rows inside one transaction, and keeps a journal of what it did. The triggers do the rest.
 final class RowWriter {
     let connection: Connection
-    let layers: LayerKeeper
+    let layers: SchemaEditor
     private(set) var journal: [RowEdit] = []
 
-    init(_ connection: Connection, layers: LayerKeeper) { (self.connection, self.layers) = (connection, layers) }
+    init(_ connection: Connection, layers: SchemaEditor) { (self.connection, self.layers) = (connection, layers) }
 
-    func insert(_ new: Cells, into schema: LayerSchema) throws -> RecordAddress {
+    func insert(_ new: Cells, into schema: LayerSchema) throws -> RecordID {
         let cells = new.sorted { $0.key < $1.key }
         let (names, marks) = (
             cells.map(\.key.sqlName).joined(separator: ", "), cells.map { _ in "?" }.joined(separator: ", ")
         )
         try connection.statement("INSERT INTO \(schema.table) (\(names)) VALUES (\(marks))").run(cells.map(\.value))
-        let address = RecordAddress(layer: schema.id, id: connection.lastInsertedID)
+        let address = RecordID(layer: schema.id, row: connection.lastInsertedID)
         journal.append(.added(address, new))
         return address
     }
 
     /// Writes the cells that differ. A write that changes nothing leaves no trace, and wakes no view.
     func update(_ row: Int64, in schema: LayerSchema, to cells: Cells) throws {
-        let address = RecordAddress(layer: schema.id, id: row)
+        let address = RecordID(layer: schema.id, row: row)
         guard let old = try self.cells(ofRow: row, in: schema) else { throw AmbitError.notFound(address) }
         let new = cells.mapValues(\.asStored).changes(from: old)
         guard !new.isEmpty else { return }
@@ -48,10 +48,10 @@ final class RowWriter {
     }
 
     /// Moves a row to the trash, or returns false if there is none.
-    func delete(_ address: RecordAddress) throws -> Bool {
-        guard let schema = try layers.layer(id: address.layer), let old = try cells(ofRow: address.id, in: schema)
+    func delete(_ address: RecordID) throws -> Bool {
+        guard let schema = try layers.layer(id: address.layer), let old = try cells(ofRow: address.row, in: schema)
         else { return false }
-        let (layer, row) = (FieldValue(address.layer), FieldValue.integer(address.id))
+        let (layer, row) = (FieldValue(address.layer), FieldValue.integer(address.row))
         try connection.run("DELETE FROM ambit_trash WHERE layer = ? AND record = ?", layer, row)
         for (column, value) in old {
             try connection.run("INSERT INTO ambit_trash VALUES (?, ?, ?, ?)", layer, row, .text(column), value)
@@ -66,9 +66,9 @@ final class RowWriter {
     }
 
     /// Takes a row out of the trash, or returns false if it is not there or another has taken its id or key.
-    func restore(_ address: RecordAddress) throws -> Bool {
+    func restore(_ address: RecordID) throws -> Bool {
         guard let schema = try layers.layer(id: address.layer) else { return false }
-        let (layer, row) = (FieldValue(address.layer), FieldValue.integer(address.id))
+        let (layer, row) = (FieldValue(address.layer), FieldValue.integer(address.row))
         let saved = try connection.all(
             "SELECT column_name, value FROM ambit_trash WHERE layer = ? AND record = ?", layer, row
         ) {
@@ -98,7 +98,7 @@ final class RowWriter {
             switch edit {
             case .added(let address, let added):
                 guard let schema = try layers.layer(id: address.layer),
-                    let now = try cells(ofRow: address.id, in: schema),
+                    let now = try cells(ofRow: address.row, in: schema),
                     added.allSatisfy({ now[$0] ?? $1.asStored == $1.asStored }),
                     added.contains(where: { now[$0.key] != nil })
                 else { continue }
@@ -106,10 +106,10 @@ final class RowWriter {
             case .deleted(let address): _ = try restore(address)
             case .changed(let address, let old, let new):
                 guard let schema = try layers.layer(id: address.layer),
-                    let now = try cells(ofRow: address.id, in: schema)
+                    let now = try cells(ofRow: address.row, in: schema)
                 else { continue }
                 let overwritten = new.changes(from: now)
-                try update(address.id, in: schema, to: old.filter { overwritten[$0.key] == nil })
+                try update(address.row, in: schema, to: old.filter { overwritten[$0.key] == nil })
             }
         }
     }
@@ -130,5 +130,5 @@ extension AmbitError {
         AmbitError(.notFound, about: id, "There is no record \(id.quoted). It may have been deleted.")
     }
 
-    static func notFound(_ address: RecordAddress) -> AmbitError { notFound(RecordID(address).description) }
+    static func notFound(_ address: RecordID) -> AmbitError { notFound(address.description) }
 }

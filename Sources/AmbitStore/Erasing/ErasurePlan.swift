@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 
 /// Everything that an erasure removes from one state of a store. Making it changes nothing.
 struct ErasurePlan {
@@ -38,7 +38,7 @@ struct ErasurePlan {
         var copies: [[RecordCopy]] = []
         for (index, schema) in catalogue.layers.enumerated() {
             let all = try RecordCopy.all(of: schema, on: connection)
-            let ids = Set(erasure.records.filter { $0.address.layer == schema.id }.map(\.address.id))
+            let ids = Set(erasure.records.filter { $0.layer == schema.id }.map(\.row))
             let present = try ids.filter {
                 try connection.integer("SELECT 1 FROM \(schema.table) WHERE _rowid_ = ?", .integer($0)) != nil
             }
@@ -111,20 +111,14 @@ extension Query where Row == Record {
     fileprivate func selectedIDs(in catalogue: Catalogue, on connection: Connection, options: Store.Options) throws
         -> [Int: [Int64]]
     {
-        let loader = IndexLoader(connection, options: options)
-        let snapshot = Snapshot(connection: connection, catalogue: catalogue, loader: loader, version: 0)
-        func select() throws -> [Int: [Int64]] {
+        try StoreSnapshot(on: connection, catalogue: catalogue, options: options).run { snapshot in
             var ids: [Int: [Int64]] = [:]
             for query in try [self] + queriesOfJourneys(in: catalogue) {
-                for part in try QueryScope(query, in: snapshot).parts {
-                    try part.selection.forEachID { id, _ in ids[part.schema.id, default: []].append(id) }
+                for layer in try Plan(in: snapshot).select(query) {
+                    try layer.selection.forEachID { id, _ in ids[layer.schema.id, default: []].append(id) }
                 }
             }
             return ids
-        }
-        do { return try select() } catch is DamagedIndex {
-            loader.distrustSavedIndexes()
-            return try select()
         }
     }
 
@@ -137,7 +131,7 @@ extension Query where Row == Record {
         let journeys = catalogue.layers.filter { layer in
             named?.contains(layer.id) != false && layer.name.hasSuffix("_activities")
                 && fields.allSatisfy { layer.field(named: $0)?.type == .number }
-                && (filter?.expression.fieldNames ?? []).allSatisfy { layer.field(named: $0) != nil }
+                && fieldNames.allSatisfy { layer.field(named: $0) != nil }
         }
         guard !journeys.isEmpty else { return [] }
         let text = ends.map { end in
@@ -147,7 +141,7 @@ extension Query where Row == Record {
         let inBox = try Filter<Record>(parsing: text.joined(separator: " OR "))
         var query = self
         (query.viewport, query.layers) = (nil, journeys.map(\.name))
-        query.filter = filter.map { Filter(.and([$0.expression, inBox.expression])) } ?? inBox
+        query.filter = filter.map { $0 && inBox } ?? inBox
         return [query]
     }
 }

@@ -1,3 +1,5 @@
+import AmbitSupport
+
 /// Values that a store keeps of a record apart from its row, so that they can be brought back.
 struct RecordCopy: Hashable {
     enum Place: Hashable {

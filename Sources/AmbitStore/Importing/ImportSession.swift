@@ -1,3 +1,4 @@
+import AmbitSupport
 import Foundation
 
 /// An import in progress. It is valid only inside the call that lent it.
@@ -83,7 +84,7 @@ package final class ImportSession {
     package func name(for plan: LayerPlan) throws -> String { try target(of: plan).name }
 
     /// Creates or extends the plan's layer, and returns what loads records into it.
-    package func loader(for plan: LayerPlan, from source: SourceNote) throws -> LayerLoader {
+    package func loader(for plan: LayerPlan, from source: SourceDescriptor) throws -> LayerLoader {
         let (name, existing) = try target(of: plan)
         if let existing { try suspend(existing) }
         var table =

@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 import Foundation
 
 /// Reads and updates the columns that one source fills, in the rows that a layer has already.

@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 
 /// What a source is about to put into one layer.
 package struct LayerPlan {

@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 
 /// Makes the keys of one source distinct, so that a record which appears twice is kept twice, yet only once over.
 ///

@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 import Foundation
 
 /// Writes one source's records into one layer, while the layer's triggers are suspended.

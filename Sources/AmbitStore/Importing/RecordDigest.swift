@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 
 /// Short hashes of where a record is and what it is called, by which it is recognised when its id has changed.
 ///

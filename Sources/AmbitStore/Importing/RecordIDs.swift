@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 import Foundation
 
 extension FieldValue {

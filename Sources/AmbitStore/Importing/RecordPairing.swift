@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 
 /// Works out which of a source's changed records are which of its earlier ones, where their ids cannot be trusted.
 ///

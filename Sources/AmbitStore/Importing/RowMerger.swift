@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 import Foundation
 
 /// Finds each of a source's records among those that a layer has, or had, and brings it up to date.

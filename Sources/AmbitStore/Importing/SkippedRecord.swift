@@ -19,13 +19,13 @@ public struct SkippedRecord: Hashable, Sendable {
 extension Store {
     /// Returns the fixes and shapes that imports have skipped, oldest first. They are kept until the trash is emptied.
     public func skippedRecords(limit: Int = 1000) async throws -> [SkippedRecord] {
-        try await read { try Reading(snapshot: $0).skippedRecords(limit: limit) }
+        try await asyncRead { try $0.skippedRecords(limit: limit) }
     }
 }
 
-extension Reading {
+extension StoreSnapshot {
     package func skippedRecords(limit: Int) throws -> [SkippedRecord] {
-        try snapshot.connection.all(
+        try connection.all(
             """
             SELECT l.name, source, place, reason, content FROM ambit_skipped s JOIN ambit_layers l ON l.id = s.layer
             ORDER BY s.rowid LIMIT ?
@@ -38,6 +38,6 @@ extension Reading {
     }
 
     package func skippedCount() throws -> Int {
-        Int(try snapshot.connection.integer("SELECT count(*) FROM ambit_skipped") ?? 0)
+        Int(try connection.integer("SELECT count(*) FROM ambit_skipped") ?? 0)
     }
 }

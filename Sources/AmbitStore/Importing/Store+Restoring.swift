@@ -1,3 +1,4 @@
+import AmbitSupport
 import Foundation
 
 /// What one import or refresh removed and overwrote. The store keeps it until its trash is emptied.
@@ -18,7 +19,7 @@ public struct Revision: Hashable, Sendable, Identifiable {
 
 extension Store {
     /// Returns the revisions that can be restored, newest first.
-    public func revisions() async throws -> [Revision] { try await read { try Reading(snapshot: $0).revisions() } }
+    public func revisions() async throws -> [Revision] { try await asyncRead { try $0.revisions() } }
 
     /// Brings back what an import or a refresh removed and overwrote, and takes away what it added to the same layers.
     ///
@@ -40,8 +41,8 @@ extension Store {
     }
 }
 
-extension Reading {
-    package func revisions() throws -> [Revision] { try Revision.all(in: snapshot.catalogue, snapshot.connection) }
+extension StoreSnapshot {
+    package func revisions() throws -> [Revision] { try Revision.all(in: catalogue, connection) }
 }
 
 extension Revision {

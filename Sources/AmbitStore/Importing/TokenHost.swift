@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 import Foundation
 
 /// A server for which an import was given a token or a password.
@@ -32,8 +32,8 @@ package struct TokenHost: Sendable {
     }
 }
 
-extension Reading {
+extension StoreSnapshot {
     package func tokenHosts() throws -> [TokenHost] {
-        try snapshot.connection.all("SELECT host, checksum FROM ambit_token_hosts", read: TokenHost.init)
+        try connection.all("SELECT host, checksum FROM ambit_token_hosts", read: TokenHost.init)
     }
 }

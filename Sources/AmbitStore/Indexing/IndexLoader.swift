@@ -1,123 +1,192 @@
 import AmbitIndex
+import AmbitSupport
+import AmbitTracks
+import Foundation
 
-/// Gives each layer's index as of the connection's open transaction: the saved blocks, with the log laid over them.
+/// Gives each layer's index at one committed state: the saved blocks, with the log laid over them.
 ///
-/// It only reads, so it needs no write lock, and it works on a store that cannot be written.
-final class IndexLoader {
-    private struct State {
-        var schema: LayerSchema
-        var generation: Int64
+/// All the queries of that state share one loader. It starts from the index of an earlier state where it can, and
+/// shares its unchanged blocks. It only reads, so it needs no write lock, and works on a store that cannot be written.
+final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all mutable state.
+    struct Entry {
+        let index: IndexState
+        let ranges: [RenderedRange]
+        /// The state that it is of.
+        fileprivate let version: Int64
+        fileprivate let schema: LayerSchema
+        fileprivate let generation: Int64
         /// The last entry of the log that `index` reflects.
-        var sequence: Int64
-        var schemaVersion: Int64?
-        var evictsUnlogged: Bool
-        var index: LayerIndex
-        var isCurrent = true
+        fileprivate let sequence: Int64
+        fileprivate let schemaVersion: Int64?
+        fileprivate let evictsUnlogged: Bool
     }
 
-    private let connection: Connection
-    /// What the indexes read through. It starts with `connection` alone.
-    let pool: ConnectionPool
+    /// What the loaders of a store's successive states have in common.
+    private final class Shared {
+        let condition = NSCondition()
+        let verified = Locked<Set<Int64>>([])
+        /// For each layer, the entry of the latest state that has loaded it.
+        var latest: [Int: Entry] = [:]
+        /// A layer is loaded for one state at a time, so that a later state can start from the result.
+        var loading: Set<Int> = []
+        /// The generations of saved indexes that proved to be damaged.
+        var distrusted: Set<Int64> = []
+    }
+
+    let version: Int64
     let cache: ColumnCache
+    private let shared: Shared
     private let options: Store.Options
     private let isWriting: Bool
-    private var states: [Int: State] = [:]
-    /// The generations of saved indexes that proved to be damaged.
-    private(set) var distrusted: Set<Int64> = []
+    /// Of this state where it has loaded the layer, and else of an earlier one.
+    private var entries: [Int: Entry] = [:]
 
     /// With `isWriting`, it runs inside ``SavedIndex/vouching(_:for:)``, which has judged the saved indexes already.
-    init(_ connection: Connection, options: Store.Options, isWriting: Bool = false) {
-        self.isWriting = isWriting
-        self.connection = connection
-        pool = ConnectionPool(connection)
-        cache = ColumnCache(byteLimit: options.cacheSize)
-        self.options = options
+    init(options: Store.Options, version: Int64 = 0, isWriting: Bool = false) {
+        (self.version, cache, shared) = (version, ColumnCache(byteLimit: options.cacheSize), Shared())
+        (self.options, self.isWriting) = (options, isWriting)
     }
 
-    /// Call it when the store may have changed.
-    func noteCommit(leaving catalogue: Catalogue) {
-        for id in states.keys {
-            if catalogue.layer(id: id) == nil { states[id] = nil } else { states[id]?.isCurrent = false }
+    /// The loader of the next state, which has these layers.
+    init(after earlier: IndexLoader, catalogue: Catalogue) {
+        (version, cache, shared) = (earlier.version + 1, earlier.cache, earlier.shared)
+        (options, isWriting) = (earlier.options, false)
+        shared.condition.withLock {
+            for id in shared.latest.keys where catalogue.layer(id: id) == nil { shared.latest[id] = nil }
+            entries = shared.latest
         }
     }
 
+    var distrusted: Set<Int64> { shared.condition.withLock { shared.distrusted } }
+
     /// From now on, builds the indexes that have been in use from the rows, until a writer saves them anew.
     func distrustSavedIndexes() {
-        distrusted.formUnion(states.values.map(\.generation))
-        states = [:]
+        shared.condition.withLock {
+            shared.distrusted.formUnion(entries.values.map(\.generation))
+            (entries, shared.latest) = ([:], [:])
+        }
     }
 
-    func setup(for schema: LayerSchema, fields: [ColumnKey]) -> IndexSetup {
+    func setup(
+        for schema: LayerSchema, fields: [ColumnKey], on connections: ConnectionGroup,
+        unless cancellation: Cancellation? = nil
+    ) -> IndexSetup {
         IndexSetup(
-            kind: schema.indexKind, fields: fields, storage: TableStorage(schema, on: pool),
-            cache: cache, blockCapacity: options.blockCapacity, chapterSize: options.chapterSize)
+            kind: schema.indexKind, fields: fields,
+            storage: TableStorage(schema, on: connections, verified: shared.verified, cancellation: cancellation),
+            cache: cache, blockCapacity: options.blockCapacity, renderedRangeSize: options.renderedRangeSize,
+            cancellation: cancellation)
     }
 
-    func index(of schema: LayerSchema) throws -> LayerIndex {
-        if let state = states[schema.id], state.isCurrent { return state.index }
-        let saved = try SavedIndex(of: schema, connection)
-        let latest = try ChangeLog(pool: pool).end()
-        var index: LayerIndex?
-        let version = try connection.integer("PRAGMA schema_version")
+    /// A layer's index, to be read through `connections`, which must see this loader's state.
+    ///
+    /// Once it has started, loading is not cancelled. Every later query needs the same work, and a run of cancelled ones
+    /// would never get it done.
+    func index(of schema: LayerSchema, on connections: ConnectionGroup, unless cancellation: Cancellation? = nil) throws
+        -> (index: LayerIndex, ranges: [RenderedRange])
+    {
+        let entry = try entry(of: schema, on: connections, unless: cancellation)
+        return (
+            LayerIndex(
+                entry.index,
+                setup: setup(for: schema, fields: entry.index.fields, on: connections, unless: cancellation)),
+            entry.ranges
+        )
+    }
+
+    private func entry(of schema: LayerSchema, on connections: ConnectionGroup, unless cancellation: Cancellation?)
+        throws -> Entry
+    {
+        let id = schema.id
+        let known = try shared.condition.withLock { () -> Entry? in
+            while entries[id]?.version != version {
+                if shared.loading.insert(id).inserted {
+                    return shared.latest[id].flatMap { $0.version < version ? $0 : nil } ?? entries[id]
+                }
+                try shared.condition.wait(unless: cancellation)
+            }
+            return entries[id]
+        }
+        if let known, known.version == version { return known }
+        let loaded = Result { try load(schema, after: known, on: connections) }
+        return try shared.condition.withLock {
+            shared.loading.remove(id)
+            shared.condition.broadcast()
+            let entry = try loaded.get()
+            entries[id] = entry
+            if shared.latest[id]?.version ?? .min < version { shared.latest[id] = entry }
+            return entry
+        }
+    }
+
+    private func load(_ schema: LayerSchema, after last: Entry?, on connections: ConnectionGroup) throws -> Entry {
+        let (saved, schemaVersion) = try connections.use {
+            try (SavedIndex(of: schema, $0), $0.integer("PRAGMA schema_version"))
+        }
+        let log = ChangeLog(connections: connections)
+        func catchUp(_ state: IndexState, since sequence: Int64) throws -> IndexState? {
+            let index = LayerIndex(state, setup: setup(for: schema, fields: state.fields, on: connections))
+            guard let changes = try log.changes(to: index, of: schema, after: sequence) else { return state }
+            return try index.applying(changes, renewing: index.renewingNeighbours)
+        }
+        func distrust() { shared.condition.withLock { _ = shared.distrusted.insert(saved.generation) } }
+
         let isSavedUsable =
-            saved.fields != nil && (isWriting || SavedIndex.rulesOutReplacement(from: saved.schemaVersion, to: version))
+            saved.fields != nil
+            && (isWriting || SavedIndex.rulesOutReplacement(from: saved.schemaVersion, to: schemaVersion))
         // Fields that were indexed on demand are only good for the table and the columns that they were read from.
-        let earlier = states[schema.id].flatMap { state in
-            let isSameTable = isSavedUsable || SavedIndex.rulesOutReplacement(from: state.schemaVersion, to: version)
-            return isSameTable && schema.keepsColumns(of: state.schema) ? state : nil
+        let earlier = last.flatMap { last in
+            let isSameTable =
+                isSavedUsable || SavedIndex.rulesOutReplacement(from: last.schemaVersion, to: schemaVersion)
+            return isSameTable && schema.keepsColumns(of: last.schema) ? last : nil
         }
         var grown = earlier?.schema
         grown?.columns = schema.columns
         let continues = grown == schema && earlier?.generation == saved.generation && schema.isWatched
+
+        var (index, ranges): (IndexState?, [RenderedRange]) = (nil, [])
         if let earlier, continues {
+            let old = earlier.index
             let start =
                 earlier.schema == schema
-                ? earlier.index
-                : LayerIndex(
-                    setup: setup(for: schema, fields: earlier.index.setup.fields), unordered: earlier.index.blocks)
-            start.chapters = earlier.index.chapters
-            index = try catchUp(start, of: schema, since: earlier.sequence)
+                ? old : IndexState(unordered: old.blocks, kind: schema.indexKind, fields: old.fields)
+            (index, ranges) = (try catchUp(start, since: earlier.sequence), earlier.ranges)
         } else if isSavedUsable, let fields = saved.fields, !distrusted.contains(saved.generation) {
             do {
-                let blocks = try SavedIndex.blocks(of: schema, reusing: earlier?.index.blocks ?? [], connection)
-                let start = LayerIndex(setup: setup(for: schema, fields: fields), unordered: blocks)
-                start.chapters = try SavedChapters.all(of: schema, reusing: earlier?.index.chapters ?? [], connection)
-                index = try catchUp(start, of: schema, since: 0)
+                let blocks = try connections.use {
+                    try SavedIndex.blocks(of: schema, reusing: earlier?.index.blocks ?? [], $0)
+                }
+                ranges = try connections.use { try SavedIndex.ranges(of: schema, reusing: earlier?.ranges ?? [], $0) }
+                index = try catchUp(IndexState(unordered: blocks, kind: schema.indexKind, fields: fields), since: 0)
             } catch is DamagedIndex {
-                distrusted.insert(saved.generation)
+                distrust()
             }
         }
+
         // Rows can come and go unlogged while a trigger is dropped, or through REPLACE. The count gives that away.
-        let isVouchedFor = version == saved.schemaVersion || continues && version == earlier?.schemaVersion
-        let known = earlier?.schemaVersion == version ? earlier?.evictsUnlogged : nil
-        let evictsUnlogged = try known ?? hasUniqueIndexOfExpressions(schema)
+        let isVouchedFor = schemaVersion == saved.schemaVersion || continues && schemaVersion == earlier?.schemaVersion
+        let known = earlier?.schemaVersion == schemaVersion ? earlier?.evictsUnlogged : nil
+        let evictsUnlogged = try known ?? connections.use { try hasUniqueIndexOfExpressions(schema, $0) }
         if let count = index?.extent.count, !isVouchedFor || evictsUnlogged,
-            try connection.integer("SELECT count(*) FROM \(schema.table)") != Int64(count)
+            try connections.use({ try $0.integer("SELECT count(*) FROM \(schema.table)") }) != Int64(count)
         {
-            distrusted.insert(saved.generation)
+            distrust()
             index = nil
         }
-        let current = try index ?? setup(for: schema, fields: saved.fields ?? [.time]).buildInMemory()
-        states[schema.id] = State(
-            schema: schema, generation: saved.generation, sequence: latest, schemaVersion: version,
-            evictsUnlogged: evictsUnlogged, index: current)
-        return current
+        return try Entry(
+            index: index ?? setup(for: schema, fields: saved.fields ?? [.time], on: connections).buildInMemory(),
+            ranges: index == nil ? [] : ranges, version: version, schema: schema, generation: saved.generation,
+            sequence: log.end(),
+            schemaVersion: schemaVersion, evictsUnlogged: evictsUnlogged)
     }
 
     /// The triggers find the rows that `REPLACE` will evict by an index's columns, and such an index names none.
-    private func hasUniqueIndexOfExpressions(_ schema: LayerSchema) throws -> Bool {
+    private func hasUniqueIndexOfExpressions(_ schema: LayerSchema, _ connection: Connection) throws -> Bool {
         let sql = """
             SELECT 1 FROM pragma_index_list(?) list WHERE list."unique"
             AND NOT EXISTS (SELECT 1 FROM pragma_index_xinfo(list.name) part WHERE part.key AND part.name NOTNULL)
             """
         return try connection.integer(sql, .text(schema.name)) != nil
-    }
-
-    private func catchUp(_ index: LayerIndex, of schema: LayerSchema, since sequence: Int64) throws -> LayerIndex? {
-        guard let changes = try ChangeLog(pool: pool).changes(to: index, of: schema, after: sequence) else {
-            return index
-        }
-        return try index.applying(changes)
     }
 }
 

@@ -1,4 +1,5 @@
 import AmbitIndex
+import AmbitSupport
 
 /// Brings a layer's saved index up to date, inside a write transaction.
 struct IndexWriter {
@@ -35,7 +36,7 @@ struct IndexWriter {
             return try rebuild(schema, progress: progress)
         }
         do {
-            let index = try loader().index(of: schema)
+            let index = try loader().index(of: schema, on: ConnectionGroup(connection)).index
             let before = try connection.integer("SELECT max(id) FROM ambit_blocks") ?? 0
             try index.encodeUnsavedBlocks(measures: measures(among: fields, of: schema)) {
                 try SavedIndex.save($0, layer: schema.id, connection)
@@ -52,7 +53,9 @@ struct IndexWriter {
     func rebuild(_ schema: LayerSchema, progress: (Double) throws -> Void = { _ in }) throws {
         try SavedIndex.discard(layer: schema.id, connection)
         let fields = try SavedIndex.chooseFields(of: schema, connection)
-        try loader().setup(for: schema, fields: fields).build(measures: measures(among: fields, of: schema)) {
+        try loader().setup(for: schema, fields: fields, on: ConnectionGroup(connection)).build(
+            measures: measures(among: fields, of: schema)
+        ) {
             block, share in
             try SavedIndex.save(block, layer: schema.id, connection)
             try progress(schema.kind == .track ? share / 2 : share)
@@ -66,21 +69,23 @@ struct IndexWriter {
         throws
     {
         guard schema.kind == .track else { return }
-        let setup = loader().setup(for: schema, fields: [.time])
-        let index = try LayerIndex(setup: setup, unordered: SavedIndex.blocks(of: schema, reusing: [], connection))
+        let state = try IndexState(
+            unordered: SavedIndex.blocks(of: schema, reusing: [], connection), kind: .fixes, fields: [.time])
+        let index = LayerIndex(
+            state, setup: loader().setup(for: schema, fields: [.time], on: ConnectionGroup(connection)))
         try index.encodeDerivedParts(ofBlocksAfter: id) {
             try progress($0 / 2)
         } save: {
             try SavedIndex.save($2, as: $1, ofBlock: $0, connection)
         }
-        try SavedChapters.renew(in: index, of: schema, connection) { try progress((1 + $0) / 2) }
+        try SavedIndex.renewRanges(in: index, of: schema, connection) { try progress((1 + $0) / 2) }
     }
 
     /// A loader of its own, since what it learns is void if the transaction rolls back.
     private func loader() -> IndexLoader {
         var options = options
         options.cacheSize = min(options.cacheSize, 64 << 20)
-        return IndexLoader(connection, options: options, isWriting: true)
+        return IndexLoader(options: options, isWriting: true)
     }
 
     private func measures(among fields: [ColumnKey], of schema: LayerSchema) -> [ColumnKey] {

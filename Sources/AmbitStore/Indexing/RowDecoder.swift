@@ -1,4 +1,6 @@
 import AmbitIndex
+import AmbitSupport
+import AmbitTracks
 
 /// Turns SQLite's rows into the index's columns.
 struct RowDecoder {
@@ -6,9 +8,7 @@ struct RowDecoder {
         case position, corners, line, quality, number, time, text, remainder, timeRemainder, utcOffset
     }
 
-    /// Stands for a blob in a column of text, which is a value but equals no text. Unicode reserves it for such uses.
-    static let blobText = "\u{FFFF}"
-    private static let blobBytes = Array(blobText.utf8)
+    private static let blobBytes = Array(FieldValue.blobText.utf8)
 
     /// The SQL of the columns to select, and of selecting them from the table.
     let columns: String

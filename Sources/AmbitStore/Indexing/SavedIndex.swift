@@ -1,4 +1,7 @@
+import AmbitCZlib
 import AmbitIndex
+import AmbitSupport
+import AmbitTracks
 import Foundation
 
 /// One layer's index as the file holds it. It is derived from the rows, and may be thrown away at any time.
@@ -15,7 +18,7 @@ struct SavedIndex {
     let isOutdated: Bool
 
     /// Raise it whenever blocks are laid out or encoded differently.
-    private static let version = 7
+    private static let version = 8
     /// The signature of an index whose table may have been replaced.
     private static let voidSignature = "void"
     /// To put another table in a layer's place takes at least a drop, and then the creation of four triggers.
@@ -50,20 +53,22 @@ struct SavedIndex {
     static func blocks(of schema: LayerSchema, reusing known: [Block], _ connection: Connection) throws -> [Block] {
         let byID = Dictionary(known.compactMap { block in block.savedID.map { ($0, block) } }) { first, _ in first }
         return try connection.all("SELECT id, header FROM ambit_blocks WHERE layer = ?", FieldValue(schema.id)) { row in
-            try byID[row.integer(0)] ?? row.withBytes(1) { try Block(id: row.integer(0), header: $0) }
+            try byID[row.integer(0)] ?? row.decodeSealed(1) { try Block(id: row.integer(0), from: &$0) }
         }
     }
 
     static func save(_ block: EncodedBlock, layer: Int, _ connection: Connection) throws {
         try connection.run(
-            "INSERT INTO ambit_blocks (layer, header) VALUES (?, ?)", FieldValue(layer), .data(Data(block.header)))
+            "INSERT INTO ambit_blocks (layer, header) VALUES (?, ?)", FieldValue(layer),
+            FieldValue(sealing: block.header))
         let id = connection.lastInsertedID
         for (key, bytes) in block.columns { try save(bytes, as: key, ofBlock: id, connection) }
     }
 
     static func save(_ bytes: [UInt8], as key: ColumnKey, ofBlock id: Int64, _ connection: Connection) throws {
         try connection.run(
-            "REPLACE INTO ambit_block_columns VALUES (?, ?)", .integer(columnID(key, ofBlock: id)), .data(Data(bytes)))
+            "REPLACE INTO ambit_block_columns VALUES (?, ?)", .integer(columnID(key, ofBlock: id)),
+            FieldValue(sealing: bytes))
     }
 
     /// Deletes the layer's index and log, but for the blocks in `kept`.
@@ -75,7 +80,7 @@ struct SavedIndex {
                 "DELETE FROM ambit_block_columns WHERE id BETWEEN ?1 AND ?1 + 4095",
                 .integer(columnID(.id, ofBlock: id)))
         }
-        if kept.isEmpty { try SavedChapters.discard(layer: layer, connection) }
+        if kept.isEmpty { try discardRanges(layer: layer, connection) }
         try connection.run("DELETE FROM ambit_indexes WHERE layer = ?", FieldValue(layer))
         try connection.run("DELETE FROM ambit_log WHERE layer = ?", FieldValue(layer))
     }
@@ -144,5 +149,83 @@ struct SavedIndex {
             + (schema.kind == .track ? ["accuracy", "ambit_utc_offset", "ambit_flag"] : [])).map { schema.sql($0) }
             .joined(separator: " ")
         return (head + sources + [line, "\(schema.renumberingMark ?? 0)"]).joined(separator: "\n")
+    }
+}
+
+// MARK: The parts of a track that are drawn in advance
+
+extension SavedIndex {
+    static func tileID(_ number: Int, ofRange id: Int64) -> Int64 { id << 24 &+ Int64(number) }
+
+    /// Those among `known` are used again, and so keep their place in the cache.
+    static func ranges(of schema: LayerSchema, reusing known: [RenderedRange], _ connection: Connection) throws
+        -> [RenderedRange]
+    {
+        guard schema.kind == .track else { return [] }
+        return try connection.all("SELECT id, header FROM ambit_chapters WHERE layer = ?", FieldValue(schema.id)) {
+            row in
+            try known.first { $0.id == row.integer(0) }
+                ?? row.decodeSealed(1) { try RenderedRange(id: row.integer(0), from: &$0) }
+        }
+    }
+
+    /// Deletes the ranges that no longer match the blocks of `index`, and draws the ones that it lacks.
+    static func renewRanges(
+        in index: LayerIndex, of schema: LayerSchema, _ connection: Connection, progress: (Double) throws -> Void
+    ) throws {
+        let plan = try RenderPlan(of: index, keeping: ranges(of: schema, reusing: [], connection))
+        try discardRanges(layer: schema.id, keeping: plan.keptIDs, connection)
+        try plan.draw(progress: progress) { header in
+            try connection.run(
+                "INSERT INTO ambit_chapters (layer, header) VALUES (?, ?)", FieldValue(schema.id),
+                FieldValue(sealing: header))
+            let id = connection.lastInsertedID
+            return {
+                try connection.run(
+                    "REPLACE INTO ambit_sheets VALUES (?, ?)", .integer(tileID($0, ofRange: id)),
+                    FieldValue(sealing: $1))
+            }
+        }
+    }
+
+    private static func discardRanges(layer: Int, keeping kept: Set<Int64> = [], _ connection: Connection) throws {
+        let ids = try connection.all("SELECT id FROM ambit_chapters WHERE layer = ?", FieldValue(layer)) {
+            $0.integer(0)
+        }
+        for id in ids where !kept.contains(id) {
+            try connection.run("DELETE FROM ambit_chapters WHERE id = ?", .integer(id))
+            try connection.run(
+                "DELETE FROM ambit_sheets WHERE id >= ? AND id < ?", .integer(tileID(0, ofRange: id)),
+                .integer(tileID(0, ofRange: id &+ 1)))
+        }
+    }
+}
+
+// MARK: Checksums
+
+extension FieldValue {
+    /// A blob of the bytes, followed by their CRC-32.
+    fileprivate init(sealing bytes: [UInt8]) {
+        var data = Data(bytes)
+        withUnsafeBytes(of: UInt32(crc32_z(0, bytes, bytes.count))) { data.append(contentsOf: $0) }
+        self = .data(data)
+    }
+}
+
+extension Statement {
+    /// Decodes a blob of the index straight from SQLite's buffer.
+    func decodeSealed<Part>(_ column: Int, verifying: Bool = true, _ decode: (inout ByteReader) throws -> Part) throws
+        -> Part
+    {
+        try withBytes(column) { sealed in
+            let bytes = UnsafeRawBufferPointer(rebasing: sealed.dropLast(4))
+            guard sealed.count >= 4,
+                !verifying
+                    || crc32_z(0, bytes.baseAddress, bytes.count)
+                        == sealed.loadUnaligned(fromByteOffset: bytes.count, as: UInt32.self)
+            else { throw DamagedIndex() }
+            var reader = ByteReader(bytes)
+            return try decode(&reader)
+        }
     }
 }

@@ -5,7 +5,7 @@ extension Store {
     ///
     /// It takes the write lock only if there is such work, and never waits for it.
     package func tidy() throws {
-        let due = try reader.read { snapshot in
+        let due = try read { snapshot in
             try snapshot.catalogue.layers.compactMap { schema -> (id: Int, isDamaged: Bool)? in
                 let saved = try SavedIndex(of: schema, snapshot.connection)
                 let isDamaged = snapshot.loader.distrusted.contains(saved.generation)

@@ -1,32 +1,54 @@
 import AmbitIndex
+import AmbitSupport
 
 /// Reads one layer's rows and saved blocks for its index. A value that a column should not hold reads as none.
 final class TableStorage: LayerStorage {
-    private let pool: ConnectionPool
+    private let connections: ConnectionGroup
     private let schema: LayerSchema
+    private let verified: Locked<Set<Int64>>
+    private let cancellation: Cancellation?
 
-    init(_ schema: LayerSchema, on pool: ConnectionPool) { (self.schema, self.pool) = (schema, pool) }
-
-    func savedColumn(_ key: ColumnKey, ofBlock id: Int64) throws -> Column {
-        try saved("SELECT data FROM ambit_block_columns WHERE id = ?", id: SavedIndex.columnID(key, ofBlock: id))
+    /// `verified` has the saved parts whose checksums this process has checked. With a small cache, one part may be read
+    /// for every frame, and checking it takes about as long as reading it.
+    init(
+        _ schema: LayerSchema, on connections: ConnectionGroup, verified: Locked<Set<Int64>>,
+        cancellation: Cancellation?
+    ) {
+        (self.schema, self.connections, self.verified, self.cancellation) = (
+            schema, connections, verified, cancellation
+        )
     }
 
-    func savedSheet(_ number: Int, ofChapter id: Int64) throws -> Column {
-        try saved("SELECT data FROM ambit_sheets WHERE id = ?", id: SavedChapters.sheetID(number, ofChapter: id))
+    func savedPart<Part: SavedPart>(_ key: ColumnKey, ofBlock id: Int64) throws -> Part {
+        let row = SavedIndex.columnID(key, ofBlock: id)
+        return try saved("SELECT data FROM ambit_block_columns WHERE id = ?", id: row, mark: row)
     }
 
-    private func saved(_ sql: String, id: Int64) throws -> Column {
-        var column: Column?
-        try pool.use {
-            try $0.statement(sql).withRow(id: id) { column = try $0.withBytes(0, Column.init(decoding:)) }
+    func savedTile<Part: SavedPart>(_ number: Int, ofRange id: Int64) throws -> Part {
+        let row = SavedIndex.tileID(number, ofRange: id)
+        return try saved("SELECT data FROM ambit_sheets WHERE id = ?", id: row, mark: ~row)
+    }
+
+    private func saved<Part: SavedPart>(_ sql: String, id: Int64, mark: Int64) throws -> Part {
+        let isVerified = verified.withLock { $0.contains(mark) }
+        var part: Part?
+        try connections.use {
+            try $0.statement(sql).withRow(id: id) {
+                part = try $0.decodeSealed(0, verifying: !isVerified, Part.init(from:))
+            }
         }
-        guard let column else { throw DamagedIndex() }
-        return column
+        guard let part else { throw DamagedIndex() }
+        if !isVerified { verified.withLock { _ = $0.insert(mark) } }
+        return part
     }
 
     func rows(_ keys: [ColumnKey], ids: [Int64]) throws -> RowTable {
         // The table is put together once the connection is free for the next thread.
-        try pool.use { try read(keys, ids: ids, on: $0) }.table
+        try connections.use { connection in
+            try connection.interrupting(when: cancellation.map { cancellation in { cancellation.isCancelled } }) {
+                try read(keys, ids: ids, on: connection)
+            }
+        }.table
     }
 
     private func read(_ keys: [ColumnKey], ids: [Int64], on connection: Connection) throws -> RowDecoder {
@@ -71,7 +93,7 @@ final class TableStorage: LayerStorage {
 
     func rows(_ keys: [ColumnKey], from first: Int64, limit: Int) throws -> RowTable {
         var decoder = RowDecoder(keys: keys, schema: schema, expecting: limit)
-        try pool.use {
+        try connections.use {
             try $0.statement("\(decoder.select) WHERE _rowid_ >= ? ORDER BY _rowid_ LIMIT ?")
                 .forEach([.integer(first), FieldValue(limit)]) { decoder.read($0, id: $0.integer(0)) }
         }
@@ -80,15 +102,15 @@ final class TableStorage: LayerStorage {
 
     func idSpan() throws -> Double {
         let ends = try ["min", "max"].map { end in
-            try pool.use { try $0.integer("SELECT \(end)(_rowid_) FROM \(schema.table)") } ?? 0
+            try connections.use { try $0.integer("SELECT \(end)(_rowid_) FROM \(schema.table)") } ?? 0
         }
         return Double(ends[1]) - Double(ends[0]) + 1
     }
 
-    func storesRemainders(of key: ColumnKey) -> Bool { schema.storesRemainders(of: key) }
+    func storesRemainders(of key: ColumnKey) -> Bool { schema.exactSQL(of: key) != nil }
 
     func geometry(ofShape id: Int64) throws -> Geometry? {
-        try pool.use {
+        try connections.use {
             try $0.statement("SELECT \(schema.sql("geometry")) FROM \(schema.table) WHERE _rowid_ = ?")
                 .first([.integer(id)]) { $0.geometry(0) } ?? nil
         }

@@ -1,4 +1,4 @@
-import CSQLite
+import AmbitCSQLite
 import Foundation
 
 /// The bytes of a database, a journal or a WAL in memory, with the locks that SQLite's connections hold on it.

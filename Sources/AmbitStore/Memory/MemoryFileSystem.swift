@@ -1,4 +1,4 @@
-import CSQLite
+import AmbitCSQLite
 import Foundation
 
 /// A file system for SQLite that keeps its files in memory.

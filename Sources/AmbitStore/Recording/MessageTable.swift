@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 import Foundation
 
 /// Reads and writes `ambit_messages`, where trackers' messages that gave no record are kept.

@@ -24,7 +24,7 @@ extension Store {
         var (admitted, isWhole) = (batch, true)
         if !batch.unread.isEmpty {
             let queued = trackerQueue.messageUsage
-            (admitted, isWhole) = try reader.read { try admit(batch, beside: queued, on: $0.connection) }
+            (admitted, isWhole) = try read { try admit(batch, beside: queued, on: $0.connection) }
         }
         try trackerQueue.add(admitted)
         queueTimer.start(for: self)

@@ -87,6 +87,6 @@ package struct Rejections: Hashable, Codable, Sendable {
     }
 }
 
-extension Reading {
-    package func rejections() throws -> Rejections { try Rejections(reading: snapshot.connection) }
+extension StoreSnapshot {
+    package func rejections() throws -> Rejections { try Rejections(reading: connection) }
 }

@@ -35,18 +35,18 @@ extension Store {
     ///
     /// They are kept until ``erase(_:)`` removes them.
     public func trackerMessages(limit: Int = 50) async throws -> TrackerMessages {
-        try await whenReading { try $0.trackerMessages(limit: limit) }
+        try await asyncRead { try $0.trackerMessages(limit: limit) }
     }
 
     /// Returns a kept message as it was sent, or nil if there is none with this id.
     public func trackerMessageBody(_ id: TrackerMessage.ID) async throws -> Data? {
-        try await whenReading { try $0.trackerMessageBody(id) }
+        try await asyncRead { try $0.trackerMessageBody(id) }
     }
 }
 
-extension Reading {
+extension StoreSnapshot {
     package func trackerMessages(limit: Int) throws -> TrackerMessages {
-        let table = MessageTable(connection: snapshot.connection)
+        let table = MessageTable(connection: connection)
         let usage = try table.usage()
         return TrackerMessages(
             count: usage.count, size: usage.size, sizeLimit: Store.Options().messageSizeLimit,
@@ -54,6 +54,6 @@ extension Reading {
     }
 
     package func trackerMessageBody(_ id: TrackerMessage.ID) throws -> Data? {
-        try MessageTable(connection: snapshot.connection).body(of: id)
+        try MessageTable(connection: connection).body(of: id)
     }
 }

@@ -1,4 +1,5 @@
-import CSQLite
+import AmbitCSQLite
+import AmbitSupport
 import Foundation
 
 /// One connection to SQLite. It has no lock of its own: its owner lets one thread at a time use it.
@@ -114,8 +115,20 @@ final class Connection {
         }
     }
 
+    /// Starts a read transaction, and fixes the state that it sees. It lasts until ``endReading()``.
+    func beginReading() throws {
+        try checkFile()
+        try run("BEGIN")
+        _ = try integer("PRAGMA data_version")
+    }
+
+    func endReading() throws { if sqlite3_get_autocommit(handle) == 0 { try run("ROLLBACK") } }
+
+    /// Frees the cache of pages.
+    func releaseMemory() { sqlite3_db_release_memory(handle) }
+
     /// Reads would show a store that no longer exists, and writes would be lost with it.
-    private func checkFile() throws {
+    func checkFile() throws {
         var hasMoved: Int32 = 0
         sqlite3_file_control(handle, "main", SQLITE_FCNTL_HAS_MOVED, &hasMoved)
         guard hasMoved == 0 else {
@@ -144,7 +157,7 @@ final class Connection {
         defer { self.shouldStop = outer }
         // Unretained is safe: SQLite calls the handler only while one of this connection's statements runs.
         sqlite3_progress_handler(
-            handle, 100_000,
+            handle, 20_000,
             { $0.flatMap { Unmanaged<Connection>.fromOpaque($0).takeUnretainedValue().shouldStop?() } == true ? 1 : 0 },
             Unmanaged.passUnretained(self).toOpaque())
         return try body()

@@ -1,4 +1,4 @@
-import CSQLite
+import AmbitCSQLite
 import Foundation
 
 /// A prepared statement. Every way of running it resets it afterwards, so it never holds a transaction open.

@@ -1,3 +1,4 @@
+import AmbitSupport
 import Foundation
 
 /// The store's layers, in the order that they were made. A layer whose table has been dropped is left out.
@@ -42,16 +43,18 @@ struct Catalogue {
         }
     }
 
-    func layer(id: Int) -> LayerSchema? { layers.first { $0.id == id } }
+    func layer(id: Int) -> LayerSchema? {
+        let position = layers.indices.partitionPoint { layers[$0].id >= id }
+        return position < layers.count && layers[position].id == id ? layers[position] : nil
+    }
 
     func layer(named name: String) -> LayerSchema? {
-        layers.first { $0.name.utf8.elementsEqual(name.utf8, by: sameIgnoringASCIICase) }
+        layers.first { $0.name.isSameName(as: name) }
     }
 
     func existingLayer(named name: String) throws -> LayerSchema {
         if let layer = layer(named: name) { return layer }
-        let advice = suggestion(for: name, among: layers.map(\.name))
-        throw AmbitError(.unknownLayer, about: name, "There is no layer \(name.quoted). \(advice)")
+        throw AmbitError.unknownLayer(name, among: layers.map(\.name))
     }
 
     private mutating func readColumns(of layer: inout LayerSchema, _ connection: Connection) throws {
@@ -130,5 +133,29 @@ extension FieldType {
             mentions("TIME", "DATE")
             ? .time
             : mentions("BOOL") ? .boolean : mentions("INT", "REAL", "FLOA", "DOUB", "NUM", "DEC") ? .number : .text
+    }
+}
+
+// A layer's position path is kept among its roles, so it is deleted with them.
+extension PositionPath {
+    private static let roles = ["latitude_property", "longitude_property"]
+
+    init?(notedFor layer: LayerSchema, _ connection: Connection) throws {
+        let paths = try connection.all(
+            "SELECT column_name FROM ambit_roles WHERE layer = ? AND role IN (?, ?) ORDER BY role",
+            FieldValue(layer.id),
+            .text(Self.roles[0]), .text(Self.roles[1])
+        ) { $0.text(0) ?? "" }
+        guard paths.count == 2 else { return nil }
+        self.init(latitude: paths[0], longitude: paths[1])
+    }
+
+    func note(for layer: LayerSchema, _ connection: Connection) throws {
+        for (role, path) in zip(Self.roles, [latitude, longitude]) {
+            try connection.run(
+                "DELETE FROM ambit_roles WHERE layer = ? AND role = ?", FieldValue(layer.id), .text(role))
+            try connection.run(
+                "INSERT INTO ambit_roles VALUES (?, ?, ?, 1)", FieldValue(layer.id), .text(role), .text(path))
+        }
     }
 }

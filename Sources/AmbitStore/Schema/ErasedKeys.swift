@@ -1,4 +1,4 @@
-import AmbitIndex
+import AmbitSupport
 
 /// Remembers which of a layer's records were erased. A key may be a name or hold a time, so only its hash is kept.
 struct ErasedKeys {

@@ -1,7 +1,7 @@
 import AmbitIndex
 
 /// One layer's table as it stands, whoever last altered it.
-struct LayerSchema: Equatable {
+struct LayerSchema: Equatable, SourceLayer {
     struct Column: Equatable {
         let name: String
         let type: FieldType
@@ -18,13 +18,6 @@ struct LayerSchema: Equatable {
 
         var fieldName: String { fieldNames.first ?? name }
         var isAmbitsOwn: Bool { name.lowercased().hasPrefix("ambit_") }
-    }
-
-    /// A field as the index knows it.
-    struct Field: Equatable {
-        let name: String
-        let key: ColumnKey
-        let type: FieldType
     }
 
     let id: Int
@@ -59,7 +52,7 @@ struct LayerSchema: Equatable {
     }
 
     func position(ofColumn name: String) -> Int? {
-        columns.firstIndex { $0.name.utf8.elementsEqual(name.utf8, by: sameIgnoringASCIICase) }
+        columns.firstIndex { $0.name.isSameName(as: name) }
     }
 
     /// SQL for a column that an outside writer may have left out when recreating the table.
@@ -108,18 +101,42 @@ struct LayerSchema: Equatable {
             ?? candidates.first { (columns[$0].fieldNames + [columns[$0].name]).contains { $0.lowercased() == folded } }
     }
 
-    func field(named name: String) -> Field? {
-        position(ofField: name).map {
-            Field(name: columns[$0].fieldName, key: key(ofColumn: $0), type: columns[$0].type)
+    func field(named name: String) -> IndexedField? {
+        position(ofField: name).map { position in
+            let (column, key) = (columns[position], key(ofColumn: position))
+            return IndexedField(
+                name: column.fieldName, key: key, type: column.type, storesRemainders: exactSQL(of: key) != nil,
+                exactKey: exactColumn(of: column).flatMap(self.position(ofColumn:)).map(self.key(ofColumn:)))
         }
+    }
+
+    func field(storing property: StoredProperty) -> IndexedField? { field(named: property.name) }
+
+    var timeField: IndexedField {
+        IndexedField(name: "time", key: .time, type: .time, storesRemainders: exactSQL(of: .time) != nil)
+    }
+
+    func searchedKeys(namesOnly: Bool) -> [ColumnKey] {
+        let wanted = namesOnly ? columns(playing: .name) : columns
+        return valueColumns.filter { columns[$0].type == .text && wanted.contains(columns[$0]) }.map(key(ofColumn:))
+    }
+
+    /// The name of the column that holds a column's exact values, if it has one.
+    func exactColumn(of column: Column) -> String? {
+        guard columns.contains(where: { $0.name.hasPrefix(StoredValue.exactColumn(of: "")) }) else { return nil }
+        return position(ofColumn: StoredValue.exactColumn(of: column.name)).map { columns[$0].name }
+    }
+
+    /// The SQL of a field's exact values, if it has a column of them.
+    func exactSQL(of key: ColumnKey) -> String? {
+        let position = key.rawValue - ColumnKey.field(0).rawValue
+        let sources =
+            key == .time ? columns(playing: .time) : columns.indices.contains(position) ? [columns[position]] : []
+        let names = sources.compactMap(exactColumn).map(\.sqlName)
+        return names.count > 1 ? "coalesce(\(names.joined(separator: ", ")))" : names.first
     }
 
     func key(ofColumn position: Int) -> ColumnKey {
         columns[position].name == "time" && !columns[position].isDisplaced ? .time : .field(position)
     }
-}
-
-/// SQLite folds the case of ASCII letters only.
-func sameIgnoringASCIICase(_ one: UInt8, _ other: UInt8) -> Bool {
-    one == other || one ^ other == 0x20 && (one | 0x20) &- 97 < 26
 }

@@ -1,4 +1,4 @@
-import CSQLite
+import AmbitCSQLite
 import Foundation
 
 /// Recognises, creates and opens the file.

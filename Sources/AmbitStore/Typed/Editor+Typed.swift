@@ -1,4 +1,3 @@
-import AmbitIndex
 import Foundation
 
 extension Editor {
@@ -15,7 +14,7 @@ extension Editor {
         let id = try StoredValue(encoding: value.id)
         if let row = try rows.connection.row(withOwnID: id, in: schema) {
             try rows.update(row, in: schema, to: cells)
-            return RecordID(RecordAddress(layer: schema.id, id: row))
+            return RecordID(layer: schema.id, row: row)
         }
         guard try id.cell.string != nil || rows.connection.row(withOwnID: id, in: schema, isRounded: true) == nil else {
             throw AmbitError(
@@ -25,12 +24,12 @@ extension Editor {
         }
         let address = try rows.insert(cells.merging(["ambit_key": id.cell]) { $1 }, into: schema)
         // Swift never decodes `let id = UUID()`, so each fetch would be a stranger. The first save finds that out.
-        if address.id == 1, try fetch(Row.self, id: value.id, in: layer)?.id != value.id {
+        if address.row == 1, try fetch(Row.self, id: value.id, in: layer)?.id != value.id {
             throw AmbitError(
                 .wrongType, about: "id",
                 "\(Row.self) gets a new id each time that it is decoded. Declare its id with var, not let.")
         }
-        return RecordID(address)
+        return address
     }
 
     /// Writes the properties that the draft has changed, and leaves the others as they now are in the store.
@@ -64,7 +63,7 @@ extension Editor {
         for column in new.keys where changes[column] != nil || changes[StoredValue.exactColumn(of: column)] != nil {
             for name in [column, StoredValue.exactColumn(of: column)] { changes[name] = new[name] }
         }
-        try rows.update(address.id, in: schema, to: changes)
+        try rows.update(address.row, in: schema, to: changes)
     }
 
     /// Deletes the record with the id of `value`.
@@ -73,7 +72,7 @@ extension Editor {
     @discardableResult
     public func delete<Row: Codable & Identifiable & Sendable>(_ value: Row, in layer: String? = nil) throws -> RecordID
     where Row.ID: Codable {
-        let id = RecordID(try address(of: Row.self, id: value.id, in: layer ?? "\(Row.self)"))
+        let id = try address(of: Row.self, id: value.id, in: layer ?? "\(Row.self)")
         try delete(id)
         return id
     }
@@ -86,7 +85,7 @@ extension Editor {
     }
 
     private func address<Row: Codable & Identifiable & Sendable>(of type: Row.Type, id: Row.ID, in layer: String) throws
-        -> RecordAddress
+        -> RecordID
     where Row.ID: Codable {
         let id = try StoredValue(encoding: id)
         guard let schema = try rows.layers.catalogue.layer(named: layer),
@@ -97,7 +96,7 @@ extension Editor {
                 "There is no \(type) with the id \(id.cell.spelled.quoted) in \(layer.quoted). It may have been deleted."
             )
         }
-        return RecordAddress(layer: schema.id, id: row)
+        return RecordID(layer: schema.id, row: row)
     }
 
     /// The value as its row's cells, once the layer has a column for each of its properties.
@@ -133,7 +132,7 @@ extension Connection {
         -> Row?
     where Row.ID: Codable {
         guard let schema, let row = try row(withOwnID: StoredValue(encoding: id), in: schema) else { return nil }
-        return try RecordReader(self, layers: [schema]).record(at: RecordAddress(layer: schema.id, id: row))?.decoded(
+        return try RecordReader(self, layers: [schema]).record(at: RecordID(layer: schema.id, row: row))?.decoded(
             as: type)
     }
 }

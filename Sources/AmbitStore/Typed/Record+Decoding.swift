@@ -5,6 +5,7 @@ extension Record {
     ///
     /// - Throws: ``AmbitError`` that names a property whose value is of another type, or is missing and has no default.
     public func decoded<Row: Decodable>(as type: Row.Type = Row.self) throws -> Row {
+        if let element = storage.element?.value as? Row { return element }
         do { return try value(of: type) } catch { throw AmbitError.unreadable(self, as: type, error) }
     }
 
@@ -94,7 +95,7 @@ private final class RecordSource: PropertySource {
             throw PropertyFault(name, "it has no position for \(name.quoted)")
         }
         guard name == "id" else { return try context.property(named: name).fallback(as: type) }
-        for cell in StandInID.candidates(forRow: record.id.address.id) {
+        for cell in StandInID.candidates(forRow: record.id.row) {
             if let id = try? StoredValue(cell: cell).decoded(as: type) { return id }
         }
         throw PropertyFault(name, "it has no value for \"id\"")

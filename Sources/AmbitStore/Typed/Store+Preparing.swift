@@ -1,39 +1,28 @@
-import AmbitIndex
+import AmbitSupport
 import Foundation
 
 extension Store {
     /// Refuses a query that does not fit its type, and first migrates the layer if the answer depends on that.
     ///
     /// Only the first such query after a type has changed writes anything.
-    func prepareLayer<Row: Codable & Identifiable>(for query: Query<Row>, needsPosition: Bool) throws {
-        try query.checkProperties()
+    package func prepare<Row>(for query: Query<Row>, needsPosition: Bool) throws {
+        func open<Typed: Codable & Identifiable>(_ type: Typed.Type) throws {
+            try (query as? Query<Typed>).map { try prepareLayer(for: $0, needsPosition: needsPosition) }
+        }
+        if Row.self != Record.self, let type = Row.self as? any (Codable & Identifiable).Type { try open(type) }
+    }
+
+    private func prepareLayer<Row: Codable & Identifiable>(for query: Query<Row>, needsPosition: Bool) throws {
+        try query.checkProperties(stored: true)
         guard needsPosition || !query.fieldNames.isEmpty || query.from != nil || query.to != nil else { return }
         for name in query.layers ?? [] {
             let check = { try QueryCheck(query, needsPosition: needsPosition, layer: name, in: $0) }
-            guard let found = try reader.read(check), found.needsMigration || !found.lacking.isEmpty else { continue }
+            guard let found = try read(check), found.needsMigration || !found.lacking.isEmpty else { continue }
             try editNow(undoable: false) { editor in
                 let migration = TypeMigration(to: found.example, editor.rows)
                 let mapping = try migration.apply(to: editor.rows.layers.layer(named: name, kind: .places))
                 for property in found.lacking { try migration.fill(property, in: mapping) }
             }
-        }
-    }
-}
-
-extension Query {
-    fileprivate func checkProperties() throws {
-        let named = [measure, category, sort?.field].compactMap { $0?.property }
-        if let property = (named + (filter?.expression.properties ?? [])).first(where: { !$0.isStored }) {
-            throw AmbitError(
-                .unknownField, about: property.name,
-                "A query cannot use \\\(Row.self).\(property.name); expected a stored property of \(Row.self) itself, which it encodes unchanged."
-            )
-        }
-        if let property = named.first(where: { $0.type == Data.self || $0.type == Coordinate.self }) {
-            throw property.refusal("holds \(property.type), which cannot be sorted, measured or counted")
-        }
-        if let property = sort?.field.property, !property.isSortable {
-            throw property.refusal("cannot be sorted, since \(property.type) is not Comparable")
         }
     }
 }
@@ -46,21 +35,18 @@ private struct QueryCheck<Row: Codable & Identifiable> {
     private(set) var lacking: [String] = []
 
     /// Gives nil if there is no layer, or no value that shows the type's properties.
-    init?(_ query: Query<Row>, needsPosition: Bool, layer: String, in snapshot: Snapshot) throws {
+    init?(_ query: Query<Row>, needsPosition: Bool, layer: String, in snapshot: StoreSnapshot) throws {
         let schema = snapshot.catalogue.layer(named: layer)
         guard let example = try Examples.value(of: Row.self, orFrom: schema, snapshot.connection) else { return nil }
         self.example = example
         let properties = try Properties(of: example)
         let known =
             ["id"] + properties.all.map(\.name) + (schema?.fieldNames ?? Layer.Kind.places.builtInFields.map(\.name))
-        let byKeyPath = Set((query.filter?.expression.properties ?? []).map(\.name))
-        for name in query.filter?.expression.fieldNames ?? []
-        where !byKeyPath.contains(name) && !known.contains(where: { $0.lowercased() == name.lowercased() })
+        for name in query.parsedFieldNames
+        where !known.contains(where: { $0.lowercased() == name.lowercased() })
             && schema?.position(ofField: name) == nil
         {
-            throw AmbitError(
-                .unknownField, about: name,
-                "There is no field \(name.quoted). \(suggestion(for: name, among: known.uniqued()))")
+            throw AmbitError.unknownField(name, among: known)
         }
         guard let schema else {
             if needsPosition, try properties.position(of: Row.self, keeping: nil) == nil {
@@ -70,7 +56,7 @@ private struct QueryCheck<Row: Codable & Identifiable> {
         }
         guard schema.kind == .places else { return nil }
         let (mapping, index) = try (
-            TypeMapping(example, onto: schema, snapshot.connection), snapshot.loader.index(of: schema)
+            TypeMapping(example, onto: schema, snapshot.connection), snapshot.index(of: schema)
         )
         let used = mapping.properties.filter { property in
             query.fieldNames.contains { $0.lowercased() == property.name.lowercased() }
@@ -93,7 +79,7 @@ private struct QueryCheck<Row: Codable & Identifiable> {
                     needsMigration || property.type == Coordinate.self || mapping.earlierColumn(of: property) != nil
                     || AbsentValue(of: property.name, in: Row.self, like: properties) != .constant(.null)
             } else if !property.isOptional, let column = mapping.column(of: property),
-                try index.hasMissing(schema.key(ofColumn: column), layer: schema.id),
+                try index.summary(of: schema.key(ofColumn: column)).numbers.count < index.extent.count,
                 AbsentValue(of: property.name, in: Row.self, like: properties) != .refused
             {
                 // Filling them in would put values into someone else's data.
@@ -118,29 +104,20 @@ private struct QueryCheck<Row: Codable & Identifiable> {
     }
 }
 
-extension LayerIndex {
-    fileprivate func hasMissing(_ key: ColumnKey, layer: Int) throws -> Bool {
-        try Selection(layer: layer, index: self, condition: .isMissing(key), bounds: nil).tally(nil).records > 0
-    }
-}
-
 /// One value of each type, from which its properties are learnt when none is being saved.
-private final class Examples: @unchecked Sendable {  // `lock` guards `values`, which are only ever encoded.
-    private static let shared = Examples()
-
-    private let lock = NSLock()
-    private var values: [ObjectIdentifier: Any] = [:]
+private enum Examples {
+    private static let values = Locked<[ObjectIdentifier: Any]>([:])
 
     static func value<Row: Codable>(of type: Row.Type, orFrom schema: LayerSchema?, _ connection: Connection) throws
         -> Row?
     {
-        if let known = shared.lock.withLock({ shared.values[ObjectIdentifier(type)] }) { return known as? Row }
+        if let known = values.withLock({ $0[ObjectIdentifier(type)] }) { return known as? Row }
         // Every optional is filled in, so that a custom encoder that skips nil shows them all.
         let filled = try? Row(from: PropertyDecoder(source: PlaceholderValue.Source { _ in true }))
         guard let example = filled ?? (type as? any DefaultsProviding.Type)?.defaults as? Row else {
             return try schema.flatMap { try latestRecord(of: $0, as: type, connection) }
         }
-        shared.lock.withLock { shared.values[ObjectIdentifier(type)] = example }
+        values.withLock { $0[ObjectIdentifier(type)] = example }
         return example
     }
 
@@ -154,7 +131,7 @@ private final class Examples: @unchecked Sendable {  // `lock` guards `values`, 
         }
         var fault: AmbitError?
         for row in rows {
-            do { return try reader.record(at: RecordAddress(layer: schema.id, id: row))?.decoded(as: type) } catch {
+            do { return try reader.record(at: RecordID(layer: schema.id, row: row))?.decoded(as: type) } catch {
                 fault = AmbitError(error)
             }
         }

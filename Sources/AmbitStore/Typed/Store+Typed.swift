@@ -37,7 +37,7 @@ extension Store {
     public func fetch<Row: Codable & Identifiable & Sendable>(_ type: Row.Type, id: Row.ID, in layer: String? = nil)
         async throws -> Row?
     where Row.ID: Codable & Sendable {
-        try await read { try $0.connection.fetch(type, id: id, in: $0.catalogue.layer(named: layer ?? "\(type)")) }
+        try await asyncRead { try $0.connection.fetch(type, id: id, in: $0.catalogue.layer(named: layer ?? "\(type)")) }
     }
 }
 
@@ -51,29 +51,6 @@ extension Query where Row: Codable & Identifiable & Sendable {
     ///   - filter: The condition that values must meet.
     public init(_ type: Row.Type, in layer: String? = nil, viewport: Viewport? = nil, where filter: Filter<Row>? = nil)
     {
-        let rowType = RowType<Row>(
-            decode: { try $0.decoded() }, prepare: { try $2.prepareLayer(for: $0, needsPosition: $1) })
-        self.init(viewport: viewport, layers: [layer ?? "\(type)"], filter: filter, rowType: rowType)
-    }
-
-    /// Returns the query with its rows sorted by a property.
-    public func sorted(by property: KeyPath<Row, some Codable>, descending: Bool = false) -> Query {
-        var query = self
-        query.sort = Sort(FieldName(property), descending: descending)
-        return query
-    }
-
-    /// Returns the query with a summary and a histogram of a property.
-    public func measuring(_ property: KeyPath<Row, some Codable & Numeric>) -> Query { measuring(FieldName(property)) }
-
-    /// Returns the query with a summary and a histogram of an optional property.
-    public func measuring<Value: Codable & Numeric>(_ property: KeyPath<Row, Value?>) -> Query {
-        measuring(FieldName(property))
-    }
-
-    private func measuring(_ field: FieldName<Row>) -> Query {
-        var query = self
-        query.measure = field
-        return query
+        self.init(viewport: viewport, layers: [layer ?? "\(type)"], filter: filter) { try $0.decoded() }
     }
 }

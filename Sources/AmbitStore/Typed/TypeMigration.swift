@@ -1,4 +1,3 @@
-import AmbitIndex
 import Foundation
 
 /// Brings a layer in step with a developer's type, inside a write transaction: its columns, its position and its time.
@@ -6,7 +5,7 @@ import Foundation
 /// Every record reads the same afterwards as before. What changes is that filters, sorts and maps agree with that.
 struct TypeMigration<Row: Codable & Identifiable> {
     private let connection: Connection
-    private let layers: LayerKeeper
+    private let layers: SchemaEditor
     private let example: Row
 
     init(to example: Row, _ rows: RowWriter) {
@@ -112,7 +111,7 @@ struct TypeMigration<Row: Codable & Identifiable> {
     ) throws -> LayerSchema {
         // These writes are no step to undo, so each has a journal of its own.
         var rows: RowWriter { RowWriter(connection, layers: layers) }
-        let address = { RecordAddress(layer: new.id, id: $0) }
+        let address = { RecordID(layer: new.id, row: $0) }
         let trashed = try connection.all("SELECT DISTINCT record FROM ambit_trash WHERE layer = ?", FieldValue(new.id))
         {
             address($0.integer(0))

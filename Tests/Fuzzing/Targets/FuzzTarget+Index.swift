@@ -1,28 +1,36 @@
 import Ambit
+import AmbitSupport
 
 @testable import AmbitIndex
 @testable import AmbitStore
+@testable import AmbitTracks
 
 extension FuzzTarget {
-    /// The saved index's decoders. Each input gets the right checksum, or none would get past it.
+    /// The saved index's decoders. They come after the checksum, which no input would get past.
     static let index = FuzzTarget(name: "index") {
         let store = try Store.sample()
         try store.repair()
-        return try store.reader.read { snapshot in
+        return try store.read { snapshot in
             try snapshot.connection.all(
                 """
                 SELECT header FROM ambit_blocks UNION SELECT data FROM ambit_block_columns
                 UNION SELECT header FROM ambit_chapters UNION SELECT data FROM ambit_sheets
                 """
-            ) { row in row.withBytes(0) { Array($0.dropLast(8)) } }
+            ) { row in row.withBytes(0) { Array($0.dropLast(4)) } }
         }
     } parse: { input in
-        var writer = ByteWriter()
-        for byte in input { writer.write(byte) }
-        try writer.finished().withUnsafeBytes { bytes in
-            do { _ = try Block(id: 1, header: bytes) } catch is DamagedIndex {}
-            do { _ = try Chapter(id: 1, header: bytes) } catch is DamagedIndex {}
-            do { _ = try Column(decoding: bytes).byteCount } catch is DamagedIndex {}
+        func decode(_ body: (inout ByteReader) throws -> Void) throws {
+            try input.withUnsafeBytes { bytes in
+                var reader = ByteReader(bytes)
+                do { try body(&reader) } catch is DamagedIndex {}
+            }
+        }
+        try decode { _ = try Block(id: 1, from: &$0) }
+        try decode { _ = try RenderedRange(id: 1, from: &$0) }
+        for type: any SavedPart.Type in [
+            Column.self, TopRows.self, BlockStripTree.self, RenderedTile.self, [MotionSpan].self,
+        ] {
+            try decode { _ = try type.init(from: &$0).byteCount }
         }
     }
 }

@@ -1,5 +1,5 @@
-import AmbitIndex
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// One of Ambit's own exports, which is imported as the layers that its schema describes.
@@ -80,9 +80,9 @@ final class ExportFile {
     }
 
     /// Reads the file once for all its layers, and returns where the spool has the records of each.
-    private func divide(into spool: Spool, job: ImportJob) throws -> [Int?: [Spool.Place]] {
+    private func divide(into spool: Spool, job: ImportJob) throws -> [Int?: [Spool.Location]] {
         while true {
-            var (places, batch, current) = ([Int?: [Spool.Place]](), RecordBatch(), Int?.none)
+            var (places, batch, current) = ([Int?: [Spool.Location]](), RecordBatch(), Int?.none)
             func keepBatch() {
                 if batch.count > 0 { places[current, default: []].append(spool.keep(batch.write)) }
                 batch = RecordBatch()
@@ -130,7 +130,7 @@ final class ExportFile {
 }
 
 extension RecordBatch {
-    fileprivate init(at place: Spool.Place, in spool: Spool) throws {
+    fileprivate init(at place: Spool.Location, in spool: Spool) throws {
         guard let batch = spool.entry(at: place, RecordBatch.init(from:)) else {
             throw AmbitError(.storage, "A temporary file cannot be read back. Set TMPDIR to another folder.")
         }

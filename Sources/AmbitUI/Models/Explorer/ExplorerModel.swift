@@ -1,5 +1,6 @@
 import Ambit
 import AmbitExplorer
+import AmbitSupport
 import Foundation
 import Observation
 

@@ -1,4 +1,5 @@
 import AmbitExplorer
+import AmbitSupport
 import Foundation
 
 extension ShownValue {

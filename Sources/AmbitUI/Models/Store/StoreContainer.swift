@@ -1,4 +1,5 @@
 import Ambit
+import AmbitSupport
 import Foundation
 import Observation
 

@@ -1,3 +1,5 @@
+import AmbitTracks
+
 #if canImport(SwiftUI)
     import Foundation
     import SwiftUI

@@ -1,0 +1,78 @@
+import AmbitSupport
+
+/// The few rows of a block that come first when it is sorted by one field, in either direction.
+///
+/// A list opens dozens of blocks for one or two rows each. This spares reading their columns.
+package struct TopRows: SavedPart {
+    package struct Entry: Sendable, BitwiseCopyable {
+        package let value: Double
+        package let id: Int64
+        package let row: Int
+    }
+
+    private static let count = 16
+
+    private let (least, greatest): ([Entry], [Entry])
+
+    init(of values: [Double], ids: [Int64]) {
+        func first(sign: Double) -> [Entry] {
+            var (entries, threshold) = ([Entry](), Double.infinity)
+            for (row, value) in values.enumerated() where value * sign < threshold {
+                let place = entries.indices.partitionPoint { entries[$0].value * sign > value * sign }
+                entries.insert(Entry(value: value, id: ids[row], row: row), at: place)
+                if entries.count > Self.count { entries.removeLast() }
+                if entries.count == Self.count { threshold = entries[Self.count - 1].value * sign }
+            }
+            return entries
+        }
+        (least, greatest) = (first(sign: 1), first(sign: -1))
+    }
+
+    package init(from reader: inout ByteReader) throws {
+        (least, greatest) = try (reader.readArray(), reader.readArray())
+    }
+
+    package func write(to writer: inout ByteWriter) {
+        writer.write(array: least)
+        writer.write(array: greatest)
+    }
+
+    package var byteCount: Int { (least.count + greatest.count) * MemoryLayout<Entry>.stride + 64 }
+
+    /// All the block's rows that tie with `cutoff` or beat it, or nil if there may be more than these.
+    package func all(reaching cutoff: Double, descends: Bool) -> ArraySlice<Entry>? {
+        let entries = (descends ? greatest : least).prefix { descends ? $0.value >= cutoff : $0.value <= cutoff }
+        return entries.count < Self.count ? entries : nil
+    }
+}
+
+/// The few texts of a block that come first when it is sorted by one field in one direction.
+///
+/// Unlike ``TopRows`` they are never saved, since the order of text depends on the user's language.
+package struct TopTexts: Sendable {
+    struct Key: Hashable, Sendable {
+        let field: ColumnKey
+        let descends: Bool
+    }
+
+    private static let count = 16
+
+    /// In order, each with its code in the block's column.
+    package let entries: [(text: String, code: UInt16)]
+
+    init(of strings: StringBuffer, descends: Bool) {
+        let first = strings.indices.least(Self.count) { one, other in
+            let order = strings.withBytes(of: one) { one in
+                strings.withBytes(of: other) { TextOrder.compare(utf8: one, $0) }
+            }
+            return order == (descends ? .orderedDescending : .orderedAscending)
+        }
+        entries = first.map { (strings[$0], UInt16($0 + 1)) }
+    }
+
+    /// The codes of all the block's texts that come before some point of the list, or nil if there may be more.
+    package func codes(while isBefore: (String) -> Bool) -> [UInt16]? {
+        let codes = entries.prefix { isBefore($0.text) }.map(\.code)
+        return codes.count < Self.count ? codes : nil
+    }
+}

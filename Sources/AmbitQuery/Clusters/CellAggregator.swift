@@ -1,0 +1,62 @@
+import AmbitIndex
+
+/// Counts places per cell of a grid, in the view and in a margin around it. It is given all that pass the filters.
+struct CellAggregator: Aggregator {
+    /// A cell may come in several pieces, which ``Clustering`` adds up.
+    private(set) var cells: [Cell] = []
+    private let grid: CellGrid
+    private let layer: Int
+    /// Tells which of the places are in view.
+    private let box: Matcher?
+
+    init(on grid: CellGrid, for selection: Selection) {
+        (self.grid, layer, box) = (grid, selection.layer, selection.box)
+    }
+
+    /// Whether it has given up, having found far more cells than markers could stand for.
+    private(set) var hasTooManyCells = false
+
+    func needs(_ node: SummaryTree.Node) -> Bool { grid.touches(node.extent) }
+
+    mutating func add(node position: Int, of index: LayerIndex) -> Bool {
+        let (node, inView) = (index.tree.nodes[position], box?.match(at: position) ?? .allRows)
+        guard inView != .someRows else { return false }
+        if let cell = grid.cell(holdingAllOf: node, layer: layer, isInView: inView == .allRows) {
+            cells.append(cell)
+            return true
+        }
+        guard node.isLeaf, grid.isCoarse, case let sums = index.blocks[node.block].cellSums, !sums.isEmpty else {
+            return false
+        }
+        grid.count(sums, isInView: inView == .allRows, layer: layer, block: node.block, into: &cells)
+        return true
+    }
+
+    mutating func add(_ block: SelectedBlock) throws {
+        guard !hasTooManyCells else { return }
+        let inView = box?.match(at: block.node) ?? .allRows
+        if grid.isCoarse, inView != .someRows,
+            var cell = grid.cell(
+                holdingAllOf: block.index.tree.nodes[block.node], layer: layer, isInView: inView == .allRows),
+            let (_, order, ranks) = try block.sortedRun()
+        {
+            guard !ranks.isEmpty, case let sum = order.pointSum(of: ranks) else { return }
+            (cell.count, cell.sumX, cell.sumY, cell.sample.row) = (
+                ranks.count, UInt64(sum.x), UInt64(sum.y), Cell.firstMatchingRow
+            )
+            if cells.last?.key == cell.key { cells[cells.count - 1].add(cell) } else { cells.append(cell) }
+            return
+        }
+        guard case let rows = try block.rows(), !rows.isEmpty else { return }
+        let visible =
+            try inView == .noRows
+            ? RowMask(none: rows.rowCount) : inView == .allRows ? rows : box?.rows(ofBlock: block.position) ?? rows
+        try grid.count(rows, inView: visible, of: block, layer: layer, into: &cells)
+        hasTooManyCells = cells.count > grid.cellLimit
+    }
+
+    mutating func merge(_ other: CellAggregator) {
+        cells += other.cells
+        hasTooManyCells = hasTooManyCells || other.hasTooManyCells
+    }
+}

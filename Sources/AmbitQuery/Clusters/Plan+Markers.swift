@@ -1,0 +1,145 @@
+import AmbitIndex
+import AmbitSupport
+
+/// Names a cluster by its zoom and its seed's cell, which depend on no view and no launch.
+struct ClusterName: LosslessStringConvertible {
+    /// At this zoom the world is one cell.
+    static let coarsestZoom = -3
+
+    let zoom: Int
+    let column: Int
+    let row: Int
+
+    var description: String { "c\(zoom).\(column).\(row)" }
+}
+
+extension ClusterName {
+    init?(_ description: String) {
+        let parts = description.dropFirst().split(separator: ".").compactMap { Int($0) }
+        guard parts.count == 3, (Self.coarsestZoom...Int(Viewport.maximumZoom)).contains(parts[0]),
+            parts[1...].allSatisfy((0..<1 << (parts[0] + 3)).contains)
+        else { return nil }
+        self.init(zoom: parts[0], column: parts[1], row: parts[2])
+        guard self.description == description else { return nil }
+    }
+}
+
+extension Plan {
+    /// The markers of a view, and how many zoom levels had to be given up to keep within the budget.
+    package func markers(in layers: [SelectedLayer], viewport: Viewport, budget: Int) -> Planned<
+        (markers: [PlaceMarker], droppedLevels: Int)
+    > {
+        let selections = layers.of(.places).map(\.selection)
+        // Just short of a whole zoom, its grid still leaves markers 38 points apart.
+        let finest = Int(viewport.zoom + 0.2)
+        // A cluster holds at most 25 cells, so this many cannot fit the budget.
+        let cellLimit = max(8192, min(budget, 1 << 24) * 32)
+        var grid = CellGrid(around: viewport.bounds, zoom: finest, margin: Clustering.usualMargin, cellLimit: cellLimit)
+        var counted = cells(on: grid, of: selections)
+        return answer { [self] in
+            // The first count nearly always serves. A coarser grid or a wider margin takes a further walk.
+            while true {
+                let clusters = try counted.get().map { Clustering($0, on: grid).clustersInView() }
+                var (zoom, margin) = (grid.zoom, grid.margin)
+                switch clusters {
+                case let clusters?? where clusters.count <= budget || zoom == ClusterName.coarsestZoom:
+                    return (try markers(of: clusters, on: grid, among: selections), finest - zoom)
+                case .some(nil): margin *= 2
+                default: zoom -= 1
+                }
+                grid = CellGrid(around: viewport.bounds, zoom: zoom, margin: margin, cellLimit: cellLimit)
+                counted = cells(on: grid, of: selections)
+            }
+        }
+    }
+
+    /// Finds a cluster again from its id, among places that are selected without a box.
+    ///
+    /// - Returns: The same layers with only its places selected, how many those are, and the first zoom at which they
+    ///   are in more than one marker. Nil if there is no such cluster.
+    func cluster(_ id: String, in layers: [SelectedLayer]) throws -> (
+        layers: [SelectedLayer], count: Int, openingZoom: Int?
+    )? {
+        guard let name = ClusterName(id) else { return nil }
+        let (selections, seed) = (
+            layers.map(\.selection), CellSet(level: name.zoom + 3, members: [(name.column, name.row)])
+        )
+        guard let cluster = try clusters(touching: seed, among: selections).first,
+            seed.contains(column: cluster.seed.column, row: cluster.seed.row)
+        else { return nil }
+        let cells = CellSet(level: seed.level, members: cluster.members.map { ($0.column, $0.row) })
+        let narrowed = try layers.map { layer in
+            let filters = try layer.selection.filters + [Matcher(.inCells(cells), on: layer.index)]
+            return SelectedLayer(
+                schema: layer.schema,
+                selection: Selection(layer: layer.schema.id, index: layer.index, filters: filters, box: nil))
+        }
+        var occupied = cells
+        for zoom in stride(from: name.zoom + 1, through: Int(Viewport.maximumZoom), by: 1) {
+            let area = occupied.subdivided
+            let clusters = try clusters(touching: area, among: selections)
+            guard clusters.count == 1 else { return (narrowed, cluster.count, zoom) }
+            occupied = CellSet(
+                level: area.level, members: clusters[0].members.map { ($0.column, $0.row) }.filter(area.contains))
+        }
+        return (narrowed, cluster.count, nil)
+    }
+
+    /// Nil if there are more than the grid's limit.
+    private func cells(on grid: CellGrid, of selections: [Selection]) -> Planned<[Cell]?> {
+        let parts = selections.map { add(CellAggregator(on: grid, for: $0), over: $0.withoutBox) }
+        return answer { parts.contains(where: \.result.hasTooManyCells) ? nil : parts.flatMap(\.result.cells) }
+    }
+
+    private func clusters(touching area: CellSet, among selections: [Selection]) throws -> [Cluster] {
+        var margin = Clustering.usualMargin
+        while true {
+            let grid = CellGrid(around: area, margin: margin)
+            var found = try cells(on: grid, of: selections).get() ?? []
+            for index in found.indices {
+                found[index].isInView = area.contains(column: found[index].column, row: found[index].row)
+            }
+            if let clusters = Clustering(found, on: grid).clustersInView() { return clusters }
+            margin *= 2
+        }
+    }
+
+    private func markers(of clusters: [Cluster], on grid: CellGrid, among selections: [Selection]) throws
+        -> [PlaceMarker]
+    {
+        let layers = Dictionary(uniqueKeysWithValues: selections.map { ($0.layer, $0) })
+        var lone: [RecordID] = []
+        let markers = try clusters.map { cluster -> PlaceMarker? in
+            let (seed, count) = (cluster.seed, UInt64(cluster.count))
+            var coordinate = cluster.position.roundedCoordinate
+            // Only places on one spot, or very nearly, have sums that divide evenly. Their marker goes exactly there.
+            if seed.count == cluster.count, seed.sumX % count == 0, seed.sumY % count == 0,
+                let selection = layers[seed.sample.layer]
+            {
+                var row = seed.sample.row
+                if row == Cell.firstMatchingRow {
+                    row = try selection.withoutBox.rows(ofBlock: seed.sample.block).first ?? 0
+                }
+                let (index, block) = (selection.index, selection.index.blocks[seed.sample.block])
+                guard count > 1 else {
+                    lone.append(RecordID(layer: selection.layer, row: try index.column(.id, of: block).ids[row]))
+                    return nil
+                }
+                let point = try GridPoint(
+                    x: index.column(.x, of: block).grid[row], y: index.column(.y, of: block).grid[row]
+                ).mapPoint
+                if max(abs(point.x - cluster.position.x), abs(point.y - cluster.position.y)) < 1 / grid.steps {
+                    coordinate = try index.points(ofBlock: seed.sample.block)(row).coordinate
+                }
+            }
+            let name = ClusterName(zoom: grid.zoom, column: seed.column, row: seed.row)
+            return PlaceMarker(id: name.description, coordinate: coordinate, count: cluster.count)
+        }
+        var labels = try snapshot.labels(of: lone)[...]
+        return try markers.map { marker in
+            if let marker { return marker }
+            guard let place = labels.popFirst(), let coordinate = place.coordinate else { throw DamagedIndex() }
+            return PlaceMarker(id: place.id.description, coordinate: coordinate, count: 1, name: place.name)
+        }
+    }
+}

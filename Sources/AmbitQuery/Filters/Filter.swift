@@ -1,0 +1,120 @@
+import AmbitSupport
+
+/// A condition on the fields of records of type `Row`.
+///
+/// A filter made of key paths means what the same Swift means. In one that is read from text, as in SQL, a comparison
+/// with a missing value is neither true nor false, so neither it nor its negation holds.
+public struct Filter<Row>: Hashable, Sendable {
+    let expression: FilterExpression
+
+    init(_ expression: FilterExpression) { self.expression = expression }
+
+    /// Reads the comparison part of OGC CQL2 text, as in `price >= 20 AND "Life_Form" IN ('Tree', 'Shrub')`.
+    public init(parsing text: String) throws {
+        guard text.utf8.count <= 100_000 else {
+            throw AmbitError(.invalidRequest, "The filter has \(text.utf8.count.grouped) bytes; the limit is 100,000.")
+        }
+        var parser = try FilterParser(text)
+        expression = try parser.parse()
+    }
+}
+
+extension Filter {
+    package init(field: String, among values: [FieldValue]) {
+        let listed = FilterExpression.oneOf(field: field, values.filter { $0 != .null })
+        self.init(values.contains(.null) ? .or([listed, .isNull(field: field)]) : listed)
+    }
+}
+
+indirect enum FilterExpression: Hashable, Sendable {
+    case and([FilterExpression])
+    case or([FilterExpression])
+    case not(FilterExpression)
+    case comparison(field: String, Relation, FieldValue)
+    case fields(String, Relation, String)
+    case oneOf(field: String, [FieldValue])
+    case like(field: String, pattern: String, ignoresCase: Bool)
+    case isNull(field: String)
+    case isUnplaced
+    case property(PropertyTest)
+    /// Holds throughout a layer that lacks one of its fields, or has it with another type.
+    case whereApplicable(FilterExpression, FieldType)
+
+    var fieldNames: [String] {
+        switch self {
+        case .and(let parts), .or(let parts): parts.flatMap(\.fieldNames)
+        case .not(let part): part.fieldNames
+        case .property(let test): [test.property.name]
+        case .whereApplicable, .isUnplaced: []
+        case .fields(let one, _, let other): [one, other]
+        case .comparison(let field, _, _), .oneOf(let field, _), .like(let field, _, _), .isNull(let field): [field]
+        }
+    }
+
+    /// Its top-level `AND` terms, with those that test the same fields put together. A plan makes one condition of each,
+    /// so the two ends of a slider become one range.
+    var terms: [FilterExpression] {
+        func conjuncts(of expression: FilterExpression) -> [FilterExpression] {
+            if case .and(let parts) = expression { parts.flatMap(conjuncts) } else { [expression] }
+        }
+        let all = conjuncts(of: self)
+        let groups = Dictionary(grouping: all.indices) { index -> [String] in
+            if case .whereApplicable(let part, _) = all[index] {
+                part.fieldNames.uniqued()
+            } else {
+                all[index].fieldNames.uniqued()
+            }
+        }
+        return groups.values.sorted { $0[0] < $1[0] }.map { $0.count == 1 ? all[$0[0]] : .and($0.map { all[$0] }) }
+    }
+
+    /// The properties that it names by key path.
+    var properties: [StoredProperty] {
+        switch self {
+        case .and(let parts), .or(let parts): parts.flatMap(\.properties)
+        case .not(let part): part.properties
+        case .property(let test): [test.property]
+        default: []
+        }
+    }
+}
+
+/// The orders of two values for which a comparison holds.
+struct Relation: OptionSet, Hashable {
+    let rawValue: UInt8
+
+    static let less = Relation(rawValue: 1)
+    static let equal = Relation(rawValue: 2)
+    static let greater = Relation(rawValue: 4)
+
+    var negated: Relation { Relation(rawValue: rawValue ^ 7) }
+
+    /// The relation with its two sides swapped.
+    var mirrored: Relation { Relation(rawValue: rawValue & 2 | (rawValue & 1) << 2 | rawValue >> 2) }
+
+    func holds<Value: Comparable>(_ one: Value, _ other: Value) -> Bool {
+        contains(one == other ? .equal : one < other ? .less : .greater)
+    }
+}
+
+// The filters behind a panel's controls. They leave alone a layer without the field, so pins stay among the plants.
+extension Filter where Row == Record {
+    /// Null among the values stands for the records that have none.
+    package static func facet(_ field: Layer.Field, in values: [FieldValue]) -> Filter {
+        let listed = FilterExpression.oneOf(field: field.name, values.filter { $0 != .null })
+        return Filter(
+            .whereApplicable(values.contains(.null) ? .or([listed, .isNull(field: field.name)]) : listed, field.type))
+    }
+
+    /// Both ends are included.
+    package static func facet(_ field: Layer.Field, from low: Double?, to high: Double?) -> Filter {
+        let ends: [(Relation, Double?)] = [([.greater, .equal], low), ([.less, .equal], high)]
+        let parts = ends.compactMap { relation, end in
+            end.map { FilterExpression.comparison(field: field.name, relation, .number($0)) }
+        }
+        return Filter(.whereApplicable(.and(parts), field.type))
+    }
+
+    /// Holds for places without a position.
+    package static var unplaced: Filter { Filter(.isUnplaced) }
+}

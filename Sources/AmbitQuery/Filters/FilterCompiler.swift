@@ -1,0 +1,108 @@
+import AmbitIndex
+import Foundation
+
+/// Turns a filter into a condition on one layer's index. A field that the layer lacks is missing in every record.
+struct FilterCompiler {
+    let schema: any SourceLayer
+    let index: LayerIndex
+
+    /// Negation is pushed down to the comparisons, which keeps SQL's rule that a missing value passes neither way.
+    func condition(for expression: FilterExpression, negated: Bool = false) throws -> Condition {
+        switch expression {
+        case .not(let part): return try condition(for: part, negated: !negated)
+        case .and(let parts):
+            return try (negated ? Condition.any : Condition.joining)(
+                parts.map { try condition(for: $0, negated: negated) })
+        case .or(let parts):
+            return try (negated ? Condition.all : Condition.any)(parts.map { try condition(for: $0, negated: negated) })
+        case .whereApplicable(let part, let type):
+            let applies = part.fieldNames.allSatisfy { schema.field(named: $0)?.type == type }
+            return applies ? try condition(for: part, negated: negated) : negated ? .never : .always
+        case .property(let test): return try condition(for: test, negated: negated)
+        case .isUnplaced: return schema.kind == .places ? .hasPosition(negated) : negated ? .always : .never
+        case .isNull(let name):
+            guard let field = schema.field(named: name) else { return negated ? .never : .always }
+            return negated ? .isPresent(field.key) : .isMissing(field.key)
+        case .comparison(let name, let relation, let value):
+            return try schema.field(named: name).map { try compare($0, negated ? relation.negated : relation, value) }
+                ?? .never
+        case .oneOf(let name, let values):
+            return try schema.field(named: name).map { try membership($0, in: values, negated: negated) } ?? .never
+        case .like(let name, let text, let ignoresCase):
+            guard let field = schema.field(named: name) else { return .never }
+            guard field.type == .text else { throw mismatch(field, "matched with LIKE") }
+            let pattern = LikePattern(text, ignoresCase: ignoresCase)
+            return .text(field.key, TextTest { pattern.matches($0) != negated })
+        case .fields(let oneName, let relation, let otherName):
+            guard let one = schema.field(named: oneName), let other = schema.field(named: otherName) else {
+                return .never
+            }
+            guard one.type == other.type else {
+                throw mismatch(one, "compared with \(other.name.quoted), which holds \(other.type.noun)")
+            }
+            let relation = negated ? relation.negated : relation
+            return .fields(
+                one.key, other.key, less: relation.contains(.less), equal: relation.contains(.equal),
+                greater: relation.contains(.greater))
+        }
+    }
+
+    /// Holds from one time until just before another.
+    func condition(from: Date?, to: Date?) -> Condition {
+        let times = NumberFilter(schema.timeField)
+        let ends: [(Relation, Date?)] = [([.greater, .equal], from), (.less, to)]
+        return .joining(
+            ends.compactMap { relation, date in
+                guard let date else { return nil }
+                // Times are kept to the microsecond, but for those of a developer's type.
+                let remainder = schema.timeField.storesRemainders ? (try? StoredValue(encoding: date))?.remainder : nil
+                let seconds = ExactNumber(rounded: Timestamp(date).seconds, remainder: remainder ?? 0)
+                return seconds.rounded.isNaN ? .never : times.condition(relation, .number(seconds))
+            })
+    }
+
+    func compare(_ field: IndexedField, _ relation: Relation, _ value: FieldValue) throws -> Condition {
+        if field.type == .text {
+            // Codes such as 10001 are equal as text, but as text they do not sort as numbers do.
+            guard
+                value.string != nil || value.type == .time
+                    || value.double?.isNaN != true && (relation == .equal || relation == [.less, .greater])
+            else {
+                throw mismatch(field, value)
+            }
+            let text = value.spelled
+            let test = TextTest {
+                relation.holds($0, text)
+            } mayPass: {
+                relation.holds($0.lowerBound, text) || relation.holds($0.upperBound, text) || $0.contains(text)
+            }
+            return .text(field.key, test)
+        }
+        return try NumberFilter(field).condition(relation, operand(value, for: field))
+    }
+
+    func membership(_ field: IndexedField, in values: [FieldValue], negated: Bool) throws -> Condition {
+        if field.type == .text {
+            let strings = Set(values.map(\.spelled))
+            return .text(field.key, TextTest { strings.contains($0) != negated })
+        }
+        return try NumberFilter(field).condition(
+            among: values.map { try operand($0, for: field) }, negated: negated)
+    }
+
+    func operand(_ value: FieldValue, for field: IndexedField) throws -> NumberFilter.Operand {
+        guard let operand = NumberFilter.Operand(value, as: field.type) else { throw mismatch(field, value) }
+        return operand
+    }
+
+    private func mismatch(_ field: IndexedField, _ value: FieldValue) -> AmbitError {
+        let hint = field.type == .time ? "; expected ISO 8601, such as '2024-03-09'" : ""
+        return mismatch(field, "compared with \(value.string?.quoted ?? value.spelled)\(hint)")
+    }
+
+    private func mismatch(_ field: IndexedField, _ use: String) -> AmbitError {
+        AmbitError(
+            .wrongType, about: field.name,
+            "The field \(field.name.quoted) of \(schema.name.quoted) holds \(field.type.noun), so it cannot be \(use).")
+    }
+}

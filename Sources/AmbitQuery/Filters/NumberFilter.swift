@@ -1,0 +1,143 @@
+import AmbitIndex
+
+/// Turns comparisons with a field of numbers, times or booleans into conditions on the index.
+///
+/// The index holds one `Double` for each value, which nearly always settles a comparison. Where it cannot, a second
+/// column decides: the digits that a large integer has lost, or the clock on which a time was written.
+struct NumberFilter {
+    /// What a field is compared with.
+    enum Operand: Hashable {
+        case number(ExactNumber)
+        /// A whole day on each record's own clock, by its midnight in seconds since 1970.
+        case day(Double)
+    }
+
+    static let dayLength = 86_400.0
+
+    private let key: ColumnKey
+    private let storesRemainders: Bool
+
+    init(_ field: IndexedField) { (key, storesRemainders) = (field.key, field.storesRemainders) }
+
+    func condition(_ relation: Relation, _ operand: Operand) -> Condition {
+        let (extent, isSettled) = (operand.extent, isSettled(operand))
+        let isClosed = isSettled && relation.contains(.equal)
+        var ranges: [ClosedRange<Double>] = []
+        if relation.contains(.less) {
+            ranges.append(-.infinity...(isClosed ? extent.upperBound : extent.lowerBound.nextDown))
+        }
+        if relation.contains(.greater) {
+            ranges.append((isClosed ? extent.lowerBound : extent.upperBound.nextUp)...(.infinity))
+        }
+        if isSettled { return .number(key, in: relation == .equal ? [extent] : ranges) }
+        let near: Condition
+        switch operand {
+        case .number(let number):
+            near = .refined(key, in: [extent], by: key.remainders) {
+                relation.holds(ExactNumber(rounded: $0, remainder: $1), number)
+            }
+        case .day(let midnight):
+            near = .refined(key, in: [extent], by: key.utcOffsets) {
+                relation.holds(Self.midnight(before: $0 + $1), midnight)
+            }
+        }
+        return .any([.number(key, in: ranges), near])
+    }
+
+    func condition(among operands: [Operand], negated: Bool) -> Condition {
+        let all = Set(operands)
+        let settled = Self.union(all.filter(isSettled).map(\.extent))
+        var parts = [Condition.number(key, in: negated ? Self.gaps(between: settled) : settled)]
+        let numbers = all.filter { !$0.isDay && !isSettled($0) }
+        if !numbers.isEmpty {
+            parts.append(
+                test(near: numbers, by: key.remainders, negated: negated) {
+                    .number(ExactNumber(rounded: $0, remainder: $1))
+                })
+        }
+        if case let days = all.filter(\.isDay), !days.isEmpty {
+            parts.append(
+                test(near: days, by: key.utcOffsets, negated: negated) { .day(Self.midnight(before: $0 + $1)) })
+        }
+        return parts.count == 1 ? parts[0] : negated ? .all(parts) : .any(parts)
+    }
+
+    /// Whether the row is one of `operands`. `identify` gives what it is, from its value and its second column.
+    private func test(
+        near operands: Set<Operand>, by detail: ColumnKey, negated: Bool,
+        identify: @escaping (Double, Double) -> Operand
+    ) -> Condition {
+        let extents = Self.union(operands.map(\.extent))
+        let near = Condition.refined(key, in: extents, by: detail) { operands.contains(identify($0, $1)) != negated }
+        return negated ? .any([.number(key, in: Self.gaps(between: extents)), near]) : near
+    }
+
+    /// Whether the indexed value alone tells how any row compares with the operand.
+    private func isSettled(_ operand: Operand) -> Bool {
+        guard case .number(let number) = operand else { return false }
+        return number.rounded.isInfinite
+            || number.remainder == 0 && !storesRemainders && !ExactNumber.mayBeRoundedInteger(number.rounded)
+    }
+
+    private static func midnight(before clock: Double) -> Double { (clock / dayLength).rounded(.down) * dayLength }
+
+    /// The same values, as ranges that ascend and do not overlap.
+    private static func union(_ ranges: [ClosedRange<Double>]) -> [ClosedRange<Double>] {
+        var union: [ClosedRange<Double>] = []
+        for range in ranges.sorted(by: { $0.lowerBound < $1.lowerBound }) {
+            if let last = union.last, last.overlaps(range) {
+                union[union.count - 1] = last.lowerBound...max(last.upperBound, range.upperBound)
+            } else {
+                union.append(range)
+            }
+        }
+        return union
+    }
+
+    private static func gaps(between ranges: [ClosedRange<Double>]) -> [ClosedRange<Double>] {
+        let starts: [Double] = [-.infinity] + ranges.map(\.upperBound.nextUp)
+        let ends: [Double] = ranges.map(\.lowerBound.nextDown) + [.infinity]
+        return zip(starts, ends).filter { $0 <= $1 }.map { $0...$1 }
+    }
+}
+
+extension NumberFilter.Operand {
+    /// Nil if a field of that type cannot be compared with the value.
+    init?(_ value: FieldValue, as type: FieldType) {
+        let read: FieldValue?
+        switch (type, value) {
+        case (.time, .time(let date)): read = .number(Timestamp(date).seconds)
+        case (.time, .text(let text)):
+            guard let time = Timestamp(iso: text) else { return nil }
+            // A date alone has ten characters.
+            self = text.count <= 10 ? .day(time.seconds) : .number(ExactNumber(rounded: time.seconds))
+            return
+        case (.boolean, .boolean(let truth)), (.number, .boolean(let truth)): read = .integer(truth ? 1 : 0)
+        case (.boolean, .text(let text)): read = Bool(text.lowercased()).map { .integer($0 ? 1 : 0) }
+        case (.number, .text(let text)):
+            read = Int64(wholeNumber: text).map(FieldValue.integer) ?? Double(text).map(FieldValue.number)
+        default: read = value
+        }
+        guard let number = read?.exactNumber, !number.rounded.isNaN else { return nil }
+        self = .number(number)
+    }
+
+    fileprivate var isDay: Bool { if case .day = self { true } else { false } }
+
+    /// The indexed values of all the rows that may equal it. No clock is a whole day from UTC.
+    fileprivate var extent: ClosedRange<Double> {
+        switch self {
+        case .number(let number): number.rounded...number.rounded
+        case .day(let midnight): (midnight - NumberFilter.dayLength)...(midnight + 2 * NumberFilter.dayLength)
+        }
+    }
+}
+
+extension Int64 {
+    /// Reads an integer, even one that is written with a fraction of zeros, without rounding it through a `Double`.
+    init?(wholeNumber text: String) {
+        let whole = text.prefix { $0 != "." }
+        guard text.dropFirst(whole.count + 1).allSatisfy({ $0 == "0" }) else { return nil }
+        self.init(whole)
+    }
+}

@@ -1,0 +1,40 @@
+extension Query {
+    /// The view that the map is drawn for. Without a viewport, that is the whole world.
+    package var drawnViewport: Viewport {
+        viewport.map { Viewport(bounds: $0.bounds, zoom: min($0.zoom, Viewport.maximumZoom)) }
+            ?? Viewport(bounds: .world, zoom: 2)
+    }
+}
+
+extension Plan {
+    /// Asks for each part of a frame, and puts them together.
+    package func frame(_ query: Query<some Any>) throws -> Planned<Frame<Record>> {
+        let (layers, viewport) = (try select(query), query.drawnViewport)
+        let (places, fixes, shapes) = (
+            count(in: layers.of(.places)), count(in: layers.of(.track)), count(in: layers.of(.shapes))
+        )
+        let measure = try measure(query, in: layers)
+        let categories = try categories(query, in: layers)
+        let markers = markers(in: layers, viewport: viewport, budget: query.markerBudget)
+        let dots = query.dotLimit > 0 ? dots(in: layers, limit: query.dotLimit) : nil
+        let drawing = drawing(of: layers, viewport: viewport, budget: query.vertexBudget)
+        let page = try page(query, in: layers)
+
+        return answer { [self] in
+            var frame = Frame<Record>()
+            (frame.count, frame.fixCount, frame.shapeCount) = try (places.get(), fixes.get(), shapes.get())
+            if let (summary, histogram) = try measure?.get() { (frame.summary, frame.histogram) = (summary, histogram) }
+            frame.categories = try categories.get()
+            let (marked, drawn) = try (markers.get(), drawing.get())
+            (frame.markers, frame.lines, frame.shapes) = (marked.markers, drawn.lines, drawn.shapes)
+            frame.zoom = viewport.zoom - Double(max(marked.droppedLevels, drawn.droppedLevels))
+            frame.dots = try (dots?.get() ?? []).map {
+                PlaceMarker(id: $0.id.description, coordinate: $0.coordinate, count: 1)
+            }
+            (frame.flaggedCount, frame.flaggedFixes) = try flaggedFixes(in: layers, limit: query.flaggedLimit)
+            let list = try page.get()
+            (frame.rows, frame.nextPage) = (list.rows, list.nextPage)
+            return frame
+        }
+    }
+}

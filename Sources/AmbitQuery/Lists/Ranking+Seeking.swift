@@ -1,0 +1,63 @@
+import AmbitIndex
+import AmbitSupport
+
+extension Ranking {
+    private static let sampleSize = 20_000
+
+    /// The record at `offset` in a list of about `total`, without sorting all that come before it.
+    ///
+    /// A sorted sample gives two ranks that very likely lie on either side. One scan then counts what is before the
+    /// first, and collects the few that are between them.
+    func rank(at offset: Int, ofAbout total: Int) throws -> Rank? {
+        guard offset >= Self.sampleSize / 4 else { return try first(offset + 1, after: nil).dropFirst(offset).first }
+        let threshold = UInt64.max / UInt64(max(1, total / Self.sampleSize))
+        let sample = try scan(from: nil, to: nil, sampledBelow: threshold).kept.sorted()
+        let middle = Int(min(1, Double(offset) / Double(max(1, total))) * Double(sample.count))
+        for margin in [300, 3000, sample.count + 1] {
+            let low = middle - margin >= 0 ? sample[middle - margin] : nil
+            let high = middle + margin < sample.count ? sample[middle + margin] : nil
+            let (before, between) = try scan(from: low, to: high)
+            if between.indices.contains(offset - before) { return between.sorted()[offset - before] }
+            if high == nil, offset >= before { break }
+        }
+        return nil
+    }
+
+    /// Counts the selected records before `low`, and keeps those from there to `high` whose ids hash to `threshold` or less.
+    private func scan(from low: Rank?, to high: Rank?, sampledBelow threshold: UInt64 = .max) throws -> (
+        before: Int, kept: [Rank]
+    ) {
+        var (before, kept) = (0, [Rank]())
+        for list in lists {
+            let (selection, index) = (list.selection, list.selection.index)
+            let parts = try parallelMap(selection.blocks, ifMoreThan: 32) { position in
+                let block = index.blocks[position]
+                let field = try list.field?.values(ofBlock: position)
+                var (rows, before, kept) = (try selection.rows(ofBlock: position), 0, [Rank]())
+                // Nearly all numbers are plainly on one side or the other, and need no rank.
+                if case .numbers(let values) = field?.column, let first = low?.rounded, let last = high?.rounded {
+                    var earlier = RowMask(
+                        values, from: descends ? first.nextUp : -.infinity, to: descends ? .infinity : first.nextDown)
+                    earlier.formIntersection(rows)
+                    before = earlier.count
+                    rows.formIntersection(RowMask(values, from: min(first, last), to: max(first, last)))
+                }
+                let ids = try index.column(.id, of: block).ids
+                rows.forEachRow { row in
+                    guard scrambled(UInt64(bitPattern: ids[row])) <= threshold else { return }
+                    let id = RecordID(layer: selection.layer, row: ids[row])
+                    let rank = Rank(value: field?[row] ?? .missing, id: id, descends: descends)
+                    if let low, rank < low {
+                        before += 1
+                    } else if high.map({ rank <= $0 }) ?? true {
+                        kept.append(rank)
+                    }
+                }
+                return (before, kept)
+            }
+            before += parts.reduce(0) { $0 + $1.0 }
+            kept += parts.flatMap(\.1)
+        }
+        return (before, kept)
+    }
+}

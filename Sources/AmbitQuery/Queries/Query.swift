@@ -1,0 +1,189 @@
+import Foundation
+
+/// A question about a store or an array, whose answer is a ``Frame`` with rows of type `Row`.
+///
+/// `Query<Record>()` asks for everything, everywhere. Each property narrows the question or shapes the answer.
+public struct Query<Row>: Hashable, Sendable {
+    /// What the map shows. Nil means everywhere, records without a position included.
+    public var viewport: Viewport?
+    /// The names of the layers to look in. Nil means all of them.
+    public var layers: [String]?
+    /// The condition that records must meet.
+    public var filter: Filter<Row>?
+    /// Words that must each start a word in one of a record's text fields, whatever the case and accents.
+    public var search = ""
+    /// The earliest time that a record may have. Records without a time fail it.
+    public var from: Date?
+    /// The time that records must be before. Records without a time fail it.
+    public var to: Date?
+    /// The numeric field of the summary and the histogram.
+    public var measure: FieldName<Row>?
+    /// Whether the histogram's bins fit the values in view. Otherwise they cover the whole layer, and hold still.
+    public var fitsBinsToView = false
+    /// The field whose values are counted in ``Frame/categories``.
+    public var category: FieldName<Row>?
+    /// The order of the rows. Nil lists them in the order that they were added, layer by layer.
+    public var sort: Sort<Row>?
+    /// The most rows to list. The default is 50.
+    public var limit = 50
+    /// When no more than this many places are in view, the frame also has each one as a dot. The default is 0.
+    public var dotLimit = 0
+    /// The most flagged fixes that the frame gives, besides counting them. The default is 0.
+    public var flaggedLimit = 0
+    /// The most markers that the frame may have. The default of 300 suits 1280 by 800 points.
+    public var markerBudget = 300
+    /// The most vertices that its lines and shapes may have together. The default is 20,000.
+    public var vertexBudget = 20_000
+    /// Whether ``search`` looks at nothing but the name.
+    package var searchesNamesOnly = false
+    /// By a layer's number, the seconds since 1970 that take the place of ``from`` and ``to`` there, as local days do.
+    package var timeRanges: [Int: [ClosedRange<Double>]] = [:]
+    /// By layer number, when the filter's bare dates start and end. In other layers each record's own clock decides.
+    package var localMidnights: [Int: LocalMidnights] = [:]
+    /// Turns a record into a row. The type of the rows decides how, so it plays no part in comparing queries.
+    let decode: RowDecoding<Row>
+
+    package init(
+        viewport: Viewport?, layers: [String]?, filter: Filter<Row>?, decode: @escaping @Sendable (Record) throws -> Row
+    ) {
+        (self.viewport, self.layers, self.filter, self.decode) = (viewport, layers, filter, RowDecoding(row: decode))
+    }
+
+    /// The fields that it filters, sorts, measures or counts by.
+    package var fieldNames: [String] {
+        (filter?.expression.fieldNames ?? []) + [measure, category, sort?.field].compactMap { $0?.name }
+    }
+
+    /// The fields that its filter names in text, and not by key paths.
+    package var parsedFieldNames: [String] {
+        let byKeyPath = Set((filter?.expression.properties ?? []).map(\.name))
+        return (filter?.expression.fieldNames ?? []).filter { !byKeyPath.contains($0) }
+    }
+
+    func checkNumbers() throws {
+        func require(_ holds: Bool, _ message: @autoclosure () -> String) throws {
+            if !holds { throw AmbitError(.invalidRequest, message()) }
+        }
+        if let viewport = viewport {
+            let (box, zoom) = (viewport.bounds, viewport.zoom)
+            try require(
+                box.isValid,
+                "The box \([box.west, box.south, box.east, box.north].map(\.spelled).joined(separator: ",")) is impossible; "
+                    + "expected west, south, east, north, with south no greater than north.")
+            try require(zoom >= 0 && zoom <= 30, "The zoom \(zoom.spelled) is outside 0...30.")
+        }
+        try require(
+            min(limit, dotLimit, flaggedLimit) >= 0,
+            "The limits on rows, dots and flagged fixes cannot be negative.")
+        try require(
+            markerBudget >= 1 && vertexBudget >= 100,
+            "A frame needs a budget of at least 1 marker and 100 vertices.")
+    }
+
+    /// Refuses a key path that cannot be sorted, measured or counted, or with `stored` one that no column could hold.
+    package func checkProperties(stored: Bool) throws {
+        let named = [measure, category, sort?.field].compactMap { $0?.property }
+        if let property = (named + (filter?.expression.properties ?? [])).first(where: { stored && !$0.isStored }) {
+            throw AmbitError(
+                .unknownField, about: property.name,
+                "A query cannot use \\\(Row.self).\(property.name); expected a stored property of \(Row.self) itself, which it encodes unchanged."
+            )
+        }
+        if let property = named.first(where: { $0.type == Data.self || $0.type == Coordinate.self }) {
+            throw property.refusal("holds \(property.type), which cannot be sorted, measured or counted")
+        }
+        if let property = sort?.field.property, !property.isSortable {
+            throw property.refusal("cannot be sorted, since \(property.type) is not Comparable")
+        }
+    }
+}
+
+struct RowDecoding<Row>: Hashable, Sendable {
+    let row: @Sendable (Record) throws -> Row
+
+    static func == (one: RowDecoding, other: RowDecoding) -> Bool { true }
+    func hash(into hasher: inout Hasher) {}
+}
+
+extension Query where Row: Codable {
+    /// Returns the query with its rows sorted by a property.
+    public func sorted(by property: KeyPath<Row, some Codable>, descending: Bool = false) -> Query {
+        var query = self
+        query.sort = Sort(FieldName(property), descending: descending)
+        return query
+    }
+
+    /// Returns the query with a summary and a histogram of a property.
+    public func measuring(_ property: KeyPath<Row, some Codable & Numeric>) -> Query { measuring(FieldName(property)) }
+
+    /// Returns the query with a summary and a histogram of an optional property.
+    public func measuring<Value: Codable & Numeric>(_ property: KeyPath<Row, Value?>) -> Query {
+        measuring(FieldName(property))
+    }
+
+    private func measuring(_ field: FieldName<Row>) -> Query {
+        var query = self
+        query.measure = field
+        return query
+    }
+}
+
+extension Query where Row == Record {
+    /// Creates a query for untyped records.
+    public init(viewport: Viewport? = nil, layers: [String]? = nil, where filter: Filter<Record>? = nil) {
+        self.init(viewport: viewport, layers: layers, filter: filter) { $0 }
+    }
+}
+
+/// Names a field of records of type `Row`.
+public struct FieldName<Row>: Hashable, Sendable {
+    /// The field's name.
+    public let name: String
+    /// The property that it stores, if it was named by a key path.
+    var property: StoredProperty?
+}
+
+extension FieldName: ExpressibleByStringLiteral, ExpressibleByUnicodeScalarLiteral,
+    ExpressibleByExtendedGraphemeClusterLiteral
+where Row == Record {
+    /// Names a field of untyped records.
+    public init(_ name: String) { self.name = name }
+
+    /// Names a field of untyped records.
+    public init(stringLiteral name: String) { self.name = name }
+}
+
+/// The order of a list. Records that lack the field come last, and ties keep the order in which they were added.
+public struct Sort<Row>: Hashable, Sendable {
+    /// The field to sort by. Text sorts as `SortDescriptor` does by default: "apple" before "Zebra", "Bed 2" before "Bed 10".
+    public var field: FieldName<Row>
+    /// Whether the greatest value comes first.
+    public var isDescending: Bool
+
+    /// Creates an order.
+    public init(_ field: FieldName<Row>, descending: Bool = false) {
+        self.field = field
+        isDescending = descending
+    }
+}
+
+extension FieldName where Row: Codable {
+    /// Names the field that stores a property. A query refuses a computed property, since no field stores one.
+    public init(_ property: KeyPath<Row, some Codable>) {
+        let stored = StoredProperty(property)
+        self.init(name: stored.name, property: stored)
+    }
+}
+
+extension Filter where Row == Record {
+    /// Holds where a field is one of `values`, among which may be null. Unlike text to parse, a value needs no quoting.
+    public init(_ field: FieldName<Record>, in values: some Sequence<FieldValue>) {
+        self.init(field: field.name, among: Array(values))
+    }
+}
+
+extension SourceLayer {
+    func field(_ name: FieldName<some Any>?) -> IndexedField? {
+        name.flatMap { name in name.property.map { field(storing: $0) } ?? field(named: name.name) }
+    }
+}

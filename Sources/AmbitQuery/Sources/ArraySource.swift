@@ -1,0 +1,120 @@
+import AmbitIndex
+import AmbitSupport
+import AmbitTracks
+import Foundation
+
+/// An array of your own values as one layer of places, in memory and without a file.
+///
+/// A query may filter, sort and measure by any key path. Without a sort, values are listed in the order in which they
+/// first appeared. A value's id must be unique, and its numbers finite, or queries throw.
+public final class ArraySource<Element: Identifiable & Equatable & Sendable>: LayerSource, SnapshotProvider {
+    private let layer: ArrayLayer<Element>
+    private let assigned: Locked<(values: [Element], version: Int64)>
+    /// The lock is held while the index catches up, which every query of the new values must wait for anyway.
+    private let indexed = Locked<ArraySnapshot<Element>.Contents?>(nil)
+    private let listeners = Listeners()
+    private let cache = ColumnCache(byteLimit: 64 << 20)
+    private let blockCapacity: Int
+    package let executor = QueryExecutor()
+
+    /// Creates a source.
+    ///
+    /// - Parameters:
+    ///   - values: The first values.
+    ///   - position: Where a value is, if anywhere.
+    ///   - name: What its marker is called.
+    ///   - time: What a query's `from` and `to` test.
+    ///   - fields: Names for the properties that a search looks in, or that a filter in text uses.
+    public convenience init(
+        _ values: [Element], position: @escaping @Sendable (Element) -> Coordinate?,
+        name: @escaping @Sendable (Element) -> String? = { _ in nil },
+        time: @escaping @Sendable (Element) -> Date? = { _ in nil },
+        fields: [String: PartialKeyPath<Element>] = [:]
+    ) {
+        self.init(
+            values, layer: ArrayLayer(position: position, title: name, time: time, fields: fields),
+            blockCapacity: Block.standardCapacity)
+    }
+
+    init(_ values: [Element], layer: ArrayLayer<Element>, blockCapacity: Int) {
+        (self.layer, assigned, self.blockCapacity) = (layer, Locked((values, 0)), blockCapacity)
+    }
+
+    /// The values. Setting them is cheap, from any thread. The next query indexes those that differ.
+    public var values: [Element] {
+        get { assigned.value.values }
+        set {
+            assigned.withLock { $0 = (newValue, $0.version + 1) }
+            listeners.notify()
+        }
+    }
+
+    /// Returns a query whose rows are the values themselves.
+    public func query(viewport: Viewport? = nil, where filter: Filter<Element>? = nil) -> Query<Element> {
+        Query(viewport: viewport, layers: nil, filter: filter) { record in
+            guard let value = record.storage.element?.value as? Element else {
+                throw AmbitError(
+                    .wrongType, about: record.id.description,
+                    "Record \(record.id) is not from an array of \(Element.self).")
+            }
+            return value
+        }
+    }
+
+    /// How Ambit reads the source.
+    public var snapshots: Snapshots { Snapshots(self) }
+
+    package func withSnapshot<Output>(_ body: (any Snapshot) throws -> Output) throws -> Output {
+        let cancellation = Cancellation.current
+        try cancellation?.check()
+        func setup(of rows: ArrayRows<Element>, cancellation: Cancellation?) -> IndexSetup {
+            IndexSetup(
+                kind: .places, fields: [.time], storage: rows, cache: cache, blockCapacity: blockCapacity,
+                cancellation: cancellation)
+        }
+        let contents = try indexed.withLock { indexed in
+            let (values, version) = assigned.value
+            if let indexed, indexed.version == version { return indexed }
+            let (rows, changes) = try ArrayRows.make(of: values, after: indexed?.rows, layer: layer)
+            let building = setup(of: rows, cancellation: nil)
+            let patched = try indexed.flatMap {
+                try changes.ids.isEmpty ? $0.state : LayerIndex($0.state, setup: building).applying(changes)
+            }
+            let contents = (version: version, rows: rows, state: try patched ?? building.buildInMemory())
+            indexed = contents
+            return contents
+        }
+        cache.tick()
+        let index = LayerIndex(contents.state, setup: setup(of: contents.rows, cancellation: cancellation))
+        return try body(ArraySnapshot(version: contents.version, rows: contents.rows, index: index))
+    }
+
+    package func prepare<Row>(for query: Query<Row>, needsPosition: Bool) throws {
+        try query.checkProperties(stored: false)
+        if let name = query.parsedFieldNames.first(where: { layer.field(named: $0) == nil }) {
+            throw AmbitError.unknownField(name, among: layer.fieldNames)
+        }
+    }
+
+    package func onChange(_ listener: @escaping @Sendable () -> Void) -> Subscription { listeners.add(listener) }
+}
+
+private struct ArraySnapshot<Element: Identifiable & Equatable & Sendable>: Snapshot {
+    typealias Contents = (version: Int64, rows: ArrayRows<Element>, state: IndexState)
+
+    let version: Int64
+    let rows: ArrayRows<Element>
+    let index: LayerIndex
+
+    var sourceLayers: [any SourceLayer] { [rows.layer] }
+
+    func index(ofLayer id: Int) -> LayerIndex { index }
+    func renderedRanges(ofLayer id: Int) -> [RenderedRange] { [] }
+    func labels(of ids: [RecordID]) throws -> [Record] { try records(ids) }
+
+    func records(_ ids: [RecordID]) throws -> [Record] {
+        try ids.compactMap { id in
+            try (id.layer == rows.layer.id ? rows[id.row] : nil).map { try rows.layer.record(of: $0, id: id) }
+        }
+    }
+}

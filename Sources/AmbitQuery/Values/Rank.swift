@@ -1,0 +1,49 @@
+import AmbitIndex
+
+/// Where a record stands in a sorted list. Records without a value come last, and ties keep the order of adding.
+///
+/// Its parts lie side by side, not in an enum, since a search compares thousands and must not copy them to do so.
+struct Rank: Hashable, Comparable, Sendable {
+
+    private enum Tier: Comparable {
+        case number, text, missing
+    }
+
+    private var tier = Tier.missing
+    private var number = 0.0
+    private var remainder = 0.0
+    private var text = ""
+    let id: RecordID
+    let descends: Bool
+
+    init(value: IndexValue, id: RecordID, descends: Bool) {
+        (self.id, self.descends) = (id, descends)
+        switch value {
+        case .number(let number): (tier, self.number) = (.number, number)
+        case .exact(let exact): (tier, number, remainder) = (.number, exact.rounded, exact.remainder)
+        case .text(let text): (tier, self.text) = (.text, text)
+        case .missing: break
+        }
+    }
+
+    var value: IndexValue {
+        tier == .number
+            ? IndexValue(ExactNumber(rounded: number, remainder: remainder)) : tier == .text ? .text(text) : .missing
+    }
+
+    /// The value as the index holds it, if it is a number.
+    var rounded: Double? { tier == .number ? number : nil }
+
+    /// The rank that the same record would have with another value.
+    func replacing(_ value: IndexValue) -> Rank { Rank(value: value, id: id, descends: descends) }
+
+    static func < (one: Rank, other: Rank) -> Bool {
+        if one.tier != other.tier { return one.tier < other.tier }
+        if one.number != other.number { return (one.number < other.number) != one.descends }
+        if one.remainder != other.remainder { return (one.remainder < other.remainder) != one.descends }
+        if one.tier == .text, case let order = TextOrder.compare(one.text, other.text), order != .orderedSame {
+            return (order == .orderedAscending) != one.descends
+        }
+        return one.id < other.id
+    }
+}

@@ -1,0 +1,115 @@
+import AmbitIndex
+import AmbitSupport
+import Foundation
+
+/// The reading side of a store: a pool of connections, so that a query waits neither for a writer nor for other queries.
+final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `latest`, and `condition` the connections.
+    let executor = QueryExecutor()
+    private let path: String
+    private let options: Store.Options
+
+    /// Snapshots start one at a time, so their versions are in the order of the commits.
+    private let lock = NSLock()
+    /// SQLite's `data_version` means something only to one connection. This one is asked just before and just after
+    /// another starts to read. If it has seen no commit in between, that names the state which the other has.
+    private var probe: Connection
+    private var latest: (state: StoreState, dataVersion: Int64?, schemaVersion: Int64?)
+
+    private let condition = NSCondition()
+    private var idle: [Connection] = []
+    private var busyCount = 0
+
+    init(path: String, options: Store.Options) throws {
+        (self.path, self.options) = (path, options)
+        probe = try StoreFile.connect(path: path, writes: false, busyTimeout: options.busyTimeout)
+        try StoreFile.upgradeIfNeeded(probe)
+        latest = (StoreState(Catalogue(), loader: IndexLoader(options: options)), nil, nil)
+        idle = [try connect()]
+    }
+
+    var cache: ColumnCache { lock.withLock { latest.state.loader.cache } }
+
+    /// Runs `body` against the latest committed state. It runs again if it meets a damaged index.
+    func read<Output>(_ body: (StoreSnapshot) throws -> Output) throws -> Output {
+        let cancellation = Cancellation.current
+        try cancellation?.check()
+        let connection = try checkOut { try condition.wait(unless: cancellation) }
+        var state: StoreState?
+        let connections = ConnectionGroup(connection) { [self] in state.flatMap(secondConnection) }
+        defer { connections.finish().forEach(checkIn) }
+        let begun = try begin(on: connection)
+        state = begun
+        let output = try StoreSnapshot(of: begun, on: connection, among: connections, cancellation: cancellation).run(
+            body)
+        try connection.checkFile()
+        return output
+    }
+
+    /// Starts a transaction, and returns the state that it sees.
+    private func begin(on connection: Connection) throws -> StoreState {
+        try lock.withLock {
+            if probe.isOutdated {
+                probe = try connect()
+                latest = (
+                    StoreState(Catalogue(), loader: IndexLoader(options: options, version: latest.state.version)), nil,
+                    nil
+                )
+            }
+            let before = try probe.integer("PRAGMA data_version")
+            try connection.beginReading()
+            let after = try probe.integer("PRAGMA data_version")
+            if after == latest.dataVersion { return latest.state }
+
+            try StoreFile.checkFormat(connection)
+            let schemaVersion = try connection.integer("PRAGMA schema_version")
+            var catalogue = latest.state.catalogue
+            if schemaVersion != latest.schemaVersion || catalogue.dependsOnRows {
+                catalogue = try Catalogue(reading: connection)
+            }
+            let state = StoreState(catalogue, loader: IndexLoader(after: latest.state.loader, catalogue: catalogue))
+            // After a commit in between, the state is this transaction's alone.
+            latest = (state, before == after ? after : nil, schemaVersion)
+            return state
+        }
+    }
+
+    /// A further connection for a second core, unless the store has changed since `state` or the pool has none to spare.
+    private func secondConnection(seeing state: StoreState) -> Connection? {
+        guard let connection = try? checkOut(orElse: { throw CancellationError() }) else { return nil }
+        let isSame = try? lock.withLock {
+            try connection.beginReading()
+            return try latest.state === state && probe.integer("PRAGMA data_version") == latest.dataVersion
+        }
+        if isSame != true { checkIn(connection) }
+        return isSame == true ? connection : nil
+    }
+
+    /// `wait` is called, under the lock, for as long as all the connections are in use.
+    private func checkOut(orElse wait: () throws -> Void) throws -> Connection {
+        let spare = try condition.withLock {
+            while busyCount >= 2 * QueryExecutor.limit { try wait() }
+            busyCount += 1
+            return idle.popLast()
+        }
+        if let spare, !spare.isOutdated { return spare }
+        do { return try connect() } catch {
+            condition.withLock { busyCount -= 1 }
+            throw error
+        }
+    }
+
+    private func checkIn(_ connection: Connection) {
+        let isUsable = (try? connection.endReading()) != nil
+        condition.withLock {
+            // The latest is used first, so those beneath the top few serve only in a rush.
+            if idle.count >= 4 { idle[idle.count - 4].releaseMemory() }
+            if isUsable { idle.append(connection) }
+            busyCount -= 1
+            condition.signal()
+        }
+    }
+
+    private func connect() throws -> Connection {
+        try StoreFile.connect(path: path, writes: false, busyTimeout: options.busyTimeout)
+    }
+}

@@ -1,0 +1,122 @@
+import AmbitSupport
+
+/// Reads whole records by id.
+final class RecordReader {
+    private struct LayerStatement {
+        let statement: Statement
+        /// The columns that follow the position, the name and the time.
+        let fields: [LayerSchema.Column]
+        let storage: StorageColumns
+    }
+
+    private let connection: Connection
+    private let schemas: [Int: LayerSchema]
+    private var statements: [Int: LayerStatement] = [:]
+    private var labelStatements: [Int: Statement] = [:]
+
+    private let anchors: Memo<RecordID, Coordinate?>
+
+    /// `anchors` remembers where large shapes are, which takes a pass over all their vertices to find.
+    init(_ connection: Connection, layers: [LayerSchema], anchors: Memo<RecordID, Coordinate?> = Memo()) {
+        (self.connection, self.anchors) = (connection, anchors)
+        schemas = Dictionary(uniqueKeysWithValues: layers.map { ($0.id, $0) })
+    }
+
+    /// What a place's marker needs, or nil if there is no such place.
+    func label(at id: RecordID) throws -> Record? {
+        guard let schema = schemas[id.layer] else { return nil }
+        let statement =
+            try labelStatements[schema.id]
+            ?? connection.statement(
+                "SELECT \(schema.sql(.name)), \(schema.sql("latitude")), \(schema.sql("longitude")) FROM \(schema.table) WHERE _rowid_ = ?"
+            )
+        labelStatements[schema.id] = statement
+        var label: Record?
+        try statement.withRow(id: id.row) { row in
+            label = Record(id: id, layer: schema.name)
+            label?.name = row.text(0)
+            label?.coordinate = row.coordinate(1)
+        }
+        return label
+    }
+
+    func record(at id: RecordID) throws -> Record? {
+        guard let schema = schemas[id.layer] else { return nil }
+        let prepared = try prepared(for: schema)
+        var found: Record?
+        try prepared.statement.withRow(id: id.row) { row in
+            var record = Record(id: id, layer: schema.name)
+            record.coordinate =
+                try schema.kind != .shapes
+                ? row.coordinate(0) : row.isNull(0) ? anchor(ofLarge: id, in: schema) : row.anchor(0)
+            record.name = row.text(2)
+            record.time = row.seconds(3).map { Timestamp(seconds: $0).date }
+            for (offset, column) in prepared.fields.enumerated() {
+                let value = row.value(4 + offset, as: column.type)
+                // A built-in field that no source has filled would only be noise.
+                if value != .null || !column.fieldNames.isEmpty { record.fields[column.fieldName] = value }
+            }
+            prepared.storage.read(row, from: 4 + prepared.fields.count, into: &record)
+            found = record
+        }
+        return found
+    }
+
+    private func anchor(ofLarge id: RecordID, in schema: LayerSchema) throws -> Coordinate? {
+        try anchors.value(for: id, unless: nil) {
+            let sql = "SELECT \(schema.sql("geometry")) FROM \(schema.table) WHERE _rowid_ = ?"
+            return try connection.statement(sql).first([.integer(id.row)]) { $0.anchor(0) } ?? nil
+        }
+    }
+
+    private func prepared(for schema: LayerSchema) throws -> LayerStatement {
+        if let prepared = statements[schema.id] { return prepared }
+        var position = schema.positionSQL
+        if schema.kind == .shapes { position[0] = "iif(length(\(position[0])) < 65536, \(position[0]), NULL)" }
+        let shownApart = Set(schema.kind.builtInFields.map(\.name)).intersection([
+            "latitude", "longitude", "name", "time",
+        ])
+        let fields = schema.valueColumns.map { schema.columns[$0] }.filter {
+            !shownApart.contains($0.name) || $0.isDisplaced
+        }
+        let storage = StorageColumns(of: schema)
+        let columns = position + [schema.sql(.name), schema.sql(.time)] + fields.map(\.name.sqlName) + storage.sql
+        let sql = "SELECT \(columns.joined(separator: ", ")) FROM \(schema.table) WHERE _rowid_ = ?"
+        let prepared = LayerStatement(statement: try connection.statement(sql), fields: fields, storage: storage)
+        statements[schema.id] = prepared
+        return prepared
+    }
+}
+
+/// Reads a row's ``Record/Storage``.
+private struct StorageColumns {
+    /// The expressions to select.
+    let sql: [String]
+    private let position: PositionPath?
+    private let exactFields: [String]
+    private let sharedRoles: [String]
+
+    init(of schema: LayerSchema) {
+        let exact = schema.columns.compactMap { column in schema.exactColumn(of: column).map { (column, $0) } }
+        let shared = [FieldRole.name, .time].filter { schema.columns(playing: $0).count > 1 }.map(\.rawValue)
+        sql = [schema.sql("ambit_source")] + exact.map(\.1.sqlName) + shared.map { schema.sql($0) }
+        (position, exactFields, sharedRoles) = (schema.positionPath, exact.map(\.0.fieldName), shared)
+    }
+
+    func read(_ row: Statement, from first: Int, into record: inout Record) {
+        var storage = record.storage
+        (storage.position, storage.isImported) = (position, !row.isNull(first))
+        for (column, field) in zip((first + 1)..., exactFields) { storage.exact[field] = row.text(column) }
+        for (column, role) in zip((first + 1 + exactFields.count)..., sharedRoles) where row.isNull(column) {
+            storage.borrowed.insert(role)
+        }
+        record.storage = storage
+    }
+}
+
+extension Statement {
+    /// The middle of a shape's main part.
+    fileprivate func anchor(_ column: Int) -> Coordinate? {
+        geometry(column).map { UnwrappedGeometry($0).anchor.roundedCoordinate }
+    }
+}

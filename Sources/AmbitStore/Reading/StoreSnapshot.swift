@@ -1,0 +1,126 @@
+import AmbitIndex
+import AmbitSupport
+import AmbitTracks
+
+/// What all the snapshots of one committed state share. It never changes, but for memos of what they have derived.
+final class StoreState: Sendable {
+    let catalogue: Catalogue
+    let loader: IndexLoader
+    fileprivate let layers = Memo<Bool, [Layer]>()
+    fileprivate let anchors = Memo<RecordID, Coordinate?>()
+
+    init(_ catalogue: Catalogue, loader: IndexLoader) { (self.catalogue, self.loader) = (catalogue, loader) }
+
+    var version: Int64 { loader.version }
+}
+
+/// One committed state of a store, and an open read transaction that sees it.
+///
+/// It is valid only inside the call that lent it, since a transaction that stayed open would keep the WAL from being
+/// emptied, and erased records from leaving the file.
+package struct StoreSnapshot: Snapshot {
+    /// For the thread that was lent the snapshot, while no plan is running.
+    let connection: Connection
+    private let state: StoreState
+    private let connections: ConnectionGroup
+    package let cancellation: Cancellation?
+
+    init(
+        of state: StoreState, on connection: Connection, among connections: ConnectionGroup, cancellation: Cancellation?
+    ) {
+        (self.state, self.connection, self.connections, self.cancellation) = (
+            state, connection, connections, cancellation
+        )
+    }
+
+    /// The state that the open transaction of a connection outside the pool sees.
+    init(on connection: Connection, catalogue: Catalogue, options: Store.Options) {
+        self.init(
+            of: StoreState(catalogue, loader: IndexLoader(options: options)), on: connection,
+            among: ConnectionGroup(connection), cancellation: nil)
+    }
+
+    var catalogue: Catalogue { state.catalogue }
+    var loader: IndexLoader { state.loader }
+    package var version: Int64 { state.version }
+    package var sourceLayers: [any SourceLayer] { catalogue.layers }
+
+    /// Runs `body`, and if that meets a damaged index, again with one that is built from the rows.
+    func run<Output>(_ body: (StoreSnapshot) throws -> Output) throws -> Output {
+        loader.cache.tick()
+        do { return try body(self) } catch is DamagedIndex {
+            loader.distrustSavedIndexes()
+            return try body(self)
+        }
+    }
+
+    func index(of schema: LayerSchema) throws -> LayerIndex {
+        try loader.index(of: schema, on: connections, unless: cancellation).index
+    }
+
+    package func index(ofLayer id: Int) throws -> LayerIndex { try index(of: schema(id)) }
+
+    package func renderedRanges(ofLayer id: Int) throws -> [RenderedRange] {
+        try loader.index(of: schema(id), on: connections, unless: cancellation).ranges
+    }
+
+    package func records(_ ids: [RecordID]) throws -> [Record] { try read(ids) { try $0.record(at: $1) } }
+
+    package func labels(of ids: [RecordID]) throws -> [Record] { try read(ids) { try $0.label(at: $1) } }
+
+    package func record(_ id: RecordID) throws -> Record? { try records([id]).first }
+
+    package func layers() throws -> [Layer] { try state.layers.value(for: true, unless: cancellation, describeLayers) }
+
+    /// The box of a shape's vertices.
+    package func bounds(ofShape id: RecordID) throws -> Bounds? {
+        guard let schema = catalogue.layer(id: id.layer), schema.kind == .shapes else { return nil }
+        return try connection.statement(
+            "SELECT \(schema.sql("geometry")) FROM \(schema.table) WHERE _rowid_ = ?"
+        )
+        .first([.integer(id.row)]) { $0.geometry(0)?.plainBounds } ?? nil
+    }
+
+    private func schema(_ id: Int) throws -> LayerSchema {
+        guard let schema = catalogue.layer(id: id) else {
+            throw AmbitError(.unknownLayer, "There is no layer number \(id).")
+        }
+        return schema
+    }
+
+    private func read(_ ids: [RecordID], _ body: (RecordReader, RecordID) throws -> Record?) throws -> [Record] {
+        guard !ids.isEmpty else { return [] }
+        return try connections.use { connection in
+            let reader = RecordReader(
+                connection, layers: Set(ids.map(\.layer)).compactMap(catalogue.layer(id:)), anchors: state.anchors)
+            return try ids.enumerated().compactMap { number, id in
+                if number % 256 == 255 { try cancellation?.check() }
+                return try body(reader, id)
+            }
+        }
+    }
+
+    private func describeLayers() throws -> [Layer] {
+        try catalogue.layers.map { schema in
+            let index = try self.index(of: schema)
+            let times = try index.summary(of: .time).numbers
+            let credits = try connection.all(
+                "SELECT DISTINCT credit FROM ambit_sources WHERE layer = ?", FieldValue(schema.id)
+            ) { $0.text(0) }
+            return Layer(
+                name: schema.name, kind: schema.kind,
+                fields: schema.valueColumns.map { schema.columns[$0] }.map {
+                    Layer.Field(
+                        name: $0.fieldName, label: $0.label ?? $0.fieldName.asLabel, type: $0.type, column: $0.name,
+                        isFromSource: !$0.fieldNames.isEmpty)
+                },
+                roles: schema.roles,
+                count: index.extent.count, unplacedCount: index.extent.count - index.extent.placed,
+                bounds: index.extent.bounds,
+                period: times.count == 0
+                    ? nil : Timestamp(seconds: times.minimum).date...Timestamp(seconds: times.maximum).date,
+                credits: credits.compactMap { $0 }, keyFields: schema.keyFields, number: schema.id,
+                isImported: !credits.isEmpty)
+        }
+    }
+}

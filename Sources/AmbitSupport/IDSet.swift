@@ -1,0 +1,34 @@
+/// A set of ids, made for being asked about every row of a layer.
+package struct IDSet {
+    /// One bit for each low part of an id. It is small enough for the processor's cache, and exact if ids are dense.
+    private var bits: [UInt64]
+    private let ids: [Int64]
+    private let isExact: Bool
+
+    /// Takes ids that ascend.
+    package init(_ ids: [Int64]) {
+        self.ids = ids
+        let words = 1 << (Int.bitWidth - (ids.count / 2).leadingZeroBitCount)
+        bits = Array(repeating: 0, count: words)
+        isExact =
+            Double(ids.last ?? 0) - Double(ids.first ?? 0) < Double(words * 32)
+            && ids.allSatisfy { $0.magnitude < 1 << 52 }
+        for id in ids { bits[Int(truncatingIfNeeded: id >> 6) & (words - 1)] |= 1 << UInt64(id & 63) }
+    }
+
+    /// The positions of those of `candidates` that are in the set.
+    package func positions(in candidates: [Int64]) -> [Int] {
+        var found: [Int] = []
+        found.reserveCapacity(min(ids.count, candidates.count / 8))
+        for index in candidates.indices where contains(candidates[index]) { found.append(index) }
+        return found
+    }
+
+    @inline(__always)
+    private func contains(_ id: Int64) -> Bool {
+        guard bits[Int(truncatingIfNeeded: id >> 6) & (bits.count &- 1)] &>> UInt64(id & 63) & 1 == 1, id >= ids[0],
+            id <= ids[ids.count - 1]
+        else { return false }
+        return isExact || ids[ids.indices.partitionPoint { ids[$0] >= id }] == id
+    }
+}

@@ -1,0 +1,169 @@
+import AmbitGeometry
+import AmbitSupport
+
+/// A run's good fixes, minute by minute of the clock: how far each minute went once jitter is smoothed away, and whether
+/// it was spent at rest.
+struct MinuteSummaries {
+    private struct Minute {
+        /// Its place among `points`.
+        var fixes: Range<Int>
+        /// Counts the minutes that have any fix, good or not.
+        let ordinal: Int
+        /// Whether it starts in the run's own block, which then speaks for all of it.
+        let isOwn: Bool
+        var middle = EarthPoint(x: 0, y: 0, z: 0)
+        var accuracy = 0.0
+        /// How far from its middle its smoothed fixes lie, on average.
+        var spread = 0.0
+        var isStill = false
+    }
+
+    /// Smoothing takes no more than this many fixes, and this many seconds, from either side.
+    private static let widestSmoothing = 32
+    private static let longestSmoothing = 60.0
+    /// Jitter then lengthens a path by about one part in this number squared.
+    private static let jittersPerBaseline = 7.0
+    private static let restSeconds = 230.0
+
+    private var points: [EarthPoint] = []
+    private var times: [Double] = []
+    private var qualities: [FixQuality] = []
+    private var minutes: [Minute] = []
+    private var smoothed: [EarthPoint] = []
+
+    init(of run: FixRun) {
+        var (clock, ordinal, opening) = (Double.nan, 0, 0)
+        for fix in run.points.indices {
+            let time = run.times[fix]
+            // The context cannot hold a minute of thousands of fixes, so each block speaks for its own part of one.
+            let isCut = (fix == run.own.lowerBound || fix == run.own.upperBound) && run.splitsMinute(at: fix)
+            if case let now = (time / 60).rounded(.down), now != clock || isCut {
+                (clock, ordinal, opening) = (now, ordinal + 1, fix)
+            }
+            guard run.flags[fix] == nil, !time.isNaN else { continue }
+            if minutes.last?.ordinal != ordinal {
+                minutes.append(
+                    Minute(fixes: points.count..<points.count, ordinal: ordinal, isOwn: run.own.contains(opening)))
+            }
+            points.append(run.points[fix])
+            times.append(time)
+            qualities.append(run.qualities[fix])
+            minutes[minutes.count - 1].fixes = minutes[minutes.count - 1].fixes.lowerBound..<points.count
+        }
+        smooth()
+        minutes = minutes.map(described)
+        findRests()
+    }
+
+    var motionSpans: [MotionSpan] {
+        var motionSpans: [MotionSpan] = []
+        for minute in minutes where minute.isOwn {
+            let (first, last) = (minute.fixes.lowerBound, minute.fixes.upperBound - 1)
+            var motion = MotionSpan(
+                from: times[first], to: max(times[first], times[last]), at: minute.middle, isStill: minute.isStill)
+            (motion.fixCount, motion.accuracy) = (Int32(minute.fixes.count), Int32(minute.accuracy))
+            (motion.startOffset, motion.endOffset) = (qualities[first].utcOffset, qualities[last].utcOffset)
+            if !minute.isStill {
+                (motion.first, motion.last) = (smoothed[first], smoothed[last])
+                for fix in minute.fixes { motion.box.add(PointBox(smoothed[fix])) }
+                for fix in minute.fixes.dropFirst() {
+                    let step = smoothed[fix - 1].metres(to: smoothed[fix])
+                    if Link(metres: step, from: times[fix - 1], to: times[fix]) != .impossible {
+                        motion.millimetres += Int(step * 1000)
+                    }
+                }
+            }
+            motionSpans.append(joining: motion)
+        }
+        return motionSpans
+    }
+
+    /// Replaces each fix by the mean of its neighbours over a length of path that is long beside the jitter. A clean
+    /// track has next to no jitter, and so keeps its corners.
+    private mutating func smooth() {
+        var sums = [PointSum()]
+        sums.reserveCapacity(points.count + 1)
+        for point in points {
+            var sum = sums[sums.count - 1]
+            sum.add(point)
+            sums.append(sum)
+        }
+        smoothed = points
+        for minute in minutes {
+            let (baseline, widest) = smoothing(of: minute.fixes)
+            for fix in minute.fixes where widest > 0 {
+                func isNear(_ other: Int) -> Bool {
+                    abs(times[other] - times[fix]) <= Self.longestSmoothing
+                        && points[other].metres(to: points[fix]) <= baseline
+                }
+                var reach = min(widest, fix, points.count - 1 - fix)
+                while reach > 0, !isNear(fix - reach) || !isNear(fix + reach) { reach = reach * 3 / 4 }
+                var sum = sums[fix + reach + 1]
+                sum.add(sums[fix - reach], sign: -1)
+                smoothed[fix] = sum.mean
+            }
+        }
+    }
+
+    /// The length of path to smooth a minute over, and how many fixes on either side that takes.
+    private func smoothing(of fixes: Range<Int>) -> (baseline: Double, reach: Int) {
+        let padding = max(1, (12 - fixes.count) / 2)
+        let sample = (fixes.lowerBound - padding..<fixes.upperBound + padding).clamped(to: points.indices).drop {
+            times[$0] < times[fixes.lowerBound] - Self.longestSmoothing
+        }.prefix { times[$0] <= times[fixes.upperBound - 1] + Self.longestSmoothing }
+        guard sample.count >= 4, let first = sample.first, let last = sample.last else { return (0, 0) }
+        var box = PointBox(points[first])
+        for fix in sample { box.add(PointBox(points[fix])) }
+        // An error that lingers shows more over several steps than over one. So do real bends, hence the limit.
+        let (quick, slow) = (jitter(in: first...last, lag: 1), jitter(in: first...last, lag: min(4, sample.count / 3)))
+        let jitter = min(30, max(quick, min(slow, 2 * quick)))
+        let (baseline, steps) = (Self.jittersPerBaseline * jitter, Double(sample.count - 1))
+        let pace = max(0.01, max(points[first].metres(to: points[last]), box.width - 4 * jitter) / steps)
+        let inTime = Self.longestSmoothing * steps / max(1, times[last] - times[first])
+        return (baseline, Int(min(Double(Self.widestSmoothing), inTime, baseline / pace / 2)))
+    }
+
+    /// Goes by how far fixes lie from where their neighbours would put them. The median of that is 1.44 deviations.
+    private func jitter(in fixes: ClosedRange<Int>, lag: Int) -> Double {
+        let strays = stride(from: fixes.lowerBound + lag, through: fixes.upperBound - lag, by: 1 + fixes.count / 12).map
+        { fix in
+            let span = times[fix + lag] - times[fix - lag]
+            let share = span > 0 ? max(0, min(1, (times[fix] - times[fix - lag]) / span)) : 0.5
+            return points[fix].metres(to: points[fix - lag].moved(towards: points[fix + lag], by: share))
+        }
+        return strays.sorted()[strays.count / 2] / 1.44
+    }
+
+    private func described(_ minute: Minute) -> Minute {
+        var (minute, sum) = (minute, PointSum())
+        minute.accuracy = .infinity
+        for fix in minute.fixes {
+            sum.add(points[fix])
+            minute.accuracy = min(minute.accuracy, qualities[fix].accuracy)
+        }
+        minute.middle = sum.mean
+        minute.spread =
+            minute.fixes.reduce(0) { $0 + smoothed[$1].metres(to: minute.middle) } / Double(minute.fixes.count)
+        return minute
+    }
+
+    /// A minute is at rest if it is among some that last about four, and that all keep close to their common middle.
+    private mutating func findRests() {
+        for first in minutes.indices {
+            let start = times[minutes[first].fixes.lowerBound]
+            let candidates = minutes[first...].prefix { $0.ordinal - minutes[first].ordinal <= 5 }
+            guard
+                let last = candidates.firstIndex(where: { times[$0.fixes.upperBound - 1] - start >= Self.restSeconds })
+            else { continue }
+            var sum = PointSum()
+            for minute in minutes[first...last] { sum.add(minute.middle) }
+            let middle = sum.mean
+            let isRest = minutes[first...last].allSatisfy { minute in
+                // A few fixes cannot average their jitter away, and so are given more room.
+                let room = max(minute.fixes.count < 4 ? 60 : 25, minute.accuracy * (minute.fixes.count < 4 ? 1.5 : 1))
+                return minute.spread <= room && minute.middle.metres(to: middle) <= room
+            }
+            for index in first...last where isRest { minutes[index].isStill = true }
+        }
+    }
+}

@@ -1,0 +1,37 @@
+import Ambit
+import Foundation
+import Testing
+
+@testable import TestSupport
+
+/// With blocks of two, a few thousand rows are too many to index in memory, as millions are otherwise.
+@Suite struct LargeLayerTests {
+    @Test(arguments: 1...2) func placesEqualBruteForce(seed: Int) async throws {
+        var dice = Dice(seed: seed)
+        let scratch = try Scratch()
+        let store = try scratch.open(blockCapacity: 2)
+        let places = (0..<2500).map { ModelPlace(name: "p\($0)", &dice) }
+        try await scratch.load(places, as: "places", into: store)
+        for _ in 0..<10 {
+            let model = try ModelQuery(&dice, over: places)
+            #expect(model.faults(in: try await store.frame(model.query), places: places) == [])
+        }
+        #expect(try store.check().map(\.message) == [])
+    }
+
+    @Test func shapesAreFoundAsInASmallLayer() async throws {
+        var dice = Dice(seed: 1)
+        let starts = (0..<2500).map { _ in at(dice.double(-60...50), dice.double(-170...170)) }
+        let rows = starts.enumerated().map { number, start in
+            let (x, y, size) = (start.longitude, start.latitude, dice.pick([0.001, 0.1, 9]))
+            return "\(number),\"LINESTRING (\(x) \(y), \(x + size) \(y + size))\"\n"
+        }
+        let data = Data(("n,wkt\n" + rows.joined()).utf8)
+        let (large, small) = try await (Imported(data, blockCapacity: 2), Imported(data, blockCapacity: 2048))
+        for _ in 0..<10 {
+            let query = Query(viewport: dice.viewport(around: starts), where: try Filter(parsing: "n > 500"))
+            let (found, expected) = try await (large.store.frame(query), small.store.frame(query))
+            #expect(found.shapeCount == expected.shapeCount && found.rows == expected.rows)
+        }
+    }
+}

@@ -1,0 +1,54 @@
+import Ambit
+import Foundation
+import Testing
+
+@testable import TestSupport
+
+@Suite(.timeLimit(.minutes(5))) struct ArraySourceTests {
+    private struct Cafe: Codable, Identifiable, Equatable {
+        var id: Int
+        var title = "Café"
+        var price = 1.0
+        var place: Coordinate? = at(1, 2)
+
+        var doubled: Double { price * 2 }
+    }
+
+    private func source(_ cafes: Cafe...) -> ArraySource<Cafe> { ArraySource(cafes, position: \.place, name: \.title) }
+
+    @Test func rowsAndMarkersLeadBackToTheValues() async throws {
+        let cafes = source(
+            Cafe(id: 7, title: "Été", price: 3), Cafe(id: 8, place: at(40, 50)), Cafe(id: 9, price: 5, place: nil))
+        var query = cafes.query(where: \.doubled > 4).sorted(by: \.price, descending: true).measuring(\.price)
+        let frame = try await cafes.frame(query)
+        #expect(frame.rows.map(\.id) == [9, 7] && frame.summary?.sum == 8 && frame.markers.map(\.name) == ["Été"])
+        #expect(try await cafes.row(#require(frame.markers[0].recordID), of: query)?.id == 7)
+        query.search = "ete"
+        #expect(try await cafes.frame(query).rows.map(\.id) == [7])
+        #expect(try await cafes.nearest(to: at(41, 50), matching: Query(Cafe.self)).map(\.row.id) == [8, 7])
+    }
+
+    @Test func aLiveViewFollowsTheArrayAndAMarkerKeepsItsID() async throws {
+        let cafes = source(Cafe(id: 1), Cafe(id: 2, place: at(40, 50)))
+        var frames = cafes.frames(cafes.query()).makeAsyncIterator()
+        let first = try #require(await frames.next()).get()
+        // Nothing that the index holds has changed, but the row has.
+        cafes.values[1].price = 9
+        #expect(try await frames.next()?.get().rows.map(\.price) == [1, 9])
+        cafes.values.removeFirst()
+        #expect(try await frames.next()?.get().markers == first.markers.filter { $0.coordinate == at(40, 50) })
+    }
+
+    @Test func badValuesAreNamedAndTheSourceRecovers() async throws {
+        let cafes = source(Cafe(id: 1), Cafe(id: 1))
+        await expectError(.invalidRequest, "id 1") { _ = try await cafes.frame(cafes.query()) }
+        cafes.values = [Cafe(id: 1), Cafe(id: 4, place: at(91, 0))]
+        await expectError(.invalidCoordinate, "id 4", "91") { _ = try await cafes.frame(cafes.query()) }
+        cafes.values = [Cafe(id: 1), Cafe(id: 5, price: .infinity)]
+        await expectError(.wrongType, "id 5", "price") { _ = try await cafes.frame(cafes.query().measuring(\.price)) }
+        await expectError(.unknownField, "prize") {
+            _ = try await cafes.frame(cafes.query(where: Filter(parsing: "prize > 1")))
+        }
+        #expect(try await cafes.frame(cafes.query()).count == 2)
+    }
+}
