@@ -83,6 +83,9 @@ let package = Package(
         .executableTarget(name: "EmbedFiles", path: "Plugins/EmbedFiles"),
         .executableTarget(name: "ambit-bench", dependencies: ["Ambit", "AmbitCSQLite"], path: "Benchmarks/AmbitBench"),
 
+        .executableTarget(name: "QueryApp", dependencies: ["AmbitQuery"], path: "Benchmarks/QueryApp"),
+        .executableTarget(name: "EmptyApp", path: "Benchmarks/EmptyApp"),
+
         .testTarget(name: "StoryTests", dependencies: ["Ambit", "AmbitUI"], packageAccess: false),
         .testTarget(name: "TestSupport", dependencies: ["Ambit", "AmbitCSQLite"]),
         .testTarget(name: "AmbitGeometryTests", dependencies: ["AmbitGeometry"]),

@@ -1,6 +1,7 @@
 """Questions and data that the index is not laid out for."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
@@ -8,20 +9,19 @@ import numpy as np
 import peers
 import places
 import workload
-from measure import bench, import_anew
+from measure import Passes, bench, import_anew
 from table import Table, figure
 from workload import View
 
 
-def report_questions(table: Table, count: int, seed: int) -> None:
-    """Each has a process of its own and three dives. The first frame pays for whatever must be read, so it is shown."""
-    store, passes = places.prepared(count, seed)
+def questions(count: int, seed: int) -> Passes:
+    _, passes = places.prepared(count, seed)
     filtered, plain = passes["with a new filter"][:48], passes["plain"][:48]
 
     def also(test: str) -> list[View]:
         return [view | {"where": f"{view['where']} AND {test}"} for view in filtered]
 
-    questions = {
+    return {
         "Filter on two fields": also("time >= '2020-01-01'"),
         "Filter on three fields": also("time >= '2020-01-01' AND area != 'Area 1'"),
         "Filter on a category": [view | {"where": f"area = 'Area {n % 9}'"} for n, view in enumerate(plain)],
@@ -34,14 +34,20 @@ def report_questions(table: Table, count: int, seed: int) -> None:
         "Sorted by name": [view | {"sort": "name"} for view in plain],
         "Jump to a page deep in the list": [plain[0] | {"offset": count // 40 * n} for n in range(1, 9)],
     }
+
+
+def report_questions(table: Table, count: int, seed: int) -> None:
+    """Each has a process of its own and three dives. The first frame pays for whatever must be read, so it is shown."""
+    store, _ = places.prepared(count, seed)
     duck = peers.DuckPlaces(store.with_suffix(".csv"))
-    for work, views in questions.items():
+    for work, views in questions(count, seed).items():
         ours, theirs = bench("frames", store, {work: views})[0][work], [duck.frame(view) for view in views]
         table.frames(f"{work} (first: {figure(ours[0]['milliseconds'], 'ms')})", ours[1:], "DuckDB", theirs[1:])
         table.compare(work, ours, theirs)
 
 
-def report_data(table: Table, count: int, seed: int) -> None:
+def data_sets(count: int, seed: int) -> Iterator[tuple[str, Path, list[View]]]:
+    """Writes each source in turn, and gives it with its views."""
     store, passes = places.prepared(min(count, 1_000_000), seed)
     folder, source, views = store.parent, store.with_suffix(".csv"), passes["with a new filter"][:16]
     west, south, east, north = views[-1]["bbox"]
@@ -53,18 +59,24 @@ def report_data(table: Table, count: int, seed: int) -> None:
     }
     for work, select in tables.items():
         duckdb.execute(f"COPY (SELECT {select}) TO '{folder / 'odd.csv'}' (TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%SZ')")
-        seconds = import_anew(folder / "odd.ambit", folder / "odd.csv", "--layer", "places").seconds
-        ours, duck = bench("frames", folder / "odd.ambit", {work: views})[0][work], peers.DuckPlaces(folder / "odd.csv")
-        theirs = [duck.frame(view) for view in views]
-        table.frames(f"{work} (import: {figure(seconds, 's')})", ours[1:], "DuckDB", theirs[1:])
-        table.compare(work, ours, theirs)
-
+        yield work, folder / "odd.csv", views
     write_parcels(folder / "parcels.geojson", lon, lat)
-    seconds = import_anew(folder / "odd.ambit", folder / "parcels.geojson").seconds
     zooms = [{"bbox": workload.box(lon, lat, zoom), "zoom": zoom} for zoom in range(2, 18)]
-    ours = bench("frames", folder / "odd.ambit", {"parcels": zooms * 2})[0]["parcels"]
-    table.frames(f"100,000 polygons side by side (import: {figure(seconds, 's')})", ours[1:])
-    table.compare("Polygons", ours[:1], [{"count": 100_000}])
+    yield "100,000 polygons side by side", folder / "parcels.geojson", zooms * 2
+
+
+def report_data(table: Table, count: int, seed: int) -> None:
+    for work, source, views in data_sets(count, seed):
+        store = source.with_name("odd.ambit")
+        seconds = import_anew(store, source, "--layer", "places").seconds
+        ours, title = bench("frames", store, {work: views})[0][work], f"{work} (import: {figure(seconds, 's')})"
+        if source.suffix == ".csv":
+            theirs = list(map(peers.DuckPlaces(source).frame, views))
+            table.frames(title, ours[1:], "DuckDB", theirs[1:])
+            table.compare(work, ours, theirs)
+        else:
+            table.frames(title, ours[1:])
+            table.compare(work, ours[:1], [{"count": 100_000}])
 
 
 def write_parcels(path: Path, lon: float, lat: float) -> None:

@@ -8,7 +8,7 @@ from itertools import cycle, takewhile
 
 import numpy as np
 import places
-from measure import AMBIT, Client, bench, serving
+from measure import Client, bench, program, serving
 from table import Table, figure
 
 
@@ -37,11 +37,13 @@ def report_during_import(table: Table, count: int, seed: int) -> None:
     """Another process imports a million places into the store that is being served."""
     store, passes = places.prepared(count, seed)
     source = places.prepared(min(count, 1_000_000), seed)[0].with_suffix(".csv")
-    with serving(store) as url, ThreadPoolExecutor() as pool:
+    with serving(store) as (url, _), ThreadPoolExecutor() as pool:
         viewer, phone = Client(url), Client(url)
         viewer.frame(passes["plain"][0])
         importer = subprocess.Popen(
-            [AMBIT, "import", store, source, "--layer", "more"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            [program(), "import", store, source, "--layer", "more"],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
         )
 
         def post() -> list[tuple[int, bytes, float]]:

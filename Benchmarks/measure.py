@@ -7,7 +7,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
@@ -18,7 +17,8 @@ import numpy as np
 from workload import View
 
 ROOT = Path(__file__).parent.parent
-AMBIT = ROOT / ".build" / "release" / "ambit"
+# The folders of release builds. The last is the one that is being measured.
+BUILDS = [ROOT / ".build" / "release"]
 
 Answer = dict[str, Any]
 Passes = dict[str, list[View]]
@@ -31,6 +31,10 @@ _, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.enviro
 open(sys.argv[1], "w").write(f"{time.perf_counter() - started} {usage.ru_maxrss}")
 sys.exit(status != 0)
 """
+
+
+def program(name: str = "ambit") -> Path:
+    return BUILDS[-1] / name
 
 
 class Run(NamedTuple):
@@ -56,22 +60,15 @@ def delete(store: Path) -> None:
 
 def import_anew(store: Path, *arguments: str | Path) -> Run:
     delete(store)
-    return run(AMBIT, "import", store, *arguments, "--json")
+    return run(program(), "import", store, *arguments, "--json")
 
 
 def bench(mode: str, store: Path, passes: Passes, cache: int | None = None) -> tuple[Any, float]:
     """Gives the results and the peak megabytes of a new process, which starts with nothing of the index in memory."""
     plan = {"cacheMegabytes": cache, "passes": [{"name": name, "views": views} for name, views in passes.items()]}
-    done, *counted = (
-        run(AMBIT.with_name("ambit-bench"), mode, store, given=json.dumps(plan | {"countsBytes": counts}).encode())
-        for counts in ((False, True) if mode == "frames" else (False,))
-    )
-    results = json.loads(done.output)
-    for again in counted:
-        for name, answers in json.loads(again.output).items():
-            for timed, answer in zip(results[name], answers, strict=True):
-                timed["bytes"] = answer["bytes"]
-    return results, done.megabytes
+    # A baseline's program may insist on being told whether to count bytes.
+    done = run(program("ambit-bench"), mode, store, given=json.dumps(plan | {"countsBytes": False}).encode())
+    return json.loads(done.output), done.megabytes
 
 
 def percentile(answers: Sequence[Answer], rank: int, key: str = "milliseconds") -> float:
@@ -83,11 +80,12 @@ def parameters(view: View) -> View:
 
 
 @contextmanager
-def serving(store: Path) -> Iterator[str]:
-    command: list[str | Path] = [AMBIT, "serve", store, "--port", "0", "--basemap", "none"]
+def serving(store: Path) -> Iterator[tuple[str, int]]:
+    """Gives the server's address and its process id."""
+    command: list[str | Path] = [program(), "serve", store, "--port", "0", "--basemap", "none"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
-            yield server.stdout.readline().strip() if server.stdout else ""
+            yield server.stdout.readline().strip() if server.stdout else "", server.pid
         finally:
             server.terminate()
 
@@ -112,18 +110,6 @@ class Client:
 
 
 def over_http(store: Path, passes: Passes) -> dict[str, list[Answer]]:
-    with serving(store) as url:
+    with serving(store) as (url, _):
         client = Client(url)
         return {name: [client.frame(view) for view in views] for name, views in passes.items()}
-
-
-def memory_bandwidth() -> float:
-    """The most bytes a second that all cores together read from memory."""
-    parts = [np.ones(32 << 20, np.int64) for _ in range(os.cpu_count() or 1)]
-    times = []
-    with ThreadPoolExecutor(len(parts)) as pool:
-        for _ in range(5):
-            started = time.perf_counter()
-            list(pool.map(np.sum, parts))
-            times.append(time.perf_counter() - started)
-    return sum(part.nbytes for part in parts) / min(times)

@@ -35,7 +35,7 @@ DOT_CENTRES = """canvas => {
 
 @contextmanager
 def opened(store: Path) -> Iterator[Page]:
-    with serving(store) as url, sync_playwright() as playwright:
+    with serving(store) as (url, _), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1280, "height": 800}, locale="en-US")
         page.goto(url)

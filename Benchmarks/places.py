@@ -6,7 +6,7 @@ from pathlib import Path
 import frames
 import peers
 import workload
-from measure import AMBIT, Passes, bench, import_anew, parameters, run
+from measure import Passes, bench, import_anew, parameters, program, run
 from table import Table, figure
 
 
@@ -35,15 +35,18 @@ def report_import(table: Table, count: int, seed: int) -> None:
     table.row("  peak memory, and size of the file", f"{done.megabytes:.0f} MB, {size / 1e6:,.0f} MB")
 
 
+def launch_time(store: Path, view: workload.View) -> float:
+    flags = [f"--{name}={value}" for name, value in parameters(view).items()]
+    return statistics.median(run(program(), "view", store, "--json", *flags).seconds * 1000 for _ in range(5))
+
+
 def report_frames(table: Table, count: int, seed: int) -> None:
     store, passes = prepared(count, seed)
     _, megabytes, small_megabytes = frames.report(
         table, "places", store, passes, lambda: peers.DuckPlaces(store.with_suffix(".csv")).frame
     )
-    flags = [f"--{name}={value}" for name, value in parameters(passes["plain"][0]).items()]
-    launches = [run(AMBIT, "view", store, "--json", *flags).seconds * 1000 for _ in range(5)]
     table.row("Peak memory of those frames, and with the small cache", f"{megabytes:.0f} MB, {small_megabytes:.0f} MB")
-    table.row("From launching `ambit view` to its frame and exit", figure(statistics.median(launches), "ms"))
+    table.row("From launching `ambit view` to its frame and exit", figure(launch_time(store, passes["plain"][0]), "ms"))
 
 
 def report_other_peers(table: Table, count: int, seed: int) -> None:

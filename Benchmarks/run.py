@@ -4,7 +4,10 @@ import argparse
 import sys
 
 import awkward
+import baseline
+import contention
 import history
+import limits
 import live
 import page
 import places
@@ -22,13 +25,19 @@ PARTS = {
     "takeout": takeout.report,
     "questions": awkward.report_questions,
     "data": awkward.report_data,
+    "contention": contention.report,
+    "layers": limits.report_layers,
+    "polygon": limits.report_polygon,
+    "memory": limits.report_memory,
+    "size": limits.report_size,
     "page": page.report,
     "edits": live.report_edits,
     "writers": live.report_outside_writes,
     "busy": live.report_during_import,
 }
 # Past a million records, these would take very long, or tell nothing new.
-SMALL_ONLY = {"peers", "data", "page", "writers"}
+SMALL_ONLY = {"peers", "data", "page", "writers", "layers", "polygon", "memory", "size"}
+WITH_OWN_STORE = {"import", "history", "takeout", "layers", "polygon", "memory", "size"}
 CHANGING = {"edits", "writers", "busy"}
 
 
@@ -37,16 +46,22 @@ def main() -> int:
     parser.add_argument("--records", type=int, default=1_000_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", nargs="+", choices=PARTS)
+    parser.add_argument("--baseline", metavar="COMMIT", help="compare with that commit's build, in place of the peers")
+    parser.add_argument("--rounds", type=int, default=3, help="how often each build takes its turn")
     options = parser.parse_args()
+    usual = [name for name in PARTS if options.records <= 1_000_000 or name not in SMALL_ONLY]
+    parts = [name for name in PARTS if name in (options.only or usual)]
+    if options.baseline:
+        baseline.report(options.baseline, parts, options.records, options.seed, options.rounds)
+        return 0
     table = Table()
-    for name, report in PARTS.items():
-        if name in options.only if options.only else options.records <= 1_000_000 or name not in SMALL_ONLY:
-            store, _ = places.prepared(options.records, options.seed)
-            if name not in ("import", "history", "takeout") and not store.exists():
-                import_anew(store, store.with_suffix(".csv"))
-            report(table, options.records, options.seed)
-            if name in CHANGING:
-                delete(store)
+    for name in parts:
+        store, _ = places.prepared(options.records, options.seed)
+        if name not in WITH_OWN_STORE and not store.exists():
+            import_anew(store, store.with_suffix(".csv"))
+        PARTS[name](table, options.records, options.seed)
+        if name in CHANGING:
+            delete(store)
     print(f"\n{table.compared - table.faults:,} of {table.compared:,} answers agree.")
     if table.series:
         plot.draw(table, options.records, ROOT / ".cache" / "bench" / "frames.png")

@@ -3,7 +3,7 @@
 import math
 import sys
 
-from measure import Answer, memory_bandwidth, percentile
+from measure import Answer, percentile
 
 
 def figure(value: float, unit: str) -> str:
@@ -29,15 +29,14 @@ def disagreements(ours: Answer, theirs: Answer) -> list[str]:
 
 class Table:
     def __init__(self) -> None:
-        self.bandwidth = memory_bandwidth()
         self.compared = self.faults = 0
         # For the plot: Ambit's and the peer's answers, by the row's name.
         self.series: dict[str, tuple[list[Answer], list[Answer]]] = {}
-        print(f"Memory bandwidth: {self.bandwidth / 1e9:.0f} GB/s. Times of frames are p95, with p50 in brackets.\n")
-        self.row("Work", "Ambit", "Peer", "Ratio", "Limit", "Over it")
+        print("Times of frames are p95, with p50 in brackets.\n")
+        self.row("Work", "Ambit", "Peer", "Ratio")
 
-    def row(self, work: str, ours: str, peer: str = "", ratio: str = "", limit: str = "", over: str = "") -> None:
-        print(f"{work:<58}{ours:>24}{peer:>32}{ratio:>8}{limit:>10}{over:>9}".rstrip(), flush=True)
+    def row(self, work: str, ours: str, peer: str = "", ratio: str = "") -> None:
+        print(f"{work:<58}{ours:>24}{peer:>32}{ratio:>8}".rstrip(), flush=True)
 
     def against(self, work: str, ours: float, peer: str, theirs: float, unit: str) -> None:
         self.row(work, figure(ours, unit), f"{peer} {figure(theirs, unit)}", f"{theirs / ours:.1f}")
@@ -49,8 +48,6 @@ class Table:
         cells = [spread(ours), "", ""]
         if theirs:
             cells[1:] = f"{peer} {spread(theirs)}", f"{percentile(theirs, 95) / percentile(ours, 95):.1f}"
-        if "bytes" in ours[0] and (limit := percentile(ours, 95, "bytes") / self.bandwidth * 1000) >= 0.005:
-            cells += figure(limit, "ms"), f"{percentile(ours, 95) / limit:.0f}"
         self.row(work, *cells)
 
     def compare(self, work: str, ours: list[Answer], theirs: list[Answer]) -> None:

@@ -3,8 +3,8 @@ import Foundation
 
 // Ambit's side of the benchmarks. It reads a workload as JSON from standard input, and prints JSON.
 let arguments = CommandLine.arguments
-guard arguments.count == 3, ["frames", "edits", "live", "timeline"].contains(arguments[1]) else {
-    print("Usage: ambit-bench frames|edits|live|timeline STORE < WORKLOAD")
+guard arguments.count == 3, ["frames", "edits", "live", "cancel", "timeline"].contains(arguments[1]) else {
+    print("Usage: ambit-bench frames|edits|live|cancel|timeline STORE < WORKLOAD")
     exit(2)
 }
 let url = URL(filePath: arguments[2])
@@ -16,6 +16,7 @@ let results: any Encodable =
     case "frames": try await timeFrames(of: workload, storeAt: url)
     case "edits": try await timeEdits(of: workload, storeAt: url)
     case "live": try await timeLiveViews(of: workload, storeAt: url)
+    case "cancel": try await timeCancelling(of: workload, storeAt: url)
     default: try await timeTimeline(storeAt: url)
     }
 print(String(decoding: try JSONEncoder().encode(results), as: UTF8.self))
