@@ -32,6 +32,8 @@ package final class Block: Sendable {
         var summaries: [ColumnKey: FieldSummary] = [:]
         var bins: [ColumnKey: Bins] = [:]
         var topTexts: [TopTexts.Key: TopTexts] = [:]
+        /// A few values of columns that have not been read whole, by row.
+        var lookedUp: [ColumnKey: [Int: Double]] = [:]
     }
 
     /// The most records that a block holds by default. A large layer of places has twice as many.

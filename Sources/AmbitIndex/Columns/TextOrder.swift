@@ -21,12 +21,36 @@ package enum TextOrder {
 
     /// Borrows the bytes, so that searching a block's texts need make no strings.
     static func compare(utf8 one: UnsafeRawBufferPointer, _ other: UnsafeRawBufferPointer) -> ComparisonResult {
-        if one.elementsEqual(other) { return .orderedSame }
+        var shared = 0
+        while shared < one.count, shared < other.count, one[shared] == other[shared] { shared += 1 }
+        if shared == one.count, shared == other.count { return .orderedSame }
+        if let order = orderOfNumbers(in: one, other, at: shared) { return order }
         if case let order = collate(one, other), order != .orderedSame { return order }
         // Collation passes over leading zeros and invisible characters.
         let (one, other) = (String(decoding: one, as: UTF8.self), String(decoding: other, as: UTF8.self))
         return one == other
             ? .orderedSame : (one.count, one) < (other.count, other) ? .orderedAscending : .orderedDescending
+    }
+
+    /// If two texts first differ within numbers, as "Bed 2" and "Bed 10" do, the numbers decide in every language. The
+    /// collator is ten times slower on these than on letters.
+    private static func orderOfNumbers(
+        in one: UnsafeRawBufferPointer, _ other: UnsafeRawBufferPointer, at difference: Int
+    ) -> ComparisonResult? {
+        var start = difference
+        while start > 0, one[start - 1] &- 48 < 10 { start -= 1 }
+        func number(in text: UnsafeRawBufferPointer) -> Int? {
+            var (value, end) = (0, start)
+            while end < text.count, text[end] &- 48 < 10 {
+                (value, end) = (value &* 10 &+ Int(text[end] &- 48), end + 1)
+            }
+            // Beyond ASCII, a neighbour could be a digit of another script, and so part of the number.
+            return (1...18).contains(end - start) && (end == text.count || text[end] < 128) ? value : nil
+        }
+        guard start == 0 || (32..<127).contains(one[start - 1]), let first = number(in: one),
+            let second = number(in: other), first != second
+        else { return nil }
+        return first < second ? .orderedAscending : .orderedDescending
     }
 
     #if os(Linux)

@@ -108,6 +108,30 @@ package final class LayerIndex: Sendable {
         return geometry
     }
 
+    /// Returns a function that gives a column's numbers, but only for `rows`. The column is one that is not saved.
+    ///
+    /// A few rows are looked up, and remembered with the block. For more, one pass over the whole table is quicker.
+    func numbers(_ key: ColumnKey, of block: Block, at rows: RowMask) throws -> (Int) -> Double {
+        var known = block.statistics.withLock { $0.summaries[key] == nil ? $0.lookedUp[key] ?? [:] : nil }
+        var missing: [Int] = []
+        rows.forEachRow { if known?[$0] == nil { missing.append($0) } }
+        guard known != nil, (known?.count ?? 0) + missing.count <= block.count / 16 else {
+            // Only a track's blocks have neighbouring rows, which are quick to read on their own.
+            if known != nil, setup.kind != .fixes { _ = try summaries(of: key) }
+            let numbers = try column(key, of: block).numbers
+            return { numbers[$0] }
+        }
+        if !missing.isEmpty {
+            let ids = try column(.id, of: block).ids
+            missing.sort { ids[$0] < ids[$1] }
+            let numbers = try setup.storage.rows([key], ids: ids[missing])[key]
+            guard numbers.count == missing.count else { throw DamagedIndex() }
+            known?.merge(zip(missing, numbers)) { $1 }
+            block.statistics.withLock { $0.lookedUp[key] = known }
+        }
+        return { known?[$0] ?? .nan }
+    }
+
     /// A value that another module derives from the whole index, once for each state.
     package func derived<Value: Sendable>(_ make: () throws -> Value) throws -> Value {
         try state.derived.value(for: ObjectIdentifier(Value.self), unless: setup.cancellation, make) as? Value ?? make()

@@ -34,12 +34,8 @@ package final class Matcher {
             parts = try conditions.map { try Matcher($0, on: index, usesOrder: usesOrder) }
         case .number(let key, _), .text(let key, _), .isMissing(let key), .isPresent(let key):
             summaries = try index.summaries(of: key)
-        case .refined(let key, let ranges, let detail, _):
+        case .refined(let key, let ranges, _, _):
             parts = [try Matcher(.number(key, in: ranges), on: index, usesOrder: usesOrder)]
-            // Only a track's blocks have neighbouring rows. For any other, one pass is quicker than reading each block.
-            if index.setup.kind != .fixes, !index.blocks.isEmpty, parts[0].match(at: 0) != .noRows {
-                _ = try index.summaries(of: detail)
-            }
         case .fields(let one, let other, _, _, _):
             readers = try [one, other].map { try FieldReader($0, of: index) }
             summaries = readers[0].summaries
@@ -143,8 +139,12 @@ package final class Matcher {
         case .refined(let key, _, let detail, let passes):
             let candidates = try parts[0].scan(position)
             guard !candidates.isEmpty else { return candidates }
-            let (values, details) = try (index.column(key, of: block).numbers, index.column(detail, of: block).numbers)
-            return RowMask(rowCount: block.count) { candidates[$0] && passes(values[$0], details[$0]) }
+            let (values, details) = try (
+                index.column(key, of: block).numbers, index.numbers(detail, of: block, at: candidates)
+            )
+            var mask = candidates
+            candidates.forEachRow { mask[$0] = passes(values[$0], details($0)) }
+            return mask
         case .text(let key, let test): return try test.rows(of: index.column(key, of: block).text)
         case .inBox(let box): return try box.rows(ofBlock: position, in: index)
         case .hasPosition: throw DamagedIndex()

@@ -1,7 +1,7 @@
 import AmbitGeometry
 
 /// Finds the records that lie in a box of degrees, edges included.
-package struct BoxFilter {
+package final class BoxFilter {
     /// Gives the rows of a block that lie in a box which does not cross 180°.
     package typealias PointTest = (LayerIndex, _ block: Int, Bounds, GridBox) throws -> RowMask
 

@@ -61,6 +61,14 @@ struct CellGrid {
         (columns, rows) = ((across.min() ?? 0)...(across.max() ?? 0), (down.min() ?? 0)...(down.max() ?? 0))
     }
 
+    /// The view's cells with the margin.
+    var span: (columns: Range<Int>, rows: Range<Int>) {
+        (
+            (columns.lowerBound - margin..<columns.upperBound + margin + 1).prefix(width),
+            max(0, rows.lowerBound - margin)..<min(width, rows.upperBound + margin + 1)
+        )
+    }
+
     var zoom: Int { level - 3 }
     var width: Int { 1 << level }
     private var shift: Int { 32 - level }

@@ -5,7 +5,8 @@ import AmbitSupport
 struct Cluster {
     /// The cell that the others have joined. It gives the marker its id.
     let seed: Cell
-    var members: [Cell] = []
+    /// Only if they were asked for.
+    var members: [(column: Int, row: Int)] = []
     var count = 0
     var position = MapPoint(x: 0, y: 0)
 }
@@ -27,15 +28,16 @@ struct Clustering {
 
     private let grid: CellGrid
     private var cells: [Cell] = []
-    private var positions = IntegerTable()
+    private var positions: CellTable
     /// The mean position of each cell's places, in cells.
     private var centres: [SIMD2<Double>] = []
 
     init(_ pieces: [Cell], on grid: CellGrid) {
         self.grid = grid
-        positions = IntegerTable(capacity: pieces.count)
+        positions = CellTable(for: grid)
+        cells.reserveCapacity(pieces.count)
         for piece in pieces {
-            guard let index = positions.insert(cells.count, for: piece.key) else {
+            guard let index = positions.insert(cells.count, column: piece.column, row: piece.row) else {
                 cells.append(piece)
                 continue
             }
@@ -46,7 +48,7 @@ struct Clustering {
     }
 
     /// The clusters that have a place in view, or nil if they depend on cells beyond the grid's margin.
-    func clustersInView() -> [Cluster]? {
+    func clustersInView(withMembers: Bool = false) -> [Cluster]? {
         var roles = [Role](repeating: .undecided, count: cells.count)
         var nearest = [(seed: Int, distance: Double)](repeating: (-1, .infinity), count: cells.count)
         var seeds: [Int] = []
@@ -77,7 +79,7 @@ struct Clustering {
         members.sort(byKey: { cells[$0].key })
         for index in members {
             let seed = nearest[index].seed
-            clusters[seed].members.append(cells[index])
+            if withMembers { clusters[seed].members.append((cells[index].column, cells[index].row)) }
             clusters[seed].count += cells[index].count
             pulls[seed] += offset(from: seeds[seed], to: index) * Double(cells[index].count)
         }
@@ -113,7 +115,7 @@ struct Clustering {
         let (column, row) = (cells[index].column, cells[index].row)
         for otherRow in max(0, row - Self.reach)...row + Self.reach {
             for otherColumn in column - Self.reach...column + Self.reach {
-                guard let other = positions[Cell.key(column: otherColumn & (grid.width - 1), row: otherRow)] else {
+                guard let other = positions[otherColumn, otherRow] else {
                     continue
                 }
                 let offset = offset(from: index, to: other)
@@ -121,5 +123,45 @@ struct Clustering {
                 if distance < Double(Self.reach * Self.reach) { body(other, distance) }
             }
         }
+    }
+}
+
+/// Finds a cell's position in a list from its column and row. Columns wrap round the world.
+private struct CellTable {
+    private let (left, top, width, height, lastColumn): (Int, Int, Int, Int, Int)
+    /// A slot for each cell of the grid, or -1. It is empty if the grid is far larger than any screen.
+    private var slots: [Int32]
+    private var others = IntegerTable()
+
+    init(for grid: CellGrid) {
+        let (columns, rows) = grid.span
+        let fits = Double(columns.count) * Double(rows.count) <= 40_000
+        (left, top, width, height, lastColumn) = (
+            columns.lowerBound, rows.lowerBound, columns.count, fits ? rows.count : 0, grid.width - 1
+        )
+        slots = Array(repeating: -1, count: width * height)
+    }
+
+    @inline(__always)
+    subscript(column: Int, row: Int) -> Int? {
+        guard let slot = slot(column, row) else { return others[Cell.key(column: column & lastColumn, row: row)] }
+        return slots[slot] < 0 ? nil : Int(slots[slot])
+    }
+
+    /// Stores `position` unless the cell has one already, which it then returns.
+    @inline(__always)
+    mutating func insert(_ position: Int, column: Int, row: Int) -> Int? {
+        guard let slot = slot(column, row) else {
+            return others.insert(position, for: Cell.key(column: column, row: row))
+        }
+        guard slots[slot] < 0 else { return Int(slots[slot]) }
+        slots[slot] = Int32(position)
+        return nil
+    }
+
+    @inline(__always)
+    private func slot(_ column: Int, _ row: Int) -> Int? {
+        let (across, down) = ((column &- left) & lastColumn, row &- top)
+        return across < width && down >= 0 && down < height ? down &* width &+ across : nil
     }
 }

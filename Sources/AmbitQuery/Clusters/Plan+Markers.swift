@@ -67,7 +67,7 @@ extension Plan {
         guard let cluster = try clusters(touching: seed, among: selections).first,
             seed.contains(column: cluster.seed.column, row: cluster.seed.row)
         else { return nil }
-        let cells = CellSet(level: seed.level, members: cluster.members.map { ($0.column, $0.row) })
+        let cells = CellSet(level: seed.level, members: cluster.members)
         let narrowed = try layers.map { layer in
             let filters = try layer.selection.filters + [Matcher(.inCells(cells), on: layer.index)]
             return SelectedLayer(
@@ -80,7 +80,7 @@ extension Plan {
             let clusters = try clusters(touching: area, among: selections)
             guard clusters.count == 1 else { return (narrowed, cluster.count, zoom) }
             occupied = CellSet(
-                level: area.level, members: clusters[0].members.map { ($0.column, $0.row) }.filter(area.contains))
+                level: area.level, members: clusters[0].members.filter(area.contains))
         }
         return (narrowed, cluster.count, nil)
     }
@@ -99,7 +99,7 @@ extension Plan {
             for index in found.indices {
                 found[index].isInView = area.contains(column: found[index].column, row: found[index].row)
             }
-            if let clusters = Clustering(found, on: grid).clustersInView() { return clusters }
+            if let clusters = Clustering(found, on: grid).clustersInView(withMembers: true) { return clusters }
             margin *= 2
         }
     }

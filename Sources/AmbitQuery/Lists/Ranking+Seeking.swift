@@ -11,13 +11,13 @@ extension Ranking {
     func rank(at offset: Int, ofAbout total: Int) throws -> Rank? {
         guard offset >= Self.sampleSize / 4 else { return try first(offset + 1, after: nil).dropFirst(offset).first }
         let threshold = UInt64.max / UInt64(max(1, total / Self.sampleSize))
-        let sample = try scan(from: nil, to: nil, sampledBelow: threshold).kept.sorted()
+        let sample = try scan(from: nil, to: nil, sampledBelow: threshold).kept.sortedRanks()
         let middle = Int(min(1, Double(offset) / Double(max(1, total))) * Double(sample.count))
         for margin in [300, 3000, sample.count + 1] {
             let low = middle - margin >= 0 ? sample[middle - margin] : nil
             let high = middle + margin < sample.count ? sample[middle + margin] : nil
             let (before, between) = try scan(from: low, to: high)
-            if between.indices.contains(offset - before) { return between.sorted()[offset - before] }
+            if between.indices.contains(offset - before) { return between.sortedRanks()[offset - before] }
             if high == nil, offset >= before { break }
         }
         return nil

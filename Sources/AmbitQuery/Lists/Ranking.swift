@@ -188,17 +188,19 @@ private struct TopN {
     func lastPlace(among values: [Double], in rows: RowMask, descends: Bool) -> Double? {
         if let last = cutoff?.rounded { return last }
         guard cursor == nil, rows.count / 2 > limit else { return nil }
-        // Sorting plain numbers is far quicker than offering them all.
+        // Choosing among plain numbers is far quicker than offering them all.
         var chosen: [Double] = []
         rows.forEachRow { if !values[$0].isNaN { chosen.append(values[$0]) } }
+        guard chosen.count >= limit else { return nil }
+        if limit <= 256 { return chosen.least(limit) { descends ? $0 > $1 : $0 < $1 }.last }
         chosen.sort(byKey: { $0.sortKey })
-        return chosen.count < limit ? nil : chosen[descends ? chosen.count - limit : limit - 1]
+        return chosen[descends ? chosen.count - limit : limit - 1]
     }
 
     mutating func trimIfFull() { if ranks.count - limit >= (cutoff == nil ? 0 : max(1, limit / 4)) { trim() } }
 
     mutating func trim() {
-        ranks.sort()
+        ranks = ranks.sortedRanks()
         guard ranks.count >= limit else { return }
         ranks.removeLast(ranks.count - limit)
         cutoff = ranks.last

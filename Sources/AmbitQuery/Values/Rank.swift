@@ -1,4 +1,5 @@
 import AmbitIndex
+import AmbitSupport
 
 /// Where a record stands in a sorted list. Records without a value come last, and ties keep the order of adding.
 ///
@@ -37,6 +38,12 @@ struct Rank: Hashable, Comparable, Sendable {
     /// The rank that the same record would have with another value.
     func replacing(_ value: IndexValue) -> Rank { Rank(value: value, id: id, descends: descends) }
 
+    /// An integer that sorts as the value does, if that is a plain number or missing.
+    fileprivate var sortKey: UInt64? {
+        guard tier != .text, remainder == 0 else { return nil }
+        return tier == .missing ? .max : descends ? ~number.sortKey : number.sortKey
+    }
+
     static func < (one: Rank, other: Rank) -> Bool {
         if one.tier != other.tier { return one.tier < other.tier }
         if one.number != other.number { return (one.number < other.number) != one.descends }
@@ -45,5 +52,20 @@ struct Rank: Hashable, Comparable, Sendable {
             return (order == .orderedAscending) != one.descends
         }
         return one.id < other.id
+    }
+}
+
+extension [Rank] {
+    /// Like `sorted()`. Ranks of plain numbers are sorted as integers, which is several times quicker.
+    func sortedRanks() -> [Rank] {
+        guard allSatisfy({ $0.sortKey != nil }) else { return sorted() }
+        var order = [(key: UInt64, layer: Int, row: Int64, index: Int)](count: count) {
+            (self[$0].sortKey ?? 0, self[$0].id.layer, self[$0].id.row, $0)
+        }
+        // Each sort keeps the order of the one before. Flipping the top bit puts negative ids first.
+        order.sort(byKey: { UInt64(bitPattern: $0.row) ^ 1 << 63 })
+        order.sort(byKey: { UInt64(truncatingIfNeeded: $0.layer) })
+        order.sort(byKey: { $0.key })
+        return order.map { self[$0.index] }
     }
 }
