@@ -29,6 +29,15 @@ import Testing
         }
     }
 
+    @Test func aConditionThatDoesNotEqualItselfStillApplies() async throws {
+        var dice = Dice(seed: 1)
+        let source = ArraySource([ModelPlace(name: "p", &dice)], blockCapacity: 16)
+        var query = Query<Record>()
+        #expect(try await source.frame(query).count == 1)
+        query.from = Date(timeIntervalSince1970: .nan)
+        #expect(try await source.frame(query).count == 0)
+    }
+
     @Test func aFilterOfManyFieldsFitsAWalk() async throws {
         let names = (0..<80).map { "f\($0)" }
         let rows = [names, names.map { _ in "1" }, names.map { $0 == "f77" ? "0" : "1" }]

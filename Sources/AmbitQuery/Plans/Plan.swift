@@ -4,8 +4,9 @@ import Foundation
 
 /// The work for one screen: any number of answers from one snapshot, with each condition compiled once.
 ///
-/// Asking for an answer only adds its aggregators. The first ``Planned/get()`` then runs all that have been added, in
-/// one walk of each layer's tree. So ask for everything before you get anything.
+/// Each kind of answer is a method in an extension, such as ``count(in:)``, which only adds its aggregators and returns
+/// a ``Planned``. The first ``Planned/get`` then runs all that have been added, in one walk of each layer's tree. So
+/// ask for every answer before you get any. Only one thread may use a plan.
 package final class Plan {
     /// One layer of a query, and the records that the query selects in it.
     package struct SelectedLayer {
@@ -15,7 +16,7 @@ package final class Plan {
         package var index: LayerIndex { selection.index }
     }
 
-    /// A condition as a query states it. Queries that state the same share its ``Matcher``, and so its row masks.
+    /// One condition of a query, before it is compiled. Equal terms share a `Matcher`, and so its row masks.
     private enum Term: Hashable {
         case box(Bounds)
         case filter(FilterExpression)
@@ -28,7 +29,7 @@ package final class Plan {
     private var layers: [Int: (index: LayerIndex, matchers: [Term: Matcher], rangedKeys: Set<ColumnKey>)] = [:]
     private var walks: [Walk] = []
     private var searches: [() -> Void] = []
-    /// After a failure, the aggregators that were waiting have only some of their records.
+    /// The first error of a walk. It leaves aggregators incomplete, so every later answer throws it too.
     private var failure: (any Error)?
 
     package init(in snapshot: any Snapshot) { self.snapshot = snapshot }
@@ -55,7 +56,7 @@ package final class Plan {
         return job
     }
 
-    /// An answer that `finish` makes of the aggregators' results.
+    /// An answer whose `get` runs the pending walks and searches, and then `finish`, which reads their results.
     func answer<Answer>(_ finish: @escaping () throws -> Answer) -> Planned<Answer> {
         Planned { [self] in
             let waiting = searches
@@ -69,16 +70,16 @@ package final class Plan {
     }
 
     /// Runs the aggregators that have been added since the last walk.
-    func walk() throws {
+    private func walk() throws {
         let waiting = walks
         walks = []
         do { for walk in waiting where failure == nil { try walk.run() } } catch { failure = error }
         if let failure { throw failure }
     }
 
-    /// The query's layers, once it is sure that they, and the fields that it names, exist.
+    /// The query's layers. It throws if the query names a layer or a field that does not exist.
     private func schemas<Row>(of query: Query<Row>) throws -> [any SourceLayer] {
-        // The layer and the fields of a developer's type come into being only with a first save.
+        // A developer's type gets its layer and fields only with its first save, so their absence is no error.
         let (all, isStrict) = (snapshot.sourceLayers, Row.self == Record.self)
         let named = try query.layers.map { names in
             try Set(
@@ -116,13 +117,16 @@ package final class Plan {
         }
         layer.rangedKeys.formUnion(new.flatMap(\.1.rangedKeys))
         let usesOrder = Matcher.ordersFit(layer.rangedKeys, of: layer.index)
+        var filters = terms.compactMap { layer.matchers[$0] }
         for (term, condition) in new {
-            layer.matchers[term] = try Matcher(condition, on: layer.index, usesOrder: usesOrder)
+            let matcher = try Matcher(condition, on: layer.index, usesOrder: usesOrder)
+            layer.matchers[term] = matcher
+            // A term with a NaN in it does not equal itself, so looking it up again would lose it.
+            if term != box { filters.append(matcher) }
         }
         layers[schema.id] = layer
         let selection = Selection(
-            layer: schema.id, index: layer.index, filters: terms.compactMap { layer.matchers[$0] },
-            box: box.flatMap { layer.matchers[$0] })
+            layer: schema.id, index: layer.index, filters: filters, box: box.flatMap { layer.matchers[$0] })
         return SelectedLayer(schema: schema, selection: selection)
     }
 
@@ -149,6 +153,7 @@ package struct Planned<Answer> {
 extension [Plan.SelectedLayer] {
     package func of(_ kinds: Layer.Kind...) -> Self { filter { kinds.contains($0.schema.kind) } }
 
-    /// The layers whose records a list shows. Fixes would swamp places, so they are listed only on their own.
+    /// The layers whose records a list shows. Fixes would swamp places and shapes, so tracks are listed only if there
+    /// is nothing else.
     var listed: Self { of(.places, .shapes).isEmpty ? self : of(.places, .shapes) }
 }
