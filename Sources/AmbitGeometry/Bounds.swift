@@ -58,7 +58,7 @@ public struct Bounds: Hashable, Sendable, Codable {
 }
 
 extension Bounds {
-    /// The plain minimum and maximum of boxes that do not cross 180°, or nil if there are none.
+    /// The box from the least to the greatest edges of `boxes`, none of which may cross 180°. Nil if there are none.
     package init?(enclosing boxes: [Bounds]) {
         guard let first = boxes.first else { return nil }
         self = boxes.reduce(first) {

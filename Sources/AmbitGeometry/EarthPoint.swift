@@ -36,14 +36,14 @@ package struct EarthPoint: Hashable, Sendable, BitwiseCopyable {
     package func metres(to other: EarthPoint) -> Double {
         let (dx, dy, dz) = (Double(x) - Double(other.x), Double(y) - Double(other.y), Double(z) - Double(other.z))
         let chord = (dx * dx + dy * dy + dz * dz).squareRoot() / 100
-        // Up to here, the chord is within a millionth of the arc.
+        // Below 30 km, the chord is within a millionth of the arc.
         return chord < 30_000 ? chord : arcMetres(to: other)
     }
 
     @usableFromInline
     func arcMetres(to other: EarthPoint) -> Double { coordinate.distance(to: other.coordinate) }
 
-    /// The point at `share` of the way to another that is not far away.
+    /// Interpolates linearly, `share` of the way to a nearby point.
     @inlinable
     package func moved(towards other: EarthPoint, by share: Double) -> EarthPoint {
         func mixed(_ one: Int32, _ other: Int32) -> Int32 { Int32(Double(one) + (Double(other) - Double(one)) * share) }

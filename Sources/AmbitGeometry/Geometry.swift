@@ -14,7 +14,7 @@ public struct Geometry: Hashable, Sendable {
     /// Every line and ring.
     package var paths: [[Coordinate]] { lines + polygons.joined() }
 
-    /// The plain minimum and maximum of the vertices, or nil if there are none.
+    /// The box from the least to the greatest vertex, which never crosses 180°. Nil if there are no vertices.
     package var plainBounds: Bounds? {
         var (west, south, east, north) = (Double.infinity, Double.infinity, -Double.infinity, -Double.infinity)
         for vertex in paths.joined() {

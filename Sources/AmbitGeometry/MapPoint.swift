@@ -1,6 +1,7 @@
 import Foundation
 
-/// A position in Web Mercator, where the world is the unit square and y grows southwards.
+/// A position in Web Mercator, where the world is the unit square and y grows southwards. A length "in worlds" is in
+/// these units: 1 is the width of the world.
 ///
 /// ``UnwrappedGeometry`` keeps degrees in it instead, so as to share the clipping.
 @usableFromInline
@@ -46,7 +47,7 @@ package struct MapPoint: Hashable, Sendable {
         return offX * offX + offY * offY
     }
 
-    /// Where the short way to `other` crosses 180°: the point on this side, and the same point on the other.
+    /// If the short way to `other` crosses 180°, the crossing point on this edge of the map and on the opposite one.
     package func seamCrossing(to other: MapPoint) -> (near: MapPoint, far: MapPoint)? {
         guard abs(other.x - x) > 0.5 else { return nil }
         let edge: Double = x > other.x ? 1 : 0

@@ -69,15 +69,15 @@ extension MapRect {
         return (contains(start) ? start : point(enters), contains(end) ? end : point(leaves))
     }
 
-    /// The stretches of a line that lie inside. A line that leaves and comes back gives two.
+    /// The pieces of a line that lie inside. A line that leaves and comes back gives two.
     package func clip(line: [MapPoint]) -> [[MapPoint]] {
-        var stretches: [[MapPoint]] = []
+        var pieces: [[MapPoint]] = []
         for (start, end) in zip(line, line.dropFirst()) {
             guard let piece = clip(from: start, to: end) else { continue }
-            if stretches.last?.last != piece.start { stretches.append([piece.start]) }
-            stretches[stretches.count - 1].append(piece.end)
+            if pieces.last?.last != piece.start { pieces.append([piece.start]) }
+            pieces[pieces.count - 1].append(piece.end)
         }
-        return stretches
+        return pieces
     }
 
     /// The part of a closed ring that lies inside, closed again, or nothing (Sutherland and Hodgman's method).

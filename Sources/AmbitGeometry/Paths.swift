@@ -50,7 +50,8 @@ package func simplified(_ line: [MapPoint], tolerance: Double) -> [MapPoint] {
     guard line.count > 2 else { return line }
     var kept = [line[0]]
     var start = 0
-    // The ends still to be reached, nearest last. Starting in stretches bounds the method's quadratic worst case.
+    // A stack of the ends still to be reached. Cutting the line every 4,096 vertices first bounds the method's
+    // quadratic worst case.
     var ends = Array(stride(from: line.count - 1, to: 0, by: -4096))
     while let end = ends.last {
         var (farthest, distance) = (start, tolerance * tolerance)
@@ -68,9 +69,11 @@ package func simplified(_ line: [MapPoint], tolerance: Double) -> [MapPoint] {
     return kept
 }
 
-/// A strip tree over a long path (Ballard, 1981), so that drawing it costs what is seen of it and not what it has.
+/// A strip tree over a long path (Ballard, 1981), so that the cost of drawing it depends on the visible detail and not
+/// on the number of vertices.
 ///
-/// Each node is a run of vertices, which its two children halve. Nodes are stored as a binary heap is.
+/// Each node is a run of vertices, which its two children halve. The root is node 1, and the children of node n are 2n
+/// and 2n + 1.
 struct StripTree: Sendable {
     private static let leafSize = 8
 

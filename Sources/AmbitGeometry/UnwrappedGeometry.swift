@@ -4,10 +4,10 @@ package struct UnwrappedGeometry: Sendable {
     package let lines: [[MapPoint]]
     package let polygons: [[[MapPoint]]]
     package let extent: MapRect
-    /// For each long path, by its position among the lines and then the rings.
+    /// The strip tree of each long path, by the path's position among the lines and then the rings.
     private var stripTrees: [Int: StripTree] = [:]
 
-    /// `forDrawing` also builds what makes ``reduced(in:tolerance:limit:)`` quick.
+    /// With `forDrawing`, it also builds the strip trees that make ``reduced(in:tolerance:limit:)`` quick.
     package init(_ geometry: Geometry, forDrawing: Bool = false) {
         lines = geometry.lines.map { Self.unwrapped($0, isRing: false) }
         polygons = geometry.polygons.map { rings in
@@ -89,7 +89,7 @@ package struct UnwrappedGeometry: Sendable {
         return isInside
     }
 
-    /// Takes each edge the short way round.
+    /// Shifts longitudes by multiples of 360°, so that each edge goes the short way round without a jump.
     private static func unwrapped(_ path: [Coordinate], isRing: Bool) -> [MapPoint] {
         let written = path.map { MapPoint(x: $0.longitude, y: $0.latitude) }
         var points = written

@@ -1,7 +1,7 @@
 extension Array where Element: BitwiseCopyable {
-    /// Like `(0..<count).map`, but without its test of the capacity for each element, which keeps a loop from vectors.
+    /// Like `(0..<count).map`, but without the capacity check for each element, which prevents vectorisation.
     ///
-    /// Unsafe for that reason. Each element is written exactly once.
+    /// The unsafe initializer is sound here because each element is written exactly once.
     @inlinable @inline(__always)
     package init(count: Int, filling element: (Int) -> Element) {
         // All empty arrays share one buffer, to which the initializer below would write from several threads.
@@ -15,7 +15,7 @@ extension Array where Element: BitwiseCopyable {
         }
     }
 
-    /// Like `flatMap`, but it asks for memory only once.
+    /// Concatenates arrays with a single allocation.
     @inlinable
     package init(joining parts: [[Element]]) {
         self = []
@@ -23,8 +23,8 @@ extension Array where Element: BitwiseCopyable {
         for part in parts { self += part }
     }
 
-    /// Growing copies the array, and needs memory for both. Room that is never used needs none, so a large one grows in
-    /// long strides.
+    /// Appends with a lower peak of memory. Growing needs the old and the new buffer at once, whereas capacity that is
+    /// never touched costs no memory. So a large array grows eightfold, and seldom.
     @inlinable
     package mutating func appendSparingly(_ element: Element) {
         if count == capacity, count >= 1 << 18 { reserveCapacity(count * 8) }
@@ -37,7 +37,8 @@ extension Array where Element: BitwiseCopyable {
 }
 
 extension Range<Int> {
-    /// The first index for which `isPast` holds, or the upper bound. It must hold for all later ones too.
+    /// Binary search: the first index for which `isPast` holds, or the upper bound if there is none. Once `isPast`
+    /// holds, it must hold for all later indices.
     @inline(__always)
     @inlinable
     package func partitionPoint(_ isPast: (Int) -> Bool) -> Int {
@@ -51,7 +52,7 @@ extension Range<Int> {
 }
 
 extension Array where Element: BitwiseCopyable {
-    /// A stable sort by a whole number, a radix sort, which is several times quicker than `sort()`. It needs room for a copy.
+    /// A stable radix sort by an integer key, which is several times quicker than `sort()`. It copies the array once.
     @inlinable @inline(__always)
     package mutating func sort(byKey key: (Element) -> UInt64) {
         var (copy, runs) = (self, [indices])

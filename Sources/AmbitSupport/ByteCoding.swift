@@ -1,9 +1,10 @@
-/// Bytes that cannot be what the index saved. The rows are intact, so the cure is to build the index again.
+/// Thrown when the saved index is corrupt or disagrees with the rows. The rows are intact, so the store recovers by
+/// building the index again.
 package struct DamagedIndex: Error {
     package init() {}
 }
 
-/// Lays values out as they are in memory, which is little-endian on every supported platform.
+/// Serialises values by copying their memory, which is little-endian on every supported platform.
 @usableFromInline
 package struct ByteWriter {
     @usableFromInline package var bytes: [UInt8] = []
@@ -59,7 +60,7 @@ package struct ByteReader {
 
     package mutating func readText() throws -> String { try String(decoding: take(readCount()), as: UTF8.self) }
 
-    /// A number of items, each of which takes at least a byte.
+    /// Reads a number of items. Each takes at least a byte, so a count beyond the remaining bytes is corrupt.
     @usableFromInline
     package mutating func readCount() throws -> Int {
         let count = try read(Int64.self)

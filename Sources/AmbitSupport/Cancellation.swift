@@ -1,14 +1,16 @@
 import Foundation
 
-/// Tells blocking work that nobody waits for its result any more. The work checks it between small steps.
+/// A cancellation token for blocking work, which runs outside any task and so cannot use `Task.isCancelled`. The work
+/// checks it between small steps.
 package final class Cancellation: Sendable {
-    /// The cancellation of the queries that start on this thread.
+    /// The token that a query picks up when it starts on this thread.
     @TaskLocal package static var current: Cancellation?
 
     private let state = Locked((isCancelled: false, nextPoll: ContinuousClock.now + .milliseconds(1)))
     private let condition: (@Sendable () -> Bool)?
 
-    /// `condition` also cancels the work. It is polled at most once a millisecond, so it may make a system call.
+    /// The work is also cancelled once `condition` returns true. That is polled at most once a millisecond, so it can
+    /// afford a system call.
     package init(when condition: (@Sendable () -> Bool)? = nil) { self.condition = condition }
 
     package func cancel() { state.withLock { $0.isCancelled = true } }
@@ -26,7 +28,7 @@ package final class Cancellation: Sendable {
 }
 
 extension NSCondition {
-    /// Waits for a signal, but not for long, so that the caller's loop notices a cancellation.
+    /// Throws if cancelled, and otherwise waits at most 5 ms for a signal. Call it in a loop.
     package func wait(unless cancellation: Cancellation?) throws {
         try cancellation?.check()
         _ = wait(until: Date(timeIntervalSinceNow: 0.005))
@@ -54,9 +56,10 @@ extension DispatchQueue {
     }
 }
 
-/// Runs queries side by side, each on a thread of its own, up to a limit. Further ones wait without taking a thread.
+/// Runs up to ``limit`` queries at once, each on a thread of its own. Further ones queue without taking a thread.
 ///
-/// A concurrent dispatch queue would not do: it has a thread for each core, so two slow queries would hold up all others.
+/// A concurrent dispatch queue would not do: it has a thread for each core, so two slow queries would hold up all
+/// others.
 package final class QueryExecutor: Sendable {
     package static let limit = 16
 

@@ -1,4 +1,5 @@
-/// A priority queue that hands out its least element first. Only indices move, so elements may be large.
+/// A binary min-heap. Only indices move, so elements may be large. A popped element's memory is not freed until the
+/// heap is.
 @usableFromInline
 package struct Heap<Element: Comparable> {
     @usableFromInline var elements: [Element] = []

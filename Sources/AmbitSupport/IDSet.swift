@@ -1,11 +1,13 @@
-/// A set of ids, made for being asked about every row of a layer.
+/// A set of row ids, optimised for testing every row of a layer against it.
 package struct IDSet {
-    /// One bit for each low part of an id. It is small enough for the processor's cache, and exact if ids are dense.
+    /// A bitmap indexed by an id's low bits, which is small enough for the processor's cache. Where two ids can share a
+    /// bit, a binary search confirms each hit.
     private var bits: [UInt64]
     private let ids: [Int64]
+    /// Whether the ids are so dense that none in their range share a bit.
     private let isExact: Bool
 
-    /// Takes ids that ascend.
+    /// `ids` must be in ascending order.
     package init(_ ids: [Int64]) {
         self.ids = ids
         let words = 1 << (Int.bitWidth - (ids.count / 2).leadingZeroBitCount)

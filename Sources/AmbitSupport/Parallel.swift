@@ -32,12 +32,12 @@ package func parallelMap<Element, Output>(
     return Array(try inSlices(of: elements.count, inParallel: true) { try elements[$0].map(body) }.joined())
 }
 
-/// Runs two pieces of work at once, so that neither leaves a core idle in the steps that it cannot share out.
+/// Runs `one` on this thread and `other` beside it, so that the serial steps of either leave no core idle.
 @discardableResult
 package func sideBySide<Output>(_ one: () throws -> Output, _ other: () throws -> Void) throws -> Output {
     try withoutActuallyEscaping(other) { other in
         let job = SharedJob(other)
-        // Not `concurrentPerform`, inside which a further one would run on a single thread.
+        // Not `concurrentPerform`, since a parallel loop nested inside it would run on a single thread.
         DispatchQueue.global(qos: .userInitiated).async { _ = try? job.finish() }
         let first = Result(catching: one)
         try job.finish()
@@ -45,7 +45,8 @@ package func sideBySide<Output>(_ one: () throws -> Output, _ other: () throws -
     }
 }
 
-/// Work that the first thread to arrive does, so that nobody waits for a thread that has not started.
+/// Work that runs once, on whichever thread calls ``finish()`` first. The others wait for its result. So no thread ever
+/// waits for a worker that has not been scheduled yet.
 package final class SharedJob<Output>: @unchecked Sendable {  // `lock` guards `state`.
     private enum State {
         case waiting(() throws -> Output)
@@ -70,12 +71,13 @@ package final class SharedJob<Output>: @unchecked Sendable {  // `lock` guards `
     }
 }
 
-/// Runs one thread's work in order on a second core, while that thread goes on. It gets only a few pieces behind.
+/// A bounded pipeline: one producer thread adds jobs, which run in order on a second core. The producer blocks while
+/// four are outstanding.
 ///
-/// The thread must call ``finish()`` before it touches anything that the work does.
+/// The producer must call ``finish()`` before it touches anything that the jobs use.
 package final class SideQueue: @unchecked Sendable {  // `failure` is only touched on `queue`.
     private let queue: DispatchQueue
-    private let room = DispatchSemaphore(value: 4)
+    private let freeSlots = DispatchSemaphore(value: 4)
     private var failure: (any Error)?
     private let hasFailed = Locked(false)
     /// Only the thread that adds the work touches it.
@@ -85,15 +87,15 @@ package final class SideQueue: @unchecked Sendable {  // `failure` is only touch
 
     package func add(_ work: @escaping () throws -> Void) throws {
         nonisolated(unsafe) let work = work
-        room.wait()
-        // A full disk should not wait for the end of the file.
+        freeSlots.wait()
+        // Report a failure, such as a full disk, now and not only after the producer's last job.
         if hasFailed.value {
-            room.signal()
+            freeSlots.signal()
             return try finish()
         }
         isIdle = false
         queue.async { [self] in
-            defer { room.signal() }
+            defer { freeSlots.signal() }
             guard failure == nil else { return }
             do { try work() } catch {
                 failure = error

@@ -1,4 +1,5 @@
-/// A sum that carries its own rounding error, so that it does not depend on the order of its terms.
+/// A compensated sum (Knuth's TwoSum). It carries its own rounding error, so that it does not depend on the order of
+/// its terms.
 ///
 /// Without it, the same view would total differently once a block had been split by an edit elsewhere.
 @usableFromInline

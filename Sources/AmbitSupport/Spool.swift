@@ -1,14 +1,16 @@
 import Foundation
 
-/// A temporary file for what would be slow to work out again. Its user must manage without it where there is no room.
+/// A temporary spill file for data that would be slow to compute again. It is best effort: without disk space it drops
+/// its contents, and the caller must then compute them again.
 ///
-/// The file has no name, so it goes even if the process is killed. One thread may write, and afterwards any may read.
+/// The file is unlinked at once, so it disappears even if the process is killed. One thread may write, and afterwards
+/// any may read.
 package final class Spool {
-    /// Where one entry is.
+    /// An entry's range of bytes in the file.
     package typealias Location = Range<Int>
 
-    /// Linux often keeps /tmp in memory. A phone has no room to spare.
-    private static var usualFolders: [String] {
+    /// Linux often keeps /tmp in memory, hence the second choice. A phone has no space to spare, so it gets no folder.
+    private static var defaultFolders: [String] {
         #if os(Linux)
             ProcessInfo.processInfo.environment["TMPDIR"].map { [$0] } ?? ["/tmp", "/var/tmp"]
         #elseif os(macOS)
@@ -20,10 +22,10 @@ package final class Spool {
 
     private var descriptor: Int32?
     private var size = 0
-    private var mostBytes = 0.0
+    private var byteLimit = 0.0
 
     /// It takes only a small share of what is free, since the store may be growing on the same disk.
-    package convenience init() { self.init(in: Self.usualFolders, share: 1 / 8) }
+    package convenience init() { self.init(in: Self.defaultFolders, share: 1 / 8) }
 
     /// Uses the first of the folders that is on a disk.
     init(in folders: [String], share: Double) {
@@ -33,18 +35,19 @@ package final class Spool {
                 continue
             }
             unlink(path)
-            (descriptor, mostBytes) = (opened, Self.freeDiskBytes(beside: opened) * share)
-            if mostBytes == 0 { giveUp() }
+            (descriptor, byteLimit) = (opened, Self.freeDiskBytes(beside: opened) * share)
+            if byteLimit == 0 { discardFile() }
         }
     }
 
-    deinit { giveUp() }
+    deinit { discardFile() }
 
+    /// Appends an entry. If that fails or passes the size limit, the whole file is discarded.
     package func keep(_ write: (inout ByteWriter) -> Void) -> Location {
         guard let descriptor else { return 0..<0 }
         let bytes = ByteWriter.bytes(write)
-        let fits = Double(size + bytes.count) <= mostBytes
-        if !fits || pwrite(descriptor, bytes, bytes.count, off_t(size)) != bytes.count { giveUp() }
+        let fits = Double(size + bytes.count) <= byteLimit
+        if !fits || pwrite(descriptor, bytes, bytes.count, off_t(size)) != bytes.count { discardFile() }
         size += bytes.count
         return size - bytes.count..<size
     }
@@ -53,9 +56,10 @@ package final class Spool {
     package var isWhole: Bool { descriptor != nil }
 
     /// Gives nil if the entry cannot be read.
-    package func entry<Entry>(at place: Location, _ read: (inout ByteReader) throws -> Entry) -> Entry? {
-        var bytes = [UInt8](repeating: 0, count: place.count)
-        guard let descriptor, pread(descriptor, &bytes, place.count, off_t(place.lowerBound)) == place.count else {
+    package func entry<Entry>(at location: Location, _ read: (inout ByteReader) throws -> Entry) -> Entry? {
+        var bytes = [UInt8](repeating: 0, count: location.count)
+        guard let descriptor, pread(descriptor, &bytes, location.count, off_t(location.lowerBound)) == location.count
+        else {
             return nil
         }
         return try? bytes.withUnsafeBytes {
@@ -66,7 +70,8 @@ package final class Spool {
 
     private static func freeDiskBytes(beside descriptor: Int32) -> Double {
         #if os(Linux)
-            // F_GET_SEALS, which only a file in memory answers.
+            // 1034 is F_GET_SEALS, which succeeds only for a file in memory. Spilling to such a file would save
+            // nothing.
             if fcntl(descriptor, 1034) >= 0 { return 0 }
         #endif
         #if os(Linux) || os(macOS)
@@ -76,5 +81,5 @@ package final class Spool {
         return 0
     }
 
-    private func giveUp() { if let descriptor = descriptor.take() { close(descriptor) } }
+    private func discardFile() { if let descriptor = descriptor.take() { close(descriptor) } }
 }

@@ -1,4 +1,5 @@
-/// Spreads every bit of `value` over the result. It is one-to-one, and the same in every process.
+/// Mixes every bit of `value` into the result (the SplitMix64 finaliser). It is one-to-one, and the same in every
+/// process.
 @inlinable @inline(__always)
 package func scrambled(_ value: UInt64) -> UInt64 {
     var bits = (value ^ (value &>> 30)) &* 0xBF58_476D_1CE4_E5B9

@@ -62,7 +62,8 @@ package final class Listeners: Sendable {
     package func add(_ listener: @escaping @Sendable () -> Void) -> Subscription {
         let id = UUID()
         table.withLock { $0[id] = listener }
-        return Subscription { [table] in table.withLock { $0[id] = nil } }
+        // The listener is released after the lock is, since it may own another subscription to this table.
+        return Subscription { [table] in _ = table.withLock { $0.removeValue(forKey: id) } }
     }
 
     /// Holds no lock while they run, so a listener may come or go from within one.

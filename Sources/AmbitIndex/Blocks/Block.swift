@@ -1,14 +1,15 @@
 import AmbitSupport
 
-/// A run of neighbouring records in the index. It never changes: an edit makes a new block.
+/// The unit of the index: a few thousand records that are neighbours in its sort order, stored column by column. It is
+/// immutable, so an edit makes a new block, and snapshots share all the others.
 package final class Block: Sendable {
     /// Where a block's columns come from.
     enum Origin {
         case saved(id: Int64)
-        /// The rows of a saved block, without what was derived from them, which a change nearby has outdated.
+        /// The same rows as a saved block, whose derived parts no longer hold because a neighbouring block has changed.
         case renewed(base: Block)
-        /// A saved block with edits laid over it. Each entry of `rowMap` is a row of `base`, or the complement (`~row`)
-        /// of a row of `added`, which has every column that a block carries.
+        /// A saved block with edits applied on top. Each entry of `rowMap` is a row of `base`, or the complement
+        /// (`~row`) of a row of `added`, which has every column that a block stores.
         case patched(base: Block, rowMap: [Int32], added: [ColumnKey: Column])
         case memory([ColumnKey: Column])
     }
@@ -20,14 +21,14 @@ package final class Block: Sendable {
         package let lastKey: SortKey
     }
 
-    /// How many values fall in each bin of the layout with this fingerprint.
+    /// A field's histogram in this block. `layout` is the fingerprint of the ``BinLayout`` that it was counted in.
     struct Bins {
         let layout: UInt64
         let counts: [UInt16]
     }
 
-    /// What is saved with a block's header, or else derived from its rows when a query first needs it. It is small, and
-    /// stays for as long as the block does.
+    /// Per-field statistics, which are saved with the header or else computed when a query first needs them. They are
+    /// small, so they are never evicted.
     struct Statistics {
         var summaries: [ColumnKey: FieldSummary] = [:]
         var bins: [ColumnKey: Bins] = [:]
@@ -40,10 +41,10 @@ package final class Block: Sendable {
     package static let standardCapacity = 2048
 
     package let header: Header
-    /// Empty unless it is a saved block of places.
+    /// Its places summed per coarse cell. Empty unless it is a saved block of places.
     package let cellSums: [CellSum]
     package let slot = CacheSlot()
-    /// A derived part that every frame needs, and that the cache must therefore not evict.
+    /// A derived part that every frame needs, and that is therefore kept outside the cache: a track's strip tree.
     package let pinnedPart = Locked<(any SavedPart)?>(nil)
     let origin: Origin
     let statistics: Locked<Statistics>
@@ -52,7 +53,8 @@ package final class Block: Sendable {
         (self.origin, self.header, self.cellSums, self.statistics) = (origin, header, cellSums, Locked(statistics))
     }
 
-    /// Creates a block whose first and last records have these keys, from the columns that place its records.
+    /// Creates a block, and computes its extent from its id and position columns. `first` and `last` are the keys of
+    /// its first and last records.
     convenience init(
         origin: Origin, placing columns: [ColumnKey: Column], kind: IndexKind, first: SortKey, last: SortKey
     ) {

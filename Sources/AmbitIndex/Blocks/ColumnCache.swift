@@ -2,7 +2,7 @@ import AmbitGeometry
 import AmbitSupport
 import Foundation
 
-/// What the cache holds of one block or rendered range.
+/// The cached data of one block or rendered range. Its owner holds it, so a lookup needs no hash table.
 package final class CacheSlot: @unchecked Sendable {  // The cache's locks guard all of it.
     @exclusivity(unchecked) fileprivate var columns: [(key: ColumnKey, column: Column)] = []
     @exclusivity(unchecked) fileprivate var orders: [(key: ColumnKey, order: ValueOrder)] = []
@@ -21,8 +21,8 @@ package final class CacheSlot: @unchecked Sendable {  // The cache's locks guard
 package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mutable state, but for that of the slots.
     /// Taken before a stripe's lock, never after.
     private let lock = NSLock()
-    /// Each guards the contents of some of the slots, and has its own copy of the number of queries so far. Threads
-    /// seldom want the same stripe, and a lock in each slot would be one more fetch from memory.
+    /// Striped locks: each guards the contents of some of the slots. Each also holds a copy of the clock, which counts
+    /// queries. Threads seldom want the same stripe, and a lock in each slot would cost one more cache miss.
     private let stripes = (0..<64).map { _ in Locked(0) }
     let limit: Int
     private var slots: [CacheSlot] = []
@@ -33,7 +33,7 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
 
     var byteCount: Int { lock.withLock { size } }
 
-    /// Makes all that has been used so far less recent. Call it when a query starts.
+    /// Advances the clock by which least recent use is judged. Call it when a query starts.
     package func tick() {
         for stripe in stripes { stripe.withLock { $0 += 1 } }
         lock.withLock { if addedSinceSweep > 1 << 18 { sweep() } }
@@ -52,7 +52,7 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
 
     func geometry(at row: Int, in slot: CacheSlot) -> UnwrappedGeometry? { use(slot) { $0.geometries[row] } }
 
-    /// The part with this key, which `make` gives unless the cache has it.
+    /// The cached part with this key. If there is none, `make` creates it.
     package func part<Part: SavedPart>(_ key: ColumnKey, in slot: CacheSlot, orMake make: () throws -> Part) rethrows
         -> Part
     {
@@ -87,7 +87,7 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
         stripes[Int(scrambled(UInt64(UInt(bitPattern: ObjectIdentifier(slot)))) >> 58)]
     }
 
-    /// Two queries may both add what each found missing. The copy is counted, and goes when its slot is evicted.
+    /// Two queries that miss at once may both add the same item. The duplicate is counted, and freed with its slot.
     private func add(_ bytes: Int, to slot: CacheSlot, _ store: (CacheSlot) -> Void) {
         lock.withLock {
             use(slot, store)
@@ -111,8 +111,8 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
 
     /// Frees an eighth at a time, least recently used first, so that the sort is rare.
     ///
-    /// Of what one query has used, the latest goes first. A query too large for the cache then keeps its first
-    /// blocks for the next time, instead of always losing each block just before it is needed.
+    /// Among the slots of one query, the last added goes first. A query too large for the cache then keeps its first
+    /// blocks for the next time, whereas strict LRU would evict each block just before it is needed again.
     private func evict() {
         let aged = slots.reversed().map { slot in (slot, stripe(of: slot).withLock { _ in slot.lastUse }) }.sorted {
             $0.1 < $1.1

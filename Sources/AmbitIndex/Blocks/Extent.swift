@@ -15,13 +15,13 @@ package struct Extent: Sendable, BitwiseCopyable {
     package var high = GridPoint(x: 0, y: 0)
     package var sumX: UInt64 = 0
     package var sumY: UInt64 = 0
-    /// The sums of the upper halves of x and y.
+    /// The sums of the coarse positions, which are the upper 16 bits of x and y.
     package var coarseSumX: UInt64 = 0
     package var coarseSumY: UInt64 = 0
     package var firstID = Int64.max
     package var lastID = Int64.min
 
-    /// The plain minimum and maximum of the positions.
+    /// The box from the least to the greatest position, which never crosses 180°.
     package var bounds: Bounds? { placed == 0 ? nil : Bounds(west: west, south: south, east: east, north: north) }
 
     mutating func add(_ other: Extent) {
@@ -41,7 +41,7 @@ package struct Extent: Sendable, BitwiseCopyable {
 }
 
 extension Extent {
-    /// Sums up one block from its columns. Of the degrees, it needs only the least and the greatest.
+    /// Summarises one block. The latitude and longitude columns need only hold the least and the greatest value.
     init(of columns: [ColumnKey: Column], kind: IndexKind) {
         func numbers(_ key: ColumnKey) -> [Double] { columns[key]?.numbers ?? [] }
         let (ids, xs, ys) = (columns[.id]?.ids ?? [], columns[.x]?.grid ?? [], columns[.y]?.grid ?? [])
@@ -59,8 +59,8 @@ extension Extent {
     }
 }
 
-/// A block's places in one cell of the finest grid that coarse positions serve. A wide view adds these up, and need
-/// not read the block.
+/// The count and position sums of a block's places in one cell of a 256 × 256 grid. A wide view adds these up instead
+/// of reading the block's positions.
 package struct CellSum: Sendable, BitwiseCopyable {
     /// The sums of the coarse positions.
     package var sumX: UInt32 = 0
@@ -72,7 +72,7 @@ package struct CellSum: Sendable, BitwiseCopyable {
     /// The world is `1 << level` of these cells wide.
     package static let level = 8
 
-    /// In the order of the rows. It is empty if they would not be much smaller than the positions.
+    /// The sums of a block's coarse positions, in row order. Empty if there are too many cells for them to save much.
     static func all(of coarse: [UInt32]) -> [CellSum] {
         var sums: [CellSum] = []
         for point in coarse {

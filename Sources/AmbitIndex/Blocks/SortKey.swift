@@ -9,7 +9,7 @@ package enum IndexKind: Sendable {
     /// Shapes along the Z-order curve, by their south-west corner.
     case shapes
 
-    /// The columns that the store reads from a row to place it.
+    /// The columns that determine a record's position and its ``SortKey``.
     package var placingKeys: [ColumnKey] {
         switch self {
         case .places: [.latitude, .longitude]
@@ -18,17 +18,18 @@ package enum IndexKind: Sendable {
         }
     }
 
-    /// What is read from a row to index it with these fields.
+    /// All the columns to read from a row, for an index that stores these fields.
     package func rowKeys(with fields: [ColumnKey]) -> [ColumnKey] {
         placingKeys + (self == .fixes ? [.quality] : []) + fields.filter { !placingKeys.contains($0) }
     }
 }
 
-/// Where a record stands in its layer's index.
+/// The key by which a layer's index is sorted and cut into blocks.
 package struct SortKey: Comparable, Sendable, BitwiseCopyable {
     /// Records of different groups never share a block. Each line of a track is a group.
     package var group: UInt64
-    /// The place along the curve, or the time. It is 0 throughout a line that runs in the order of its ids.
+    /// The position along the Z-order curve or, for a fix, its time. A line with any untimed fix is ordered by id
+    /// instead, so this is 0 for all of its fixes.
     package var order: UInt64
     var id: Int64
 
@@ -39,7 +40,8 @@ package struct SortKey: Comparable, Sendable, BitwiseCopyable {
         (one.group, one.order, one.id) < (other.group, other.order, other.id)
     }
 
-    /// The key of every row of `table`, with each timed fix in the order of its time.
+    /// The key of every row of `table`. A timed fix is ordered by its time: the caller resets that for a line that is
+    /// ordered by id.
     static func keys(of table: RowTable, kind: IndexKind) -> [SortKey] {
         let (latitudes, lines, times) = (table[.latitude], table[.line], table[.time])
         return Array(count: table.ids.count) { row in

@@ -21,10 +21,11 @@ package struct SummaryTree: Sendable {
     init(blocks: [Block], kind: IndexKind) {
         let headers = blocks.map(\.header)
         nodes.reserveCapacity(2 * blocks.count)
-        if !blocks.isEmpty { grow(headers.indices, of: headers, followsCurve: kind != .fixes) }
+        if !blocks.isEmpty { addSubtree(headers.indices, of: headers, followsCurve: kind != .fixes) }
     }
 
-    /// Takes in blocks that have each replaced one, and gives the nodes that have changed, children first.
+    /// Updates the extents after the blocks at `positions` have each been replaced by one. Returns the nodes that have
+    /// changed, children first.
     mutating func replace(_ positions: [Int], in blocks: [Block]) -> [Int] {
         var changed = Set<Int>()
         for position in positions {
@@ -42,14 +43,14 @@ package struct SummaryTree: Sendable {
         return ordered
     }
 
-    private mutating func grow(_ run: Range<Int>, of headers: [Block.Header], followsCurve: Bool) {
+    private mutating func addSubtree(_ run: Range<Int>, of headers: [Block.Header], followsCurve: Bool) {
         let node = nodes.count
         nodes.append(Node(extent: headers[run.lowerBound].extent, block: run.lowerBound))
         guard run.count > 1 else { return leaves.append(node) }
         let middle = followsCurve ? curveSplit(of: run) { headers[$0].firstKey } : run.lowerBound + run.count / 2
-        grow(run.lowerBound..<middle, of: headers, followsCurve: followsCurve)
+        addSubtree(run.lowerBound..<middle, of: headers, followsCurve: followsCurve)
         let right = nodes.count
-        grow(middle..<run.upperBound, of: headers, followsCurve: followsCurve)
+        addSubtree(middle..<run.upperBound, of: headers, followsCurve: followsCurve)
         var extent = nodes[node + 1].extent
         extent.add(nodes[right].extent)
         nodes[node].extent = extent
@@ -57,7 +58,8 @@ package struct SummaryTree: Sendable {
     }
 }
 
-/// Splits two or more sorted keys where the curve leaves one half of their smallest common cell for the other.
+/// Where to split a run of two or more sorted keys: between groups if it has several, and else at the highest bit in
+/// which their Z-order differs, which halves the smallest cell that holds them all.
 ///
 /// Cutting only there keeps blocks and nodes within the cells that markers are counted in.
 func curveSplit(of run: Range<Int>, key: (Int) -> SortKey) -> Int {

@@ -4,7 +4,7 @@ extension IndexSetup {
     /// Builds the index from the rows, and keeps all of it in memory.
     package func buildInMemory() throws -> IndexState {
         var blocks: [Block] = []
-        try makeBlocks(from: plan(surveying: [])) { block, _ in
+        try makeBlocks(from: plan(measuring: [])) { block, _ in
             block
         } then: {
             blocks.append($0)
@@ -18,7 +18,7 @@ extension IndexSetup {
     ///   - measures: The fields whose histograms are summed in advance.
     ///   - save: Takes a block, and the share of the blocks that is done.
     package func build(measures: [ColumnKey], save: (EncodedBlock, Double) throws -> Void) throws {
-        let plan = try plan(surveying: measures)
+        let plan = try plan(measuring: measures)
         var done = 0.0
         try makeBlocks(from: plan) {
             $0.encoded(as: kind, columns: $1, layouts: plan.layouts)
@@ -28,12 +28,12 @@ extension IndexSetup {
         }
     }
 
-    /// `finish` runs on all cores, and `body` gets its results in order.
+    /// Reads the rows of each planned block. `finish` runs on all cores, and `body` gets its results in order.
     private func makeBlocks<Output>(
         from plan: BlockPlan, into finish: (Block, [ColumnKey: Column]) -> Output, then body: (Output) throws -> Void
     ) throws {
-        let most = plan.table != nil ? .max : plan.spooled?.isWhole == true ? batchValues / 2 : nil
-        try readRows(rowKeys, of: plan.runs.lazy.map { $0.ids }, valuesPerBatch: most) { blocks in
+        let batchSize = plan.table != nil ? .max : plan.spooled?.isWhole == true ? batchValues / 2 : nil
+        try readRows(rowKeys, of: plan.runs.lazy.map { $0.ids }, valuesPerBatch: batchSize) { blocks in
             plan.table
                 ?? plan.spooled?.rows(
                     from: plan.runs[blocks.lowerBound].first, to: plan.runs[blocks.upperBound - 1].last)
@@ -52,26 +52,26 @@ extension LayerIndex {
     /// Compares the index with the rows, and describes the first difference.
     package func firstFault(rowCount: Int) throws -> String? {
         guard extent.count == rowCount else { return "it holds \(extent.count) records, and the table \(rowCount)" }
-        var fault: String?
+        var difference: String?
         var previous: SortKey?
         let ids = try blocks.map { try column(.id, of: $0, keeping: false).ids }
         try setup.readRows(setup.rowKeys, of: ids) { _, table, rows in
             setup.blockColumns(of: table, at: rows)
         } then: { index, expected in
-            guard fault == nil else { return }
+            guard difference == nil else { return }
             let block = blocks[index]
-            if let previous, block.header.firstKey <= previous { fault = "its blocks are out of order" }
+            if let previous, block.header.firstKey <= previous { difference = "its blocks are out of order" }
             previous = block.header.lastKey
             for (key, values) in expected {
                 let saved = try column(key, of: block, keeping: false)
                 // Grid positions are not compared: another platform's logarithm may round them a step away.
                 if ![.x, .y, .coarse].contains(key), saved.encoded != values.encoded {
-                    fault = "it differs from the rows"
+                    difference = "it differs from the rows"
                 }
                 if case .numbers = values, setup.fields.contains(key) { _ = try topRows(key, of: block) }
             }
         }
-        return fault
+        return difference
     }
 
     /// Encodes the blocks that differ from what is saved.
@@ -106,11 +106,13 @@ extension IndexSetup {
             + cut(middle..<run.upperBound, among: total, key: key)
     }
 
+    /// The ids of one planned block, stored compactly since the plan holds those of the whole layer.
     fileprivate struct Run {
         let first: SortKey
         let last: SortKey
         private let count: Int
-        /// The ids' lower halves unless they simply count up, and their upper ones unless those are all zero.
+        /// The low and high 32 bits of the ids. Both are empty if the ids are consecutive, and `upper` is if all are
+        /// zero.
         private var halves: (lower: [UInt32], upper: [Int32]) = ([], [])
 
         init(ids: [Int64], first: SortKey, last: SortKey) {
@@ -141,12 +143,13 @@ extension IndexSetup {
         var layouts: [ColumnKey: BinLayout] = [:]
         /// All the rows, if they are few enough to be read only once.
         var table: RowTable?
-        /// Or else those of places and shapes. A track's blocks have neighbouring rows, which are quick to read again.
+        /// Otherwise, for places and shapes, a copy of the rows on disk. A track needs none: a block's fixes are
+        /// neighbours in the table, so they are quick to read again.
         var spooled: SpooledRows?
     }
 
-    /// Decides which records go into which block, and on the bins of `measures`.
-    fileprivate func plan(surveying measures: [ColumnKey]) throws -> BlockPlan {
+    /// Reads the layer once, to assign its records to blocks and to choose the histogram bins of `measures`.
+    fileprivate func plan(measuring measures: [ColumnKey]) throws -> BlockPlan {
         var groups: [UInt64: [Entry]] = [:]
         var summaries: [ColumnKey: FieldSummary] = [:]
         let isSmall = try storage.idSpan() * Double(rowKeys.count + 4) <= Double(2 * batchValues)
@@ -155,7 +158,7 @@ extension IndexSetup {
         var (next, tables) = (Int64?.some(.min), [RowTable]())
         func take(_ table: RowTable) {
             let sortKeys = SortKey.keys(of: table, kind: kind)
-            // Sorted parts leave the last sort only to merge.
+            // The spool returns each batch's keys sorted, so the final sort only has to merge them.
             var rest = (spooled?.add(table, keys: sortKeys) ?? sortKeys)[...]
             while let group = rest.first?.group {
                 var entries = groups.removeValue(forKey: group) ?? []
@@ -203,13 +206,13 @@ private final class SpooledRows {
     private let setup: IndexSetup
     private let keys: [ColumnKey]
     private let spool = Spool()
-    private var pieces: [(first: SortKey, last: SortKey, place: Spool.Location)] = []
+    private var pieces: [(first: SortKey, last: SortKey, location: Spool.Location)] = []
 
     init(_ setup: IndexSetup) { (self.setup, keys) = (setup, [.id, .x, .y] + setup.rowKeys) }
 
     var isWhole: Bool { spool.isWhole }
 
-    /// Keeps a part of the layer, given the key of each of its rows, and returns those keys along the curve.
+    /// Writes a batch of rows to disk, given the key of each, and returns those keys in Z-order.
     func add(_ table: RowTable, keys sortKeys: [SortKey]) -> [SortKey] {
         var rows = [Int](sortKeys.indices)
         rows.sort(byKey: { sortKeys[$0].order })
@@ -223,13 +226,14 @@ private final class SpooledRows {
         return sorted
     }
 
-    /// The rows with keys from `first` to `last` and some more, in no order. Nil if they must be read from the table.
+    /// At least the rows with keys from `first` to `last`, in no order. Nil if the spool has failed, and they must be
+    /// read from the table.
     func rows(from first: SortKey, to last: SortKey) -> RowTable? {
         guard isWhole else { return nil }
         let wanted = pieces.filter { $0.first <= last && first <= $0.last }
         let slices = try? inSlices(of: wanted.count, inParallel: wanted.count > 16) { slice in
             wanted[slice].map { piece in
-                spool.entry(at: piece.place) { reader in
+                spool.entry(at: piece.location) { reader in
                     try RowTable(columns: keys.map { ($0, try Column(from: &reader)) })
                 }
             }

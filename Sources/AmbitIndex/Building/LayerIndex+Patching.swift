@@ -3,14 +3,16 @@ import AmbitSupport
 
 /// The rows that have been added, changed or deleted since an index was made.
 package struct RowChanges {
-    /// They ascend, and name each row once.
+    /// The ids of the changed rows, ascending and without repeats.
     package private(set) var ids: [Int64] = []
-    /// The rows that the index may hold, with where they were if that is known. Nil stands for any of `ids`, anywhere.
+    /// The rows whose old versions must leave the index, each with its old position if that is known. Nil means that
+    /// any of `ids` may be in any block.
     let removals: [(id: Int64, position: Coordinate?)]?
-    /// Rows as they were just after a change.
+    /// The change log's copies of rows as they were just after a change, which save reading the table.
     private let copies: [RowTable]
-    /// Which of the copies, counted through all the tables, no later change has outdated.
+    /// The copies that no later change has outdated, as row numbers in the concatenation of `copies`.
     private var current: [Int] = []
+    /// The ids whose last change has no copy, so that they must be read from the table.
     private var uncopied: [Int64] = []
 
     /// Takes every change in the order that it was made, and a copy of the row for each that says it has one.
@@ -48,11 +50,12 @@ extension LayerIndex {
     /// Only the blocks that they touch are replaced. The result is nil if a line has gained its first untimed fix
     /// or lost its last, since the whole line then takes another order and must be built again.
     ///
-    /// `renewing` is given a track's new blocks, and replaces those whose derived parts the changes have outdated.
+    /// For a track, `renewing` gets the new blocks, and replaces those whose derived parts depend on a changed
+    /// neighbour.
     package func applying(_ changes: RowChanges, renewing: ([Block]) throws -> [Block] = { $0 }) throws -> IndexState? {
         let (table, rows) = try changes.remainingRows(in: setup)
         let changed = IDSet(changes.ids)
-        let (insertions, newGroups) = try route(rows, of: table)
+        let (insertions, newGroups) = try assign(rows, of: table)
         let touched = blocks(thatMayHold: changes).union(
             insertions.indices.filter { !insertions[$0].isEmpty }
         ).sorted()
@@ -82,8 +85,8 @@ extension LayerIndex {
             likelyLayouts: state.likelyLayouts.value)
     }
 
-    /// Sorts some rows of `table` into the blocks that they belong in, or else into groups that have no block yet.
-    private func route(_ rows: [Int], of table: RowTable) throws -> (
+    /// Assigns each of `rows` to the block that it belongs in, or to its group if that has no block yet.
+    private func assign(_ rows: [Int], of table: RowTable) throws -> (
         blocks: [[InsertedRow]], groups: [UInt64: [InsertedRow]]
     ) {
         var keys = SortKey.keys(of: table, kind: setup.kind)
@@ -175,8 +178,8 @@ extension LayerIndex {
         }
         let runs = setup.cut(rowMap.indices, among: extent.count, key: sortKey)
 
-        // Degrees are half of the bytes, and are wanted only for the bounds.
-        let kept = runs.count == 1 ? block.map { edgesKept(by: $0, columns: old, without: removed) } ?? [:] : [:]
+        // Latitudes and longitudes are half of the bytes and serve only for the bounds, so avoid loading them.
+        let kept = runs.count == 1 ? block.map { unchangedBounds(of: $0, columns: old, without: removed) } ?? [:] : [:]
         for key in setup.placingColumns where old[key] == nil && kept[key] == nil { old[key] = try load(key) }
 
         func makeBlock(_ run: Range<Int>) -> Block {
@@ -221,12 +224,13 @@ extension LayerIndex {
         return Array(count: min(xs.count, ys.count)) { GridPoint(x: xs[$0], y: ys[$0]).curveOrder }
     }
 
-    /// The block's least and greatest degrees, on each axis on which none of `removed` can have had them.
-    private func edgesKept(by block: Block, columns: [ColumnKey: Column], without removed: [Int]) -> [ColumnKey:
+    /// The block's least and greatest longitude and latitude, for each axis on which no removed row lies on the edge of
+    /// its bounds.
+    private func unchangedBounds(of block: Block, columns: [ColumnKey: Column], without removed: [Int]) -> [ColumnKey:
         [Double]]
     {
         guard setup.kind != .shapes, block.group != SortKey.unplaced else { return [:] }
-        // A step to spare, since rounding need not keep the order of two neighbours.
+        // A margin of one grid step, since rounding to the grid need not keep the order of two neighbours.
         func areInside(_ axis: ColumnKey, _ low: UInt32, _ high: UInt32) -> Bool {
             let steps = columns[axis]?.grid ?? []
             return removed.allSatisfy { Int64(steps[$0]) > Int64(low) + 1 && Int64(steps[$0]) < Int64(high) - 1 }
@@ -238,7 +242,8 @@ extension LayerIndex {
         return edges
     }
 
-    /// Lays a patch straight over the saved block, so that repeated edits never make a chain.
+    /// The origin of an edited block. A patch of a patch is flattened onto the saved block, so that repeated edits
+    /// never make a chain.
     private static func origin(picking rowMap: [Int32], from block: Block?, added: [ColumnKey: Column]) -> Block.Origin
     {
         guard let block else { return .memory(added) }
@@ -259,7 +264,8 @@ extension LayerIndex {
         }
     }
 
-    /// The result lacks any column that either side lacks, so no row can be taken from the wrong side.
+    /// Applies `rowMap` to each column. A column that either side lacks is left out, since some of its rows would be
+    /// unknown.
     private static func pick(
         _ rowMap: [Int32], from columns: [ColumnKey: Column], extra: [ColumnKey: Column]
     ) -> [ColumnKey: Column] {

@@ -32,7 +32,8 @@ package enum Column: Sendable {
 
     /// Picks rows by index from this column, or by the index's complement (`~index`) from `extra`.
     func picking(_ rowMap: [Int32], extra: Column) -> Column {
-        // Unsafe so that choosing the source is a move, and not a branch to be guessed. Every read is still checked.
+        // Unsafe pointers let the choice of source compile to a conditional move, and not an unpredictable branch.
+        // Every read is still checked.
         func pick<Value: BitwiseCopyable>(_ main: [Value], _ extra: [Value]) -> [Value] {
             main.withUnsafeBufferPointer { main in
                 extra.withUnsafeBufferPointer { extra in

@@ -14,13 +14,14 @@ package struct ColumnKey: Hashable, Sendable, Comparable {
     /// The north-east corner of a shape.
     package static let north = ColumnKey(rawValue: 5)
     package static let east = ColumnKey(rawValue: 6)
-    /// The upper halves of x and y together, which is all that a wide view needs, in half the bytes.
+    /// The coarse position: the upper 16 bits of x and of y in one word. It is all that a wide view needs, in half the
+    /// bytes.
     package static let coarse = ColumnKey(rawValue: 7)
     /// The line that a fix belongs to: a whole number above zero.
     package static let line = ColumnKey(rawValue: 8)
     /// Seconds since 1970.
     package static let time = ColumnKey(rawValue: 9)
-    /// A fix's ``FixQuality``.
+    /// A fix's `FixQuality`, packed into one number.
     package static let quality = ColumnKey(rawValue: 10)
     /// For the parts that other modules derive from a block, numbered from 0 to 4.
     package static func derived(_ number: Int) -> ColumnKey { ColumnKey(rawValue: 11 + number) }
@@ -28,13 +29,14 @@ package struct ColumnKey: Hashable, Sendable, Comparable {
     /// A field, by a number that stays the same while the field does.
     package static func field(_ number: Int) -> ColumnKey { ColumnKey(rawValue: 16 + number) }
 
-    /// The ``TopRows`` of a numeric field. SQLite allows a table fewer columns than this adds.
+    /// The key of a numeric field's ``TopRows``. The offset exceeds SQLite's limit on columns, so it clashes with no
+    /// field.
     var topRows: ColumnKey { ColumnKey(rawValue: rawValue + 2048) }
 
     /// For a numeric field, each row's ``ExactNumber/remainder``. It is read from the rows, and never saved.
     package var remainders: ColumnKey { ColumnKey(rawValue: rawValue + 4096) }
 
-    /// For a field of times, the seconds east of UTC of each row's clock, or 0. It too is never saved.
+    /// For a field of times, the UTC offset in seconds with which each was written, or 0. It too is never saved.
     package var utcOffsets: ColumnKey { ColumnKey(rawValue: rawValue + 8192) }
 
     /// The field whose ``remainders`` or ``utcOffsets`` these are. For any other key, that key itself.

@@ -63,7 +63,7 @@ package struct FieldSummary: Sendable {
 package struct BinLayout: Hashable, Sendable {
     package let edges: [Double]
 
-    private static let mostBins = 40.0
+    private static let maximumBins = 40.0
 
     package var count: Int { edges.count - 1 }
 
@@ -75,7 +75,7 @@ package struct BinLayout: Hashable, Sendable {
         let (low, high) = (summary.minimum, summary.maximum)
         let size = max(abs(low), abs(high))
         // Bins stay wide enough for a Double to tell their edges apart.
-        let spread = low == high ? size / 10 : high / (Self.mostBins - 2) - low / (Self.mostBins - 2)
+        let spread = low == high ? size / 10 : high / (Self.maximumBins - 2) - low / (Self.maximumBins - 2)
         let least = max(spread, size * 1e-13, isWhole ? 1 : 1e-290)
         let power = log10(least).rounded(.down)
         let unit = pow(10, abs(power))
@@ -96,7 +96,8 @@ package struct BinLayout: Hashable, Sendable {
     ///
     /// Unsafe to keep checks out of the loop. The finder gives only bins that exist.
     func counts(of values: [Double]) -> [UInt16] {
-        // Neighbours mostly share a bin. With four counters for each, one need not wait for the other's sum.
+        // Consecutive rows often share a bin. Four counters per bin keep each increment from waiting for the one
+        // before.
         var lanes = [UInt16](repeating: 0, count: count * 4)
         edges.withUnsafeBufferPointer { edges in
             lanes.withUnsafeMutableBufferPointer { lanes in
@@ -133,7 +134,7 @@ package struct BinLayout: Hashable, Sendable {
         summary = local
     }
 
-    /// Tells layouts apart in saved summaries, which have no room for the edges.
+    /// A hash of the edges. Saved histograms store it instead of the edges, to show which layout they were counted in.
     var fingerprint: UInt64 { edges.reduce(into: StableHash()) { $0.add($1) }.value }
 }
 

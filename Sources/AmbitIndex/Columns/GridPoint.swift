@@ -11,12 +11,13 @@ package struct GridPoint: Sendable, BitwiseCopyable {
 
     @inlinable package static var steps: Double { 0x1p32 }
 
+    /// The upper 16 bits of x, then those of y.
     var coarse: UInt32 { x & 0xFFFF_0000 | y >> 16 }
 
     @inlinable
     package var mapPoint: MapPoint { MapPoint(x: (Double(x) + 0.5) / Self.steps, y: (Double(y) + 0.5) / Self.steps) }
 
-    /// The place along the Z-order curve, on which every cell of every zoom is one unbroken run.
+    /// The position along the Z-order (Morton) curve, on which every cell of every zoom is one unbroken run.
     var curveOrder: UInt64 { Self.spread(x) | Self.spread(y) << 1 }
 
     private static func spread(_ value: UInt32) -> UInt64 {
@@ -39,7 +40,8 @@ extension GridPoint {
 
 /// A box on the grid, for telling what is surely inside it and what is surely outside.
 ///
-/// It has a step to spare on both sides of each edge, since another platform's logarithm may have rounded the other way.
+/// A point within one step of an edge is left undecided, since the index may have been built on a platform whose
+/// logarithm rounds the other way.
 @usableFromInline
 package struct GridBox {
     @usableFromInline let west: Int
@@ -61,7 +63,7 @@ package struct GridBox {
             ? .allRows : .someRows
     }
 
-    /// The points that are surely inside, and those that may be, which include them.
+    /// The points that are surely inside, and the superset of those that may be.
     func rows(xs: [UInt32], ys: [UInt32]) -> (sure: RowMask, possible: RowMask) {
         func within(_ margin: Int) -> RowMask {
             guard west - margin <= east + margin, north - margin <= south + margin else {

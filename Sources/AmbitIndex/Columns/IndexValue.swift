@@ -4,7 +4,7 @@
 package struct ExactNumber: Hashable, Comparable, Sendable {
     /// The nearest `Double`, which is what the index holds.
     package let rounded: Double
-    /// The number less ``rounded``.
+    /// The exact number minus ``rounded``.
     package let remainder: Double
 
     package init(rounded: Double, remainder: Double = 0) { (self.rounded, self.remainder) = (rounded, remainder) }

@@ -66,7 +66,7 @@ package struct RowMask: Sendable {
         words[whole] = word
     }
 
-    /// The rows whose step of the grid is in `range`. Unsafe for the same reasons, and with the same care.
+    /// The rows whose grid coordinate is in `range`. Like the initializer above, it loads only whole vectors unsafely.
     init(_ steps: [UInt32], in range: ClosedRange<UInt32>) {
         self.init(none: steps.count)
         let (low, width, whole) = (range.lowerBound, range.upperBound - range.lowerBound, steps.count / 32)

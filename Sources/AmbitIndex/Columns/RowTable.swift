@@ -4,7 +4,7 @@ import AmbitSupport
 /// Some of a layer's rows, as the store hands them to the index.
 package struct RowTable {
     let ids: [Int64]
-    /// Each row's position on the grid, if positions were read. It is the corner for a row that has none.
+    /// Each row's position on the grid, if positions were read. A row without one has (0, 0).
     let points: [GridPoint]
     private var numbers: [ColumnKey: [Double]] = [:]
     private var texts: [ColumnKey: TextPool] = [:]
@@ -22,7 +22,7 @@ package struct RowTable {
         points = Array(joining: slices ?? [])
     }
 
-    /// Takes columns as a block carries them.
+    /// Creates a table from a block's columns.
     init(columns: [(key: ColumnKey, column: Column)]) {
         func column(_ key: ColumnKey) -> Column { columns.first { $0.key == key }?.column ?? .ids([]) }
         (ids, points) = (column(.id).ids, zip(column(.x).grid, column(.y).grid).map { GridPoint(x: $0, y: $1) })
@@ -46,12 +46,12 @@ package struct RowTable {
     }
 }
 
-/// A long run of text values that seldom stores a repeated one twice.
+/// A text column of any length, with dictionary encoding for as long as values repeat often enough for that to pay.
 package struct TextPool {
     private(set) var strings = StringBuffer()
-    /// Each row's index into `words`, or -1 for no value.
+    /// Each row's index into `strings`, or -1 for no value.
     private(set) var entries: [Int32] = []
-    /// Indices into `words`, by a hash of the bytes.
+    /// Indices into `strings`, by a hash of the bytes.
     private var known = IntegerTable()
 
     package init() {}
@@ -61,7 +61,7 @@ package struct TextPool {
     /// Takes borrowed UTF-8, so that no string is made for a value that has been seen.
     package mutating func append(utf8 bytes: UnsafeRawBufferPointer?) {
         guard let bytes else { return entries.append(-1) }
-        // With so many values the field is no category, and looking each one up would only cost time.
+        // Once values are many or nearly all distinct, looking for repeats would only cost time.
         guard strings.count >= 20_000 || strings.count >= max(1000, entries.count / 10 * 9) else {
             return entries.append(Int32(strings.index(adding: bytes, known: &known)))
         }
@@ -72,7 +72,7 @@ package struct TextPool {
     fileprivate func column(at rows: [Int]) -> TextColumn {
         let chosen = entries[rows]
         guard strings.count > entries.count / 2 else { return TextColumn(chosen, of: strings) }
-        // The words lie far apart. Fetched in a loop of their own, their waits for memory overlap.
+        // The strings are scattered in memory. Gathering them in a loop of their own lets the cache misses overlap.
         return TextColumn(Array(count: rows.count) { chosen[$0] < 0 ? -1 : Int32($0) }, of: strings.picking(chosen))
     }
 

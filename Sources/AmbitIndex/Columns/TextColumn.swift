@@ -1,10 +1,10 @@
 import AmbitSupport
 
-/// One block's text, with each distinct value kept once, so that a test runs once per value and not once per row.
+/// One block's text, dictionary-encoded, so that a test runs once per distinct value and not once per row.
 package struct TextColumn: Sendable {
     /// The distinct values, in the order of their first rows.
     package let strings: StringBuffer
-    /// For each row, 0 if it has no value, or else one more than its value's index in `words`.
+    /// For each row, 0 if it has no value, or else one more than its value's index in `strings`.
     package let codes: [UInt16]
 
     package subscript(row: Int) -> String? { codes[row] == 0 ? nil : strings[Int(codes[row]) - 1] }
@@ -19,14 +19,13 @@ package struct TextColumn: Sendable {
         pool.append(contentsOf: extra.strings)
         return TextColumn(entries, of: pool)
     }
-
 }
 
 extension TextColumn {
     /// Takes each row's index into `pool`, or -1 for no value. The pool may repeat itself and hold unused values.
     init(_ entries: [Int32], of pool: StringBuffer = StringBuffer()) {
         var (strings, known) = (StringBuffer(), IntegerTable(capacity: min(entries.count, pool.count)))
-        // The latest code of each entry, by its lowest bits, which spares a category nearly all hashing.
+        // A small direct-mapped cache from entry to code, so that a field with few values needs hardly any hashing.
         var recent = [(entry: Int32, code: UInt16)](repeating: (-1, 0), count: 64)
         let codes = [UInt16](count: entries.count) { row in
             let (entry, slot) = (entries[row], Int(entries[row] & 63))
@@ -54,9 +53,9 @@ extension TextColumn {
     }
 }
 
-/// Many texts as one run of UTF-8, so that loading or searching them makes no strings.
+/// Many strings in one UTF-8 buffer, so that loading or searching them creates no `String`.
 ///
-/// Unsafe only to lend a string's bytes. Its ends ascend and lie within `bytes`, which decoding checks.
+/// It uses unsafe pointers only to lend a string's bytes. `ends` ascend and lie within `bytes`, which decoding checks.
 package struct StringBuffer: RandomAccessCollection, Sendable {
     private var bytes: [UInt8] = []
     private var ends: [Int] = []
@@ -120,7 +119,7 @@ package struct StringBuffer: RandomAccessCollection, Sendable {
         return count - 1
     }
 
-    /// The words at `entries`, in that order, with an empty one for each -1.
+    /// The strings at `entries`, in that order, with an empty one for each -1.
     func picking(_ entries: [Int32]) -> StringBuffer {
         let spans = [SIMD2<Int>](count: entries.count) { row in
             let string = Int(entries[row])

@@ -26,7 +26,7 @@ package enum TextOrder {
         if shared == one.count, shared == other.count { return .orderedSame }
         if let order = orderOfNumbers(in: one, other, at: shared) { return order }
         if case let order = collate(one, other), order != .orderedSame { return order }
-        // Collation passes over leading zeros and invisible characters.
+        // Collation ignores leading zeros and invisible characters, so distinct strings still need a tie-break.
         let (one, other) = (String(decoding: one, as: UTF8.self), String(decoding: other, as: UTF8.self))
         return one == other
             ? .orderedSame : (one.count, one) < (other.count, other) ? .orderedAscending : .orderedDescending

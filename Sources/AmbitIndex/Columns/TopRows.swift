@@ -2,7 +2,7 @@ import AmbitSupport
 
 /// The few rows of a block that come first when it is sorted by one field, in either direction.
 ///
-/// A list opens dozens of blocks for one or two rows each. This spares reading their columns.
+/// A sorted list takes one or two rows from each of dozens of blocks. This saves reading their columns.
 package struct TopRows: SavedPart {
     package struct Entry: Sendable, BitwiseCopyable {
         package let value: Double
@@ -70,7 +70,7 @@ package struct TopTexts: Sendable {
         entries = first.map { (strings[$0], UInt16($0 + 1)) }
     }
 
-    /// The codes of all the block's texts that come before some point of the list, or nil if there may be more.
+    /// The codes of all the block's texts for which `isBefore` holds, or nil if there may be more than these.
     package func codes(while isBefore: (String) -> Bool) -> [UInt16]? {
         let codes = entries.prefix { isBefore($0.text) }.map(\.code)
         return codes.count < Self.count ? codes : nil

@@ -11,14 +11,15 @@ package final class ValueOrder: Sendable {
     private let sorted: [Double]
     /// Each row's index in `sorted`, in 16-bit lanes whose top bit is set. A row without a value has all bits set.
     ///
-    /// Sixteen words hold 64 rows, with row `16 * lane + word` in each lane, so that ``rows(in:)`` need not shuffle.
+    /// Sixteen words hold 64 rows, with row `16 * lane + word` in each lane, so that ``rows(in:)`` needs no shuffle.
     private let ranks: [UInt64]
     /// The coarse positions, in the order of `sorted`.
     private let points: [UInt32]
     /// For each chunk of `sorted`: its first value, its sum, and the sums of all the positions before it.
     private let chunks: [(first: Double, sum: PreciseSum, pointsBefore: SIMD2<UInt32>)]
     private let rowCount: Int
-    /// Kept here, since a range that is open at the top would otherwise fetch them from far away.
+    /// The last value and the sum of all positions. A range without an upper bound needs them, and this saves it two
+    /// cache misses.
     private let (greatest, allPoints): (Double, SIMD2<UInt32>)
 
     init(_ values: [Double], at coarse: [UInt32]) {
@@ -50,7 +51,8 @@ package final class ValueOrder: Sendable {
         return start..<(range.upperBound == .infinity ? sorted.count : firstRank { $0 > range.upperBound })
     }
 
-    /// Compares four ranks with one subtraction: a lane keeps its top bit unless the rank is below the bound.
+    /// The rows whose rank is in `span`. One subtraction compares four ranks: a lane keeps its top bit unless its rank
+    /// is below the bound.
     ///
     /// Unsafe so that the compiler can widen the loop to vectors. `ranks` has sixteen words for each of the mask's.
     func rows(in span: Range<Int>) -> RowMask {
@@ -99,7 +101,8 @@ package final class ValueOrder: Sendable {
         ranks.reduce(.zero) { $0 &+ SIMD2(points[$1] >> 16, points[$1] & 0xFFFF) }
     }
 
-    /// Counts, and does not bisect: the memory is seldom cached, and this way all of it is fetched at once.
+    /// A linear count, not a binary search: the memory is seldom in the processor's cache, and sequential reads are
+    /// prefetched.
     @inline(__always)
     private func firstRank(where isPast: (Double) -> Bool) -> Int {
         let end = chunks.indices.reduce(0) { $0 &+ (isPast(chunks[$1].first) ? 0 : Self.chunk) }

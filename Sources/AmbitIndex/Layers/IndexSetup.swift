@@ -7,13 +7,13 @@ import AmbitSupport
 package protocol LayerStorage: AnyObject, Sendable {
     /// A column of a saved block, or a part that is derived from it.
     func savedPart<Part: SavedPart>(_ key: ColumnKey, ofBlock id: Int64) throws -> Part
-    /// A tile of a track that is saved ready drawn.
+    /// A pre-rendered tile of a track.
     func savedTile<Part: SavedPart>(_ number: Int, ofRange id: Int64) throws -> Part
     /// The rows with these ids, which ascend. Ids that no longer exist are left out.
     func rows(_ keys: [ColumnKey], ids: [Int64]) throws -> RowTable
     /// Up to `limit` rows with ids from `first` on.
     func rows(_ keys: [ColumnKey], from first: Int64, limit: Int) throws -> RowTable
-    /// How many ids lie from the first row's to the last's, which is at least the number of rows.
+    /// The size of the range from the first id to the last: a cheap upper bound on the number of rows.
     func idSpan() throws -> Double
     /// Whether a field may have ``ColumnKey/remainders`` even though none of its numbers is a large integer.
     func storesRemainders(of key: ColumnKey) -> Bool
@@ -23,14 +23,14 @@ package protocol LayerStorage: AnyObject, Sendable {
 /// How one layer is indexed, and where one query reads it from.
 package struct IndexSetup: Sendable {
     package let kind: IndexKind
-    /// The fields that every block carries. Any other is read from the rows when it is first needed.
+    /// The fields that every block stores, or "carries". Any other is read from the rows when it is first needed.
     package let fields: [ColumnKey]
     package let storage: any LayerStorage
     package let cache: ColumnCache
     let blockCapacity: Int
-    /// For a track, how many fixes are drawn in advance together.
+    /// For a track, the number of fixes in a rendered range of the lowest tier.
     package let renderedRangeSize: Int
-    /// It is checked before each block's work.
+    /// The query's cancellation, which is checked before each block's work.
     package let cancellation: Cancellation?
 
     package init(
@@ -42,10 +42,10 @@ package struct IndexSetup: Sendable {
         (self.cache, self.blockCapacity, self.cancellation) = (cache, blockCapacity, cancellation)
     }
 
-    /// What is read from a row to index it.
+    /// The columns to read from a row in order to index it.
     package var rowKeys: [ColumnKey] { kind.rowKeys(with: fields) }
 
-    /// The columns that place a block's records.
+    /// The columns from which a block's extent and sort keys are computed.
     var placingColumns: [ColumnKey] { [.id, .x, .y] + kind.placingKeys.filter { $0 != .line } }
 
     /// Every column that a block carries.
@@ -81,29 +81,30 @@ extension IndexSetup {
 
     /// Reads the rows of several blocks, a batch of blocks at a time.
     ///
-    /// `make` gets each block's position in `idLists`, and where its rows are in the table. It runs on all cores, while
-    /// `body` takes its results in order. `source` may have a batch's rows among others, and so spare reading them.
+    /// `make` gets each block's position in `idLists`, the batch's table, and the block's rows in that table. It runs
+    /// on all cores, while `body` takes its results in order. `source` may supply a table that includes a batch's rows,
+    /// which saves reading them from storage.
     func readRows<Output>(
         _ keys: [ColumnKey], of idLists: some RandomAccessCollection<[Int64]>, valuesPerBatch: Int? = nil,
         from source: (_ blocks: Range<Int>) -> RowTable? = { _ in nil },
         making make: (Int, RowTable, [Int]) throws -> Output, then body: (Int, Output) throws -> Void
     ) throws {
         // A track's blocks have neighbouring rows, so a large batch would save it nothing.
-        let most = valuesPerBatch ?? (kind == .fixes ? batchValues / 8 : batchValues)
+        let batchSize = valuesPerBatch ?? (kind == .fixes ? batchValues / 8 : batchValues)
         var (lists, start) = (idLists.makeIterator(), 0)
         while start < idLists.count {
             try cancellation?.check()
             var (batch, count) = ([[Int64]](), 0)
-            while count * (keys.count + 4) < most, let ids = lists.next() {
+            while count * (keys.count + 4) < batchSize, let ids = lists.next() {
                 batch.append(ids)
                 count += ids.count
             }
-            let ready = source(start..<start + batch.count)
-            var lookup = IDLookup(ready?.ids ?? Array(joining: batch))
-            let table = try ready ?? rows(keys, ids: lookup.sorted)
+            let supplied = source(start..<start + batch.count)
+            var lookup = IDLookup(supplied?.ids ?? Array(joining: batch))
+            let table = try supplied ?? rows(keys, ids: lookup.sorted)
             try cancellation?.check()
             guard table.ids.count == lookup.sorted.count else { throw DamagedIndex() }
-            lookup.follow(table.ids)
+            lookup.recordOrder(of: table.ids)
             var made: [(position: Int, output: Output)] = []
             for first in stride(from: 0, to: batch.count, by: 64) {
                 let (count, earlier) = (min(64, batch.count - first), made)
@@ -128,9 +129,9 @@ extension IndexSetup {
 /// Sorts distinct ids and finds each one's row. Ids are mostly dense, and then neither needs a comparison.
 private struct IDLookup {
     let sorted: [Int64]
-    /// A bit for each id from the first on, and how many are set before each word.
+    /// If the ids are dense, a bitmap of them from the least on, with the number of bits set before each word.
     private var dense: [(bits: UInt64, before: Int)] = []
-    /// The row of each sorted id, unless that is its position.
+    /// The table row of each sorted id. Empty if the table is in sorted order.
     private var rows: [Int] = []
 
     init(_ ids: [Int64]) {
@@ -154,8 +155,8 @@ private struct IDLookup {
         self.sorted = sorted
     }
 
-    /// Notes the order in which a table has the same ids.
-    mutating func follow(_ ids: [Int64]) {
+    /// Records the order in which a table has the same ids.
+    mutating func recordOrder(of ids: [Int64]) {
         guard ids != sorted else { return }
         rows = Array(repeating: 0, count: ids.count)
         for row in ids.indices { rows[position(of: ids[row])] = row }

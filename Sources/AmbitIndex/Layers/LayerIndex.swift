@@ -3,7 +3,7 @@ import AmbitSupport
 
 /// One layer's index at one committed state: its blocks in order, under a tree of summaries.
 ///
-/// It never changes, so all the queries of that state share it. Its memos only keep what they have derived from it.
+/// It is immutable, so all the queries of that state share it. Its memos only cache what is computed from the blocks.
 package final class IndexState: Sendable {
     /// A field, and the fingerprint of the bins that it is counted in.
     struct BinKey: Hashable {
@@ -19,9 +19,10 @@ package final class IndexState: Sendable {
     let bins = Memo<BinKey, [Int32]>()
     /// What other modules derive from the whole index, by its type.
     let derived = Memo<ObjectIdentifier, any Sendable>()
-    /// The bins that each field was last counted in. An edit seldom changes them.
+    /// The bins that each field was last counted in. An edit seldom changes them, so a new block's histogram is counted
+    /// in the same pass as its summary.
     let likelyLayouts: Locked<[ColumnKey: BinLayout]>
-    /// The memos of the state before, which still hold for all nodes but `staleNodes`.
+    /// The summaries and histograms of the previous state, which still hold for all nodes but `staleNodes`.
     let inherited: Locked<(summaries: [ColumnKey: [FieldSummary]], bins: [BinKey: [Int32]])>
     let staleNodes: [Int]
 
@@ -59,7 +60,7 @@ package final class LayerIndex: Sendable {
 
     package var extent: Extent { state.extent }
 
-    /// One column of a block. Without `keeping`, it does not take room in the cache.
+    /// One column of a block, from the cache or from storage. Unless `keeping` is false, it is then cached.
     package func column(_ key: ColumnKey, of block: Block, keeping: Bool = true) throws -> Column {
         if case .memory(let columns) = block.origin, let column = columns[key] { return column }
         if let column = setup.cache.column(key, in: block.slot) { return column }
@@ -71,6 +72,7 @@ package final class LayerIndex: Sendable {
         return column
     }
 
+    /// A block's values of a numeric field in sorted order, which is computed on first use and cached.
     package func order(_ key: ColumnKey, of block: Block) throws -> ValueOrder {
         if let order = setup.cache.order(key, in: block.slot) { return order }
         try setup.cancellation?.check()
@@ -92,6 +94,7 @@ package final class LayerIndex: Sendable {
     package func topTexts(_ key: ColumnKey, of block: Block, descends: Bool) throws -> TopTexts {
         let name = TopTexts.Key(field: key, descends: descends)
         if let known = block.statistics.withLock({ $0.topTexts[name] }) { return known }
+        try setup.cancellation?.check()
         let found = try TopTexts(of: column(key, of: block, keeping: false).text.strings, descends: descends)
         block.statistics.withLock { $0.topTexts[name] = found }
         return found
@@ -162,7 +165,7 @@ package final class LayerIndex: Sendable {
 
 // MARK: Summaries of fields
 
-// Each block keeps its own summary as soon as that is known, so a query that is cancelled here has not worked in vain.
+// Each block stores its summary as soon as that is computed, so the work of a cancelled query is not lost.
 extension LayerIndex {
     /// Sums up a field over the whole layer.
     package func summary(of key: ColumnKey) throws -> FieldSummary { try summaries(of: key).first ?? FieldSummary() }
@@ -171,10 +174,10 @@ extension LayerIndex {
     package func summaries(of key: ColumnKey) throws -> [FieldSummary] {
         try state.summaries.value(for: key, unless: setup.cancellation) {
             var summaries = state.inherited.withLock { $0.summaries.removeValue(forKey: key) } ?? []
-            let due = summaries.isEmpty ? Array(tree.nodes.indices.reversed()) : state.staleNodes
-            try summarize(key, of: blocks(at: due).filter { $0.statistics.withLock { $0.summaries[key] == nil } })
+            let outdated = summaries.isEmpty ? Array(tree.nodes.indices.reversed()) : state.staleNodes
+            try summarize(key, of: blocks(at: outdated).filter { $0.statistics.withLock { $0.summaries[key] == nil } })
             if summaries.isEmpty { summaries = Array(repeating: FieldSummary(), count: tree.nodes.count) }
-            for index in due {
+            for index in outdated {
                 let node = tree.nodes[index]
                 if node.isLeaf {
                     summaries[index] = blocks[node.block].statistics.withLock { $0.summaries[key] } ?? FieldSummary()
@@ -193,8 +196,8 @@ extension LayerIndex {
         return try state.bins.value(for: name, unless: setup.cancellation) {
             state.likelyLayouts.withLock { $0[key] = layout }
             var counts = state.inherited.withLock { $0.bins.removeValue(forKey: name) } ?? []
-            let due = counts.isEmpty ? Array(tree.nodes.indices.reversed()) : state.staleNodes
-            let leaves = blocks(at: due)
+            let outdated = counts.isEmpty ? Array(tree.nodes.indices.reversed()) : state.staleNodes
+            let leaves = blocks(at: outdated)
             var found = leaves.map { $0.statistics.withLock { $0.bins[key] } }
             let missing = found.indices.filter { found[$0]?.layout != name.layout }
             let counted = try parallelMap(missing, ifMoreThan: 16) { leaf in
@@ -204,7 +207,7 @@ extension LayerIndex {
             }
             for (leaf, bins) in zip(missing, counted) { found[leaf] = bins }
             if counts.isEmpty { counts = Array(repeating: 0, count: tree.nodes.count * width) }
-            for index in due {
+            for index in outdated {
                 let (node, start) = (tree.nodes[index], index * width)
                 if node.isLeaf {
                     for (bin, count) in zip(0..<width, found.removeLast()?.counts ?? []) {
@@ -220,6 +223,7 @@ extension LayerIndex {
         }
     }
 
+    /// Computes and stores a field's summary for each of the blocks.
     private func summarize(_ key: ColumnKey, of missing: [Block]) throws {
         guard setup.carries(key) else {
             // One pass over the table is far quicker than looking up each block's scattered rows.
@@ -241,7 +245,7 @@ extension LayerIndex {
         }
     }
 
-    /// The blocks of those nodes that are leaves, in the opposite order.
+    /// The blocks of the leaves among `nodes`, in reverse order.
     private func blocks(at nodes: [Int]) -> [Block] {
         nodes.reversed().compactMap { tree.nodes[$0].isLeaf ? blocks[tree.nodes[$0].block] : nil }
     }

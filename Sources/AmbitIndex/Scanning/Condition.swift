@@ -8,13 +8,13 @@ package indirect enum Condition {
     case any([Condition])
     /// The number lies in one of the ranges, which ascend and do not overlap.
     case number(ColumnKey, in: [ClosedRange<Double>])
-    /// Like ``number(_:in:)``, but the number must also pass a test together with the row's value in a second column,
-    /// which is read only if some number lies in the ranges.
+    /// Like ``number(_:in:)``, but `passes` must also accept the number together with the row's value in a second
+    /// column, such as its remainder. That column is read only if some number lies in the ranges.
     case refined(ColumnKey, in: [ClosedRange<Double>], by: ColumnKey, passes: (Double, Double) -> Bool)
     case text(ColumnKey, TextTest)
     case isMissing(ColumnKey)
     case isPresent(ColumnKey)
-    /// Two fields of one type stand in one of the given orders.
+    /// Compares two fields of one type. The flags say which outcomes pass.
     case fields(ColumnKey, ColumnKey, less: Bool, equal: Bool, greater: Bool)
 
     case hasPosition(Bool)
@@ -52,7 +52,8 @@ package struct TextTest {
     let mayPass: (ClosedRange<String>) -> Bool
     private var fastPath: FastPath?
 
-    /// Borrows the UTF-8 of many texts, with where each ends. It gives nil for those that it cannot tell.
+    /// Tests many texts at once, given their UTF-8 and the offset at which each ends. It gives nil for each that it
+    /// cannot decide, which then goes to `passes`.
     package typealias FastPath = (_ bytes: UnsafeRawBufferPointer, _ ends: [Int]) -> [Bool?]
 
     package init(_ passes: @escaping (String) -> Bool, mayPass: @escaping (ClosedRange<String>) -> Bool = { _ in true })
@@ -61,7 +62,7 @@ package struct TextTest {
         self.mayPass = mayPass
     }
 
-    /// A test that can mostly do without strings.
+    /// A test whose fast path decides most texts without creating a `String`.
     package init(_ passes: @escaping (String) -> Bool, fastPath: @escaping FastPath) {
         self.init(passes)
         self.fastPath = fastPath

@@ -1,4 +1,4 @@
-/// Reads one field's exact values. Any thread may use it.
+/// Reads one field's exact values, by combining its column with its remainders. Any thread may use it.
 package struct FieldReader {
     /// One block's values.
     package struct Values {
@@ -20,13 +20,13 @@ package struct FieldReader {
     }
 
     package let key: ColumnKey
-    /// For each node of the tree.
+    /// The field's summary for each node of the tree.
     package let summaries: [FieldSummary]
     private let index: LayerIndex
     /// Empty for a field whose numbers all fit a `Double`, so that it costs nothing.
     private let remainderSummaries: [FieldSummary]
 
-    /// What the index does not have yet is read from the rows in one pass.
+    /// If the index has not summarised the field yet, this reads it from the rows in one pass.
     package init(_ key: ColumnKey, of index: LayerIndex) throws {
         let (summaries, numbers) = try (index.summaries(of: key), index.summary(of: key).numbers)
         (self.key, self.index, self.summaries) = (key, index, summaries)
@@ -39,7 +39,7 @@ package struct FieldReader {
 
     package var isText: Bool { summaries.first?.textRange != nil }
 
-    /// No number under the node is less than this, or with `greatest` greater.
+    /// A lower bound on the numbers under a node or, with `greatest`, an upper bound.
     package func limit(at node: Int, greatest: Bool) -> ExactNumber {
         let (numbers, remainders) = (summaries[node].numbers, remainderRange(at: node))
         return greatest

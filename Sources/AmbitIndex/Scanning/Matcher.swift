@@ -1,6 +1,6 @@
 import AmbitSupport
 
-/// A condition bound to one layer's index. It judges a node from its summary, and scans a block for its rows.
+/// Evaluates a condition on one layer's index: for a node from its summary alone, and for a block row by row.
 package final class Matcher {
     private let index: LayerIndex
     private let condition: Condition
@@ -11,12 +11,14 @@ package final class Matcher {
     /// For a comparison of two fields, those fields.
     private var readers: [FieldReader] = []
 
-    /// Whether numbers are tested by their ``ValueOrder``. Making one again costs far more than scanning its block.
+    /// Whether ranges are tested through each block's ``ValueOrder``. That pays only if the orders stay cached, since
+    /// sorting a block costs far more than scanning it.
     private let usesOrder: Bool
     private let onlyRange: (key: ColumnKey, range: ClosedRange<Double>)?
 
     private let box: BoxFilter?
-    /// The masks so far, and each block's place among them. All the parts of a query so share one scan of each block.
+    /// The masks computed so far, and each block's index among them, so that all the parts of a query share one scan of
+    /// each block.
     private let masks = Locked((masks: [RowMask](), places: IntegerTable()))
 
     /// Whether the orders of these fields fit the cache. If not, their values are scanned.
@@ -43,11 +45,12 @@ package final class Matcher {
         }
     }
 
-    /// The field and the range, if the condition is that one test and nothing else, and orders can answer it.
+    /// The field and the range, if the condition is a single range that the blocks' orders can answer.
     package var soleRange: (key: ColumnKey, range: ClosedRange<Double>)? { usesOrder ? onlyRange : nil }
 
+    /// How many of a node's records pass, as far as its summary tells.
     package func match(at node: Int) -> Match {
-        // The commonest cases come first, without the reference counting that a look into `condition` takes.
+        // The commonest cases come first, to avoid the reference counting of a switch over `condition`.
         if let match = box?.match(index.tree.nodes[node].extent) { return match }
         if let range = onlyRange?.range {
             return match(of: range, at: node)
@@ -94,7 +97,7 @@ package final class Matcher {
         return covers && numbers.count == index.tree.nodes[node].extent.count ? .allRows : .someRows
     }
 
-    /// The rows of a block that pass. A cancelled query stops here.
+    /// The rows of a block that pass. It throws if the query has been cancelled.
     package func rows(ofBlock position: Int) throws -> RowMask {
         if let known = masks.withLock({ known in known.places[UInt64(position)].map { known.masks[$0] } }) {
             return known

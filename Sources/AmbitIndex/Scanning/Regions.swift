@@ -10,7 +10,7 @@ package final class BoxFilter {
     private let kind: IndexKind
     private let points: PointTest
 
-    /// A track passes `points`, since its strip trees can tell without reading most fixes.
+    /// A track passes its own test as `points`, since its strip trees decide most fixes without reading them.
     package init(_ bounds: Bounds, kind: IndexKind, points: PointTest? = nil) {
         (boxes, self.kind, self.points) = (bounds.plainParts, kind, points ?? Self.places)
         gridBoxes = boxes.flatMap { MapRect.covering($0) }.map(GridBox.init)
@@ -41,7 +41,8 @@ package final class BoxFilter {
         }
     }
 
-    /// The grid is half of the bytes. The degrees are read only if a place is too near an edge for it to tell.
+    /// Tests grid positions, which take half the bytes of degrees. The degrees are read only if a place is too near an
+    /// edge for the grid to decide.
     private static func places(in index: LayerIndex, block position: Int, box: Bounds, grid: GridBox) throws -> RowMask
     {
         let block = index.blocks[position]
@@ -66,7 +67,7 @@ package final class BoxFilter {
     }
 }
 
-/// A few cells of one zoom's grid.
+/// A few cells of one zoom's grid, such as those of a cluster.
 package struct CellSet {
     /// The world is `1 << level` cells wide.
     package let level: Int
@@ -92,7 +93,7 @@ package struct CellSet {
             ? .noRows : covered == columns.count * rows.count && extent.placed == extent.count ? .allRows : .someRows
     }
 
-    /// The same ground on the next zoom's grid.
+    /// The same area on the next zoom's grid.
     package var subdivided: CellSet {
         CellSet(
             level: level + 1,

@@ -46,7 +46,7 @@ package final class Selection {
         return found
     }
 
-    /// Calls `body` with each selected record's id and its value of a field, which is missing if there is no `key`.
+    /// Calls `body` with each selected record's id and its value of a field. Without a `key`, every value is missing.
     package func forEachValue(of key: ColumnKey?, _ body: (_ id: Int64, IndexValue) -> Void) throws {
         let field = try key.map { try FieldReader($0, of: index) }
         for position in blocks {

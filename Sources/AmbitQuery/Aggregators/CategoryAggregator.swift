@@ -12,17 +12,18 @@ struct CategoryAggregator: Aggregator {
         guard case let rows = try block.rows(), !rows.isEmpty else { return }
         try block.index.setup.cancellation?.check()
         let values = try field.values(ofBlock: block.position)
-        // Within the block, rows are counted by a code or by a number's bits, which spares hashing each row's value.
+        // Within the block, rows are grouped by text code or by a number's bits, so only one `IndexValue` per group is
+        // hashed.
         var groups: [(row: Int, count: Int)] = []
         if case .text(let text) = values.column {
             groups = Array(repeating: (0, 0), count: text.strings.count + 1)
             rows.forEachRow { groups[Int(text.codes[$0])] = ($0, groups[Int(text.codes[$0])].count + 1) }
         } else {
             let (numbers, isPlain) = (values.column.numbers, values.remainders.isEmpty)
-            var places = IntegerTable()
+            var groupIndices = IntegerTable()
             rows.forEachRow { row in
-                let place = isPlain ? places.insert(groups.count, for: (numbers[row] + 0).bitPattern) : nil
-                if let place { groups[place].count += 1 } else { groups.append((row, 1)) }
+                let group = isPlain ? groupIndices.insert(groups.count, for: (numbers[row] + 0).bitPattern) : nil
+                if let group { groups[group].count += 1 } else { groups.append((row, 1)) }
             }
         }
         for (row, count) in groups where count > 0 { counts[values[row], default: 0] += count }

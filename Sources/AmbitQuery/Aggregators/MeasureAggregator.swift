@@ -1,15 +1,16 @@
 import AmbitIndex
 
-/// Sums up a numeric field and counts it per bin. One aggregator does both, so that each value is read once.
+/// Computes a numeric field's summary and histogram. One aggregator does both, so that each value is read once.
 struct MeasureAggregator: Aggregator {
     private(set) var summary = NumberSummary()
     private(set) var counts: [Int]
     private let key: ColumnKey
     private let layout: BinLayout
-    /// Each node's summary and its counts per bin, if the layout has been summed in advance.
+    /// Each node's summary and its counts per bin, if those have been precomputed for this layout.
     private let nodes: (summaries: [FieldSummary], counts: [Int32])?
 
-    /// Summing a layout in advance reads the whole layer, so it pays only for one that `isReused`.
+    /// Precomputing each node's counts reads the whole layer, so it is done only if the layout `isReused` by later
+    /// queries.
     init(of key: ColumnKey, in layout: BinLayout, index: LayerIndex, isReused: Bool) throws {
         (self.key, self.layout, counts) = (key, layout, Array(repeating: 0, count: layout.count))
         nodes = try isReused ? (index.summaries(of: key), index.binCounts(of: key, in: layout)) : nil
@@ -51,11 +52,13 @@ extension Plan {
     package func measure(_ query: Query<some Any>, in selected: [SelectedLayer]? = nil) throws -> Planned<Measure>? {
         guard let name = query.measure else { return nil }
         let layers = try numericFields(name, in: selected ?? select(query))
-        // Bins that cover the whole layers, whatever the view and the filter, hold still.
+        // The bins cover the whole layers, whatever the view and the filter, so that they hold still while those
+        // change.
         let whole = try layers.reduce(into: FieldSummary()) { try $0.add($1.layer.index.summary(of: $1.key)) }
-        let steady = try measure(layers, in: BinLayout(covering: whole.numbers, isWhole: whole.isWhole), isReused: true)
+        let inLayerBins = try measure(
+            layers, in: BinLayout(covering: whole.numbers, isWhole: whole.isWhole), isReused: true)
         return answer { [self] in
-            var (numbers, histogram) = try steady.get()
+            var (numbers, histogram) = try inLayerBins.get()
             if query.fitsBinsToView {
                 histogram = try measure(
                     layers, in: BinLayout(covering: numbers, isWhole: whole.isWhole), isReused: false

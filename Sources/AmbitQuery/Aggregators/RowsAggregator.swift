@@ -3,7 +3,7 @@ import AmbitIndex
 /// Collects the selected rows themselves, block by block. It gives up once there are more than `limit`.
 struct RowsAggregator: Aggregator {
     private(set) var blocks: [(position: Int, rows: RowMask)] = []
-    /// Exact only up to the limit.
+    /// The number of selected rows. Past the limit, it is only a lower bound.
     private(set) var count = 0
     private let limit: Int
 
@@ -26,7 +26,7 @@ struct RowsAggregator: Aggregator {
     mutating func merge(_ other: RowsAggregator) { (blocks, count) = (blocks + other.blocks, count + other.count) }
 }
 
-/// A place as a map draws it when there is room for each.
+/// One place, as a map draws it when there are few enough to show without clustering.
 package struct PlaceDot {
     package let id: RecordID
     package let coordinate: Coordinate
@@ -35,7 +35,7 @@ package struct PlaceDot {
 }
 
 extension Plan {
-    /// All of a query's places, at once.
+    /// All of a query's places. It runs the plan straight away.
     package func dots(_ query: Query<Record>, with fields: [String] = []) throws -> [PlaceDot] {
         try dots(in: select(query), limit: .max, with: fields).get() ?? []
     }
@@ -54,6 +54,7 @@ extension Plan {
                 }
                 for (position, rows) in part.result.blocks where layer.index.blocks[position].group != SortKey.unplaced
                 {
+                    try layer.index.setup.cancellation?.check()
                     let point = try layer.index.points(ofBlock: position)
                     let columns = try readers.map {
                         try $0.map { (values: try $0.values(ofBlock: position), type: $1) }

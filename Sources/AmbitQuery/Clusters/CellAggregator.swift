@@ -1,6 +1,7 @@
 import AmbitIndex
 
-/// Counts places per cell of a grid, in the view and in a margin around it. It is given all that pass the filters.
+/// Counts places per cell of a grid, in the view and in a margin around it. Because of the margin, it runs over a
+/// selection without its box, and tests the box itself.
 struct CellAggregator: Aggregator {
     /// A cell may come in several pieces, which ``Clustering`` adds up.
     private(set) var cells: [Cell] = []

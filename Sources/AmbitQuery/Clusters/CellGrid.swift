@@ -13,7 +13,7 @@ struct Cell {
     /// Where the first of the places is in the index.
     var sample: (layer: Int, block: Int, row: Int)
 
-    /// Stands for a sample's row until it is needed, which is seldom.
+    /// A sample row that means "the block's first selected row". That is seldom needed, so it is found only later.
     static let firstMatchingRow = -1
 
     var key: UInt64 { Cell.key(column: column, row: row) }
@@ -76,7 +76,7 @@ struct CellGrid {
     /// Whether cells are so large that the upper half of a position places it to an eighth of a point.
     var isCoarse: Bool { level <= CellSum.level }
 
-    /// The number of steps to the world in a cell's sums.
+    /// The width of the world in the units of a cell's sums.
     var steps: Double { isCoarse ? 0x1p16 : GridPoint.steps }
 
     /// How many cells a cell lies outside the view, the short way round.
@@ -153,7 +153,7 @@ struct CellGrid {
         }
     }
 
-    /// The curve keeps each cell's rows together, so one pass does it. `position` is in the grid's ``steps``.
+    /// Z-order keeps each cell's rows together, so one pass counts them. `position` is in the units of ``steps``.
     @inline(__always)
     private func count(
         _ chosen: RowMask, inView: RowMask, layer: Int, block: Int, into cells: inout [Cell],

@@ -13,8 +13,8 @@ struct Cluster {
 
 /// Merges cells into clusters by a rule that never looks at the view, so that clusters hold still while it moves.
 ///
-/// Cells are taken in order: fuller ones first, and otherwise in a fixed scrambled order. A cell becomes a seed unless an
-/// earlier seed lies within two cells' width of it, and every other cell joins its nearest seed. The scrambled order
+/// Cells are taken in order: fuller ones first, and otherwise in a fixed scrambled order. A cell becomes a seed unless
+/// an earlier seed lies within two cells' width of it, and every other cell joins its nearest seed. The scrambled order
 /// is what keeps evenly spread places from forming a lattice.
 struct Clustering {
     /// A margin, in cells, that is nearly always wide enough.
@@ -24,6 +24,7 @@ struct Clustering {
     /// How far, in cells, a marker may move from its seed towards its centre. Markers so stay 44 points apart.
     private static let drift = 10.0 / 32
 
+    /// A cell is `unsure` if its role depends on cells beyond the grid's margin, which have not been counted.
     private enum Role { case undecided, seed, member, unsure }
 
     private let grid: CellGrid
@@ -54,8 +55,8 @@ struct Clustering {
         var seeds: [Int] = []
         for index in priorityOrder() where roles[index] != .member {
             let outside = grid.distanceFromView(column: cells[index].column, row: cells[index].row)
-            let nearsUnknown = !grid.isWholeWorld && outside > grid.margin - Self.reach
-            if roles[index] == .unsure || nearsUnknown {
+            let isNearGridEdge = !grid.isWholeWorld && outside > grid.margin - Self.reach
+            if roles[index] == .unsure || isNearGridEdge {
                 // A seed here could take a member from a seed whose cluster reaches into the view.
                 guard outside > 3 * Self.reach else { return nil }
                 roles[index] = .unsure
@@ -73,20 +74,21 @@ struct Clustering {
         var isInView = [Bool](repeating: false, count: seeds.count)
         for index in cells.indices where cells[index].isInView { isInView[nearest[index].seed] = true }
         var clusters = seeds.map { Cluster(seed: cells[$0]) }
-        var pulls = [SIMD2<Double>](repeating: .zero, count: seeds.count)
-        // A fixed order of adding gives the same rounding in every view.
+        var weightedOffsets = [SIMD2<Double>](repeating: .zero, count: seeds.count)
+        // Adding in a fixed order gives the same rounding in every view.
         var members = cells.indices.filter { nearest[$0].seed >= 0 && isInView[nearest[$0].seed] }
         members.sort(byKey: { cells[$0].key })
         for index in members {
             let seed = nearest[index].seed
             if withMembers { clusters[seed].members.append((cells[index].column, cells[index].row)) }
             clusters[seed].count += cells[index].count
-            pulls[seed] += offset(from: seeds[seed], to: index) * Double(cells[index].count)
+            weightedOffsets[seed] += offset(from: seeds[seed], to: index) * Double(cells[index].count)
         }
         return seeds.indices.filter { isInView[$0] }.map { seed in
-            let pull = pulls[seed] / Double(clusters[seed].count)
-            let length = (pull * pull).sum().squareRoot()
-            let point = (centres[seeds[seed]] + pull * min(1, Self.drift / max(length, 1e-9))) / Double(grid.width)
+            let meanOffset = weightedOffsets[seed] / Double(clusters[seed].count)
+            let length = (meanOffset * meanOffset).sum().squareRoot()
+            let point =
+                (centres[seeds[seed]] + meanOffset * min(1, Self.drift / max(length, 1e-9))) / Double(grid.width)
             var cluster = clusters[seed]
             cluster.position = MapPoint(x: point.x - point.x.rounded(.down), y: point.y)
             return cluster

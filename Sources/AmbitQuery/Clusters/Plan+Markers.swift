@@ -1,7 +1,7 @@
 import AmbitIndex
 import AmbitSupport
 
-/// Names a cluster by its zoom and its seed's cell, which depend on no view and no launch.
+/// A cluster's id: its zoom and its seed's cell, which are the same in every view and every process.
 struct ClusterName: LosslessStringConvertible {
     /// At this zoom the world is one cell.
     static let coarsestZoom = -3
@@ -30,14 +30,15 @@ extension Plan {
         (markers: [PlaceMarker], droppedLevels: Int)
     > {
         let selections = layers.of(.places).map(\.selection)
-        // Just short of a whole zoom, its grid still leaves markers 38 points apart.
+        // Round up from 0.2 below a whole zoom, where that zoom's grid still leaves markers 38 points apart.
         let finest = Int(viewport.zoom + 0.2)
-        // A cluster holds at most 25 cells, so this many cannot fit the budget.
+        // A cluster holds at most 25 cells, so more cells than this cannot fit the budget.
         let cellLimit = max(8192, min(budget, 1 << 24) * 32)
         var grid = CellGrid(around: viewport.bounds, zoom: finest, margin: Clustering.usualMargin, cellLimit: cellLimit)
         var counted = cells(on: grid, of: selections)
         return answer { [self] in
-            // The first count nearly always serves. A coarser grid or a wider margin takes a further walk.
+            // The first grid nearly always serves. If the margin proves too narrow it is doubled, and if there are too
+            // many cells or clusters the zoom drops. Either takes a further walk.
             while true {
                 let clusters = try counted.get().map { Clustering($0, on: grid).clustersInView() }
                 var (zoom, margin) = (grid.zoom, grid.margin)
@@ -85,7 +86,7 @@ extension Plan {
         return (narrowed, cluster.count, nil)
     }
 
-    /// Nil if there are more than the grid's limit.
+    /// The places per cell of a grid, or nil if there are more cells than its limit.
     private func cells(on grid: CellGrid, of selections: [Selection]) -> Planned<[Cell]?> {
         let parts = selections.map { add(CellAggregator(on: grid, for: $0), over: $0.withoutBox) }
         return answer { parts.contains(where: \.result.hasTooManyCells) ? nil : parts.flatMap(\.result.cells) }
@@ -104,11 +105,12 @@ extension Plan {
         }
     }
 
+    /// A cluster of one place becomes a marker with that record's id, name and stored position.
     private func markers(of clusters: [Cluster], on grid: CellGrid, among selections: [Selection]) throws
         -> [PlaceMarker]
     {
         let layers = Dictionary(uniqueKeysWithValues: selections.map { ($0.layer, $0) })
-        var lone: [RecordID] = []
+        var singlePlaces: [RecordID] = []
         let markers = try clusters.map { cluster -> PlaceMarker? in
             let (seed, count) = (cluster.seed, UInt64(cluster.count))
             var coordinate = cluster.position.roundedCoordinate
@@ -122,7 +124,8 @@ extension Plan {
                 }
                 let (index, block) = (selection.index, selection.index.blocks[seed.sample.block])
                 guard count > 1 else {
-                    lone.append(RecordID(layer: selection.layer, row: try index.column(.id, of: block).ids[row]))
+                    singlePlaces.append(
+                        RecordID(layer: selection.layer, row: try index.column(.id, of: block).ids[row]))
                     return nil
                 }
                 let point = try GridPoint(
@@ -135,7 +138,7 @@ extension Plan {
             let name = ClusterName(zoom: grid.zoom, column: seed.column, row: seed.row)
             return PlaceMarker(id: name.description, coordinate: coordinate, count: cluster.count)
         }
-        var labels = try snapshot.labels(of: lone)[...]
+        var labels = try snapshot.labels(of: singlePlaces)[...]
         return try markers.map { marker in
             if let marker { return marker }
             guard let place = labels.popFirst(), let coordinate = place.coordinate else { throw DamagedIndex() }

@@ -5,7 +5,8 @@ extension Plan {
 
     /// The tracks and shapes of a view, at the finest zoom at which together they fit the budget of vertices.
     ///
-    /// A track is drawn along its line and not down the tree, so it is no aggregator. It shares the plan's row masks.
+    /// A track must be drawn in the order of its line, so no aggregator does that. It still shares the plan's row
+    /// masks.
     package func drawing(of layers: [SelectedLayer], viewport: Viewport, budget: Int) -> Planned<Drawing> {
         let found = layers.of(.shapes).map { ($0.selection, add(RowsAggregator(), over: $0.selection)) }
         return answer { [snapshot] in
@@ -16,14 +17,14 @@ extension Plan {
                 of: layers.of(.track).map { ($0.selection, try snapshot.renderedRanges(ofLayer: $0.schema.id)) },
                 in: windows)
             let renderer = try ShapeRenderer(of: found.map { ($0, $1.result) }, windows: windows)
-            // A few fixes are given just as they are.
+            // If there are few fixes, they are drawn without simplifying.
             let exact = try tracks.exactly(at: finest, budget: budget / 10)
             var (scale, droppedLevels) = (finest, 0)
             while true {
                 // Once the world is under a pixel wide, there is no more detail to drop.
-                let most = scale < 0.5 ? .max : budget
-                if let drawn = try exact ?? tracks.draw(at: scale, budget: most),
-                    let shapes = try renderer.shapes(scale: scale, budget: most - drawn.vertexCount)
+                let limit = scale < 0.5 ? .max : budget
+                if let drawn = try exact ?? tracks.draw(at: scale, budget: limit),
+                    let shapes = try renderer.shapes(scale: scale, budget: limit - drawn.vertexCount)
                 {
                     let lines = try [TrackLine.Kind.track, .gap].flatMap { kind in
                         try drawn.coordinates(ofGaps: kind == .gap, decimals: viewport.zoom > 18 ? 9 : 7).map {

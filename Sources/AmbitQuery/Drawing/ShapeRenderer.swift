@@ -37,7 +37,6 @@ struct ShapeRenderer {
     }
 
     private static func footprints(of block: Block, in index: LayerIndex) throws -> [Double] {
-
         let edges = try [ColumnKey.latitude, .longitude, .north, .east].map { try index.column($0, of: block).numbers }
         var footprints: [Double] = []
         footprints.reserveCapacity(3 * block.count)
@@ -60,8 +59,8 @@ struct ShapeRenderer {
         guard large <= budget / 2 else { return nil }
 
         var (shapes, vertexCount, fits) = ([VisibleShape](), 0, true)
-        // A dot stands for its earliest shape, and lies where that does.
-        var (dots, places) = ([(id: RecordID, middle: MapPoint, count: Int)](), IntegerTable())
+        // A dot takes the id and the position of its shape with the lowest id.
+        var (dots, dotIndices) = ([(id: RecordID, middle: MapPoint, count: Int)](), IntegerTable())
         for part in parts where fits {
             let (footprints, ids, layer) = (part.footprints, part.ids, part.selection.layer)
             try part.selection.index.setup.cancellation?.check()
@@ -82,9 +81,9 @@ struct ShapeRenderer {
                     }
                 }
                 let pixel = UInt64(middle.x * scale / Self.dotSize) << 32 | UInt64(middle.y * scale / Self.dotSize)
-                guard let place = places.insert(dots.count, for: pixel) else { return dots.append((id, middle, 1)) }
-                dots[place].count += 1
-                if id < dots[place].id { (dots[place].id, dots[place].middle) = (id, middle) }
+                guard let dot = dotIndices.insert(dots.count, for: pixel) else { return dots.append((id, middle, 1)) }
+                dots[dot].count += 1
+                if id < dots[dot].id { (dots[dot].id, dots[dot].middle) = (id, middle) }
             }
             fits = fits && vertexCount + dots.count <= budget
         }
@@ -92,7 +91,7 @@ struct ShapeRenderer {
         shapes += dots.map {
             VisibleShape(id: $0.id, geometry: Geometry(), dot: $0.middle.roundedCoordinate, count: $0.count)
         }
-        // Flipping the top bit puts negative ids first. Each sort keeps the order of the one before.
+        // Sort by layer and then row, with two stable passes. Flipping the top bit puts negative row ids first.
         var order = [(layer: Int, row: Int64, shape: Int)](count: shapes.count) {
             (shapes[$0].id.layer, shapes[$0].id.row, $0)
         }
@@ -101,8 +100,8 @@ struct ShapeRenderer {
         return order.map { shapes[$0.shape] }
     }
 
-    /// The shape clipped and simplified, or nil if it has far more detail than the budget allows. `sample` becomes a point
-    /// of it in view, in case nothing is left.
+    /// The shape clipped and simplified, or nil if it has far more detail than the budget allows. `sample` is set to
+    /// one of its points in view, where a dot can be drawn if nothing else is left.
     private func visiblePart(of whole: UnwrappedGeometry, scale: Double, budget: Int, sample: inout MapPoint)
         -> Geometry?
     {
@@ -133,7 +132,8 @@ struct ShapeRenderer {
         return geometry
     }
 
-    /// Keeps one speck per dot's width, so that a shape of countless islets shrinks with the scale.
+    /// Drops two-point lines that fall on the same dots as an earlier one, so that a shape of countless islets has
+    /// fewer vertices at a smaller scale.
     private static func withoutRepeatedSpecks(_ lines: [[Coordinate]], scale: Double) -> [[Coordinate]] {
         guard lines.count > 1 else { return lines }
         var seen = Set<[Int]>()

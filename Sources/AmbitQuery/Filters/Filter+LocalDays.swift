@@ -1,7 +1,8 @@
-// A track's local days depend on where it was, which only AmbitHistory knows. It asks a filter which days it names, and
-// puts their limits into the query.
+// A bare date in a filter means a local day. For a track, that depends on where it was, which only AmbitHistory knows.
+// So that module asks a filter for its `midnights`, and puts the matching instants into the query.
 
-/// For each midnight, as seconds since 1970 on a clock, the instants at which one layer's clock had not yet reached it.
+/// For each local midnight, the periods in which one layer's local time was still before it. There can be several if
+/// the track crossed time zones. A key is the midnight read as UTC, in seconds since 1970.
 package typealias LocalMidnights = [Double: [Range<Double>]]
 
 extension Filter {

@@ -26,6 +26,7 @@ extension Filter {
     }
 }
 
+/// A filter's syntax tree, which names fields and knows no layer. ``FilterCompiler`` turns it into a `Condition`.
 indirect enum FilterExpression: Hashable, Sendable {
     case and([FilterExpression])
     case or([FilterExpression])
@@ -37,7 +38,7 @@ indirect enum FilterExpression: Hashable, Sendable {
     case isNull(field: String)
     case isUnplaced
     case property(PropertyTest)
-    /// Holds throughout a layer that lacks one of its fields, or has it with another type.
+    /// The inner filter, in a layer that has all its fields with this type. In any other layer, every record passes.
     case whereApplicable(FilterExpression, FieldType)
 
     var fieldNames: [String] {
@@ -51,8 +52,8 @@ indirect enum FilterExpression: Hashable, Sendable {
         }
     }
 
-    /// Its top-level `AND` terms, with those that test the same fields put together. A plan makes one condition of each,
-    /// so the two ends of a slider become one range.
+    /// Its top-level `AND` terms, with those that test the same fields put together. A plan makes one condition of
+    /// each, so the two ends of a slider become one range.
     var terms: [FilterExpression] {
         func conjuncts(of expression: FilterExpression) -> [FilterExpression] {
             if case .and(let parts) = expression { parts.flatMap(conjuncts) } else { [expression] }
@@ -79,7 +80,7 @@ indirect enum FilterExpression: Hashable, Sendable {
     }
 }
 
-/// The orders of two values for which a comparison holds.
+/// A comparison operator, as the set of outcomes for which it holds: `<=` is `[.less, .equal]`.
 struct Relation: OptionSet, Hashable {
     let rawValue: UInt8
 
@@ -97,13 +98,12 @@ struct Relation: OptionSet, Hashable {
     }
 }
 
-// The filters behind a panel's controls. They leave alone a layer without the field, so pins stay among the plants.
+// The filters behind the explorer's controls. They leave alone a layer without the field, so that filtering an imported
+// layer does not hide the user's own pins.
 extension Filter where Row == Record {
     /// Null among the values stands for the records that have none.
     package static func facet(_ field: Layer.Field, in values: [FieldValue]) -> Filter {
-        let listed = FilterExpression.oneOf(field: field.name, values.filter { $0 != .null })
-        return Filter(
-            .whereApplicable(values.contains(.null) ? .or([listed, .isNull(field: field.name)]) : listed, field.type))
+        Filter(.whereApplicable(Filter(field: field.name, among: values).expression, field.type))
     }
 
     /// Both ends are included.

@@ -54,7 +54,8 @@ struct FilterCompiler {
         return .joining(
             ends.compactMap { relation, date in
                 guard let date else { return nil }
-                // Times are kept to the microsecond, but for those of a developer's type.
+                // Times are rounded to the microsecond, except in a layer of a developer's type, which keeps the
+                // remainder.
                 let remainder = schema.timeField.storesRemainders ? (try? StoredValue(encoding: date))?.remainder : nil
                 let seconds = ExactNumber(rounded: Timestamp(date).seconds, remainder: remainder ?? 0)
                 return seconds.rounded.isNaN ? .never : times.condition(relation, .number(seconds))
@@ -63,7 +64,8 @@ struct FilterCompiler {
 
     func compare(_ field: IndexedField, _ relation: Relation, _ value: FieldValue) throws -> Condition {
         if field.type == .text {
-            // Codes such as 10001 are equal as text, but as text they do not sort as numbers do.
+            // A number may be tested for equality with text, as in zip = 10001. It may not be ordered against it, since
+            // text does not sort as numbers do.
             guard
                 value.string != nil || value.type == .time
                     || value.double?.isNaN != true && (relation == .equal || relation == [.less, .greater])

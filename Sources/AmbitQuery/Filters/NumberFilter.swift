@@ -2,13 +2,13 @@ import AmbitIndex
 
 /// Turns comparisons with a field of numbers, times or booleans into conditions on the index.
 ///
-/// The index holds one `Double` for each value, which nearly always settles a comparison. Where it cannot, a second
-/// column decides: the digits that a large integer has lost, or the clock on which a time was written.
+/// The index holds one `Double` for each value, which nearly always decides a comparison. Where it cannot, a second
+/// column does: the remainder that rounding has lost or, for a bare date, the UTC offset of each time.
 struct NumberFilter {
     /// What a field is compared with.
     enum Operand: Hashable {
         case number(ExactNumber)
-        /// A whole day on each record's own clock, by its midnight in seconds since 1970.
+        /// A whole day in each record's own local time. The value is its midnight read as UTC, in seconds since 1970.
         case day(Double)
     }
 
@@ -20,8 +20,8 @@ struct NumberFilter {
     init(_ field: IndexedField) { (key, storesRemainders) = (field.key, field.storesRemainders) }
 
     func condition(_ relation: Relation, _ operand: Operand) -> Condition {
-        let (extent, isSettled) = (operand.extent, isSettled(operand))
-        let isClosed = isSettled && relation.contains(.equal)
+        let (extent, isDecidedByIndex) = (operand.extent, isDecidedByIndex(operand))
+        let isClosed = isDecidedByIndex && relation.contains(.equal)
         var ranges: [ClosedRange<Double>] = []
         if relation.contains(.less) {
             ranges.append(-.infinity...(isClosed ? extent.upperBound : extent.lowerBound.nextDown))
@@ -29,7 +29,7 @@ struct NumberFilter {
         if relation.contains(.greater) {
             ranges.append((isClosed ? extent.lowerBound : extent.upperBound.nextUp)...(.infinity))
         }
-        if isSettled { return .number(key, in: relation == .equal ? [extent] : ranges) }
+        if isDecidedByIndex { return .number(key, in: relation == .equal ? [extent] : ranges) }
         let near: Condition
         switch operand {
         case .number(let number):
@@ -46,9 +46,9 @@ struct NumberFilter {
 
     func condition(among operands: [Operand], negated: Bool) -> Condition {
         let all = Set(operands)
-        let settled = Self.union(all.filter(isSettled).map(\.extent))
-        var parts = [Condition.number(key, in: negated ? Self.gaps(between: settled) : settled)]
-        let numbers = all.filter { !$0.isDay && !isSettled($0) }
+        let decided = Self.union(all.filter(isDecidedByIndex).map(\.extent))
+        var parts = [Condition.number(key, in: negated ? Self.gaps(between: decided) : decided)]
+        let numbers = all.filter { !$0.isDay && !isDecidedByIndex($0) }
         if !numbers.isEmpty {
             parts.append(
                 test(near: numbers, by: key.remainders, negated: negated) {
@@ -62,24 +62,27 @@ struct NumberFilter {
         return parts.count == 1 ? parts[0] : negated ? .all(parts) : .any(parts)
     }
 
-    /// Whether the row is one of `operands`. `identify` gives what it is, from its value and its second column.
+    /// A condition that a row equals one of `operands`. `identify` makes the operand that a row equals, from its value
+    /// and its second column.
     private func test(
-        near operands: Set<Operand>, by detail: ColumnKey, negated: Bool,
+        near operands: Set<Operand>, by secondKey: ColumnKey, negated: Bool,
         identify: @escaping (Double, Double) -> Operand
     ) -> Condition {
         let extents = Self.union(operands.map(\.extent))
-        let near = Condition.refined(key, in: extents, by: detail) { operands.contains(identify($0, $1)) != negated }
+        let near = Condition.refined(key, in: extents, by: secondKey) { operands.contains(identify($0, $1)) != negated }
         return negated ? .any([.number(key, in: Self.gaps(between: extents)), near]) : near
     }
 
     /// Whether the indexed value alone tells how any row compares with the operand.
-    private func isSettled(_ operand: Operand) -> Bool {
+    private func isDecidedByIndex(_ operand: Operand) -> Bool {
         guard case .number(let number) = operand else { return false }
         return number.rounded.isInfinite
             || number.remainder == 0 && !storesRemainders && !ExactNumber.mayBeRoundedInteger(number.rounded)
     }
 
-    private static func midnight(before clock: Double) -> Double { (clock / dayLength).rounded(.down) * dayLength }
+    private static func midnight(before localTime: Double) -> Double {
+        (localTime / dayLength).rounded(.down) * dayLength
+    }
 
     /// The same values, as ranges that ascend and do not overlap.
     private static func union(_ ranges: [ClosedRange<Double>]) -> [ClosedRange<Double>] {
@@ -124,7 +127,8 @@ extension NumberFilter.Operand {
 
     fileprivate var isDay: Bool { if case .day = self { true } else { false } }
 
-    /// The indexed values of all the rows that may equal it. No clock is a whole day from UTC.
+    /// The range of indexed values that may equal it. A day is widened by one on either side, which covers every UTC
+    /// offset.
     fileprivate var extent: ClosedRange<Double> {
         switch self {
         case .number(let number): number.rounded...number.rounded

@@ -1,22 +1,23 @@
 import AmbitIndex
 import Foundation
 
-/// A comparison of a property with values, which means what it means in Swift.
+/// A comparison of a key path's property with values, which gives the same result as it would in Swift.
 struct PropertyTest: Hashable, Sendable {
     let property: StoredProperty
     /// Either equality with any of the operands, or an order with the only one.
     let relation: Relation
     private(set) var operands: [StoredValue] = []
-    /// Whether cells compare as the values do. If not, they are decoded, and the type's own operators decide.
+    /// Whether the stored values ("cells") compare as the Swift values do. If not, they are decoded, and the type's own
+    /// operators decide.
     private(set) var comparesCells: Bool
     /// Why an operand cannot be used. Operators cannot throw, so the query does.
-    private(set) var fault: AmbitError?
+    private(set) var encodingError: AmbitError?
 
     init(_ property: StoredProperty, _ relation: Relation, _ values: some Sequence<some Encodable>) {
         (self.property, self.relation) = (property, relation)
         comparesCells = StoredProperty.isPlain(property.type) || relation == .equal && property.type == UUID.self
         do { operands = try values.map { try StoredValue(encoding: $0) } } catch {
-            fault = property.refusal("cannot be compared with a value that cannot be stored: \(error)")
+            encodingError = property.refusal("cannot be compared with a value that cannot be stored: \(error)")
         }
     }
 
@@ -49,7 +50,7 @@ struct PropertyTest: Hashable, Sendable {
 extension FilterCompiler {
     /// Nil equals nil and fails any other test, so it passes that test's negation.
     func condition(for test: PropertyTest, negated: Bool) throws -> Condition {
-        if let fault = test.fault { throw fault }
+        if let encodingError = test.encodingError { throw encodingError }
         let (property, takesNil) = (test.property, test.operands.contains(.null))
         let field = schema.field(storing: property)
         let isPosition = property.type == Coordinate.self && holdsPosition(property, hasColumn: field != nil)
@@ -64,11 +65,12 @@ extension FilterCompiler {
         return property.isOptional && takesNil != negated ? .any([passes, isNil]) : passes
     }
 
-    /// In a layer that has no note of its position, that is the coordinate without a column.
+    /// Whether a `Coordinate` property is the layer's position. If the layer does not record which property that is, it
+    /// is the one without a column of its own.
     private func holdsPosition(_ property: StoredProperty, hasColumn: Bool) -> Bool {
-        guard let noted = schema.positionPath else { return !hasColumn }
-        return property.position(heldAs: noted) == PositionPath(coordinate: property.name)
-            || !hasColumn && noted.isConventional && PositionPath(coordinate: property.name).isConventional
+        guard let recorded = schema.positionPath else { return !hasColumn }
+        return property.position(heldAs: recorded) == PositionPath(coordinate: property.name)
+            || !hasColumn && recorded.isConventional && PositionPath(coordinate: property.name).isConventional
     }
 
     private func condition(at places: [Coordinate], negated: Bool) throws -> Condition {
@@ -114,15 +116,20 @@ extension FilterCompiler {
         let reader = try FieldReader(field.key, of: index)
         var distinct = Set<IndexValue>()
         for position in index.blocks.indices {
+            try index.setup.cancellation?.check()
             let values = try reader.values(ofBlock: position)
             for row in 0..<index.blocks[position].count { distinct.insert(values[row]) }
         }
-        let passing = distinct.filter { $0 != .missing && passes(StoredValue(indexed: $0, as: field.type)) }
+        let passing = try distinct.filter {
+            try index.setup.cancellation?.check()
+            return $0 != .missing && passes(StoredValue(indexed: $0, as: field.type))
+        }
         return NumberFilter(field).condition(
             among: passing.compactMap(\.exactNumber).map { .number($0) }, negated: negated)
     }
 
-    /// An import or another writer stores doubles, of which many read as the same `Float`.
+    /// Compares as `Float`s. The column holds doubles, of which many round to the same `Float`, so the bounds lie
+    /// halfway to its neighbours.
     private func condition(_ field: IndexedField, _ relation: Relation, float: Float) throws -> Condition {
         func bound(_ relation: Relation, toward neighbour: Float) throws -> Condition {
             let middle = neighbour.isFinite ? (Double(float) + Double(neighbour)) / 2 : Double(float)

@@ -61,8 +61,12 @@ extension String {
 struct SearchText {
     private let words: [[UInt8]]
 
-    /// Letters that are not a plain letter with an accent, so that folding alone leaves them.
-    private static let spellings: [Unicode.Scalar: String] = [
+    /// Letters that are not a base letter with an accent, so that folding leaves them as they are.
+    ///
+    /// ICU's Latin-ASCII transform spells them the same way, but takes 9.8 µs for a name such as "Tromsø kirke" where
+    /// this takes 2.5, and 8.0 µs for Cyrillic or Japanese where this takes 4.4. It also turns symbols into words, such
+    /// as "©" into "(C)".
+    private static let transliterations: [Unicode.Scalar: String] = [
         "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe", "þ": "th", "’": "'",
     ]
 
@@ -70,6 +74,7 @@ struct SearchText {
         words = Self.folded(text).filter { $0 != UInt8(ascii: "'") }.split { !Self.isInWord($0) }.map(Array.init)
     }
 
+    /// One condition for each word.
     func conditions(for schema: any SourceLayer, namesOnly: Bool) -> [Condition] {
         let keys = schema.searchedKeys(namesOnly: namesOnly)
         return words.map { word in
@@ -95,7 +100,8 @@ struct SearchText {
     private static func bytes<Bytes: RandomAccessCollection<UInt8>>(_ bytes: Bytes, haveWordStarting word: [UInt8])
         -> Bool
     where Bytes.Index == Int {
-        // Thai, Chinese, Japanese and their neighbours put no spaces between words.
+        // Thai, Chinese, Japanese and their neighbours put no spaces between words, so a match may start anywhere.
+        // Their letters take three or more bytes of UTF-8.
         let (startsAnywhere, initial) = (word[0] >= 0xE0, word[0] | 0x20)
         for start in bytes.indices
         where (startsAnywhere || start == 0 || !isInWord(bytes[start - 1])) && bytes[start] | 0x20 == initial {
@@ -123,7 +129,7 @@ struct SearchText {
             .flatMap { scalar in
                 let character = Character(scalar)
                 return
-                    (spellings[scalar]
+                    (transliterations[scalar]
                     ?? (!scalar.isASCII && (character.isWhitespace || character.isPunctuation) ? " " : String(scalar)))
                     .utf8
             }

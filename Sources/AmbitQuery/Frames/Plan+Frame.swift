@@ -7,7 +7,7 @@ extension Query {
 }
 
 extension Plan {
-    /// Asks for each part of a frame, and puts them together.
+    /// Adds every part of a frame to the plan. Start here to follow how a query is answered.
     package func frame(_ query: Query<some Any>) throws -> Planned<Frame<Record>> {
         let (layers, viewport) = (try select(query), query.drawnViewport)
         let (places, fixes, shapes) = (

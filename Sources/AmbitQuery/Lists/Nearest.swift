@@ -39,8 +39,8 @@ private struct Proximity: Comparable {
         }
 
         var found: [Proximity] = []
-        var reach = Double.infinity
-        while let candidate = heap.popLeast(), candidate.leastMetres <= reach {
+        var cutoff = Double.infinity
+        while let candidate = heap.popLeast(), candidate.leastMetres <= cutoff {
             let selection = selections[candidate.layer]
             let node = selection.index.tree.nodes[candidate.node]
             guard node.isLeaf else {
@@ -51,8 +51,9 @@ private struct Proximity: Comparable {
             let place = try selection.index.points(ofBlock: node.block)
             try selection.rows(ofBlock: node.block).forEachRow { row in
                 let record = place(row)
-                // The sphere is several times quicker, and rules out most.
-                guard origin.sphereDistance(to: record.coordinate) * 0.994 <= reach else { return }
+                // The distance on a sphere is several times quicker to compute and within 0.6%, so it rules out most
+                // places.
+                guard origin.sphereDistance(to: record.coordinate) * 0.994 <= cutoff else { return }
                 found.append(
                     Proximity(
                         metres: origin.distance(to: record.coordinate),
@@ -60,18 +61,20 @@ private struct Proximity: Comparable {
             }
             guard found.count >= limit else { continue }
             found = Array(found.sorted().prefix(limit))
-            reach = found[limit - 1].metres
+            cutoff = found[limit - 1].metres
         }
         return found.sorted()
     }
 
-    /// The haversine formula, with each of its terms as small as any point of the box could make it.
+    /// A lower bound on the distance to a box: the haversine formula, with each term as small as any point of the box
+    /// could make it.
     private static func leastMetres(from origin: Coordinate, to box: Bounds) -> Double {
         func haversine(_ degrees: Double) -> Double { pow(sin(degrees * .pi / 360), 2) }
         func cosine(_ degrees: Double) -> Double { cos(degrees * .pi / 180) }
         let north = haversine(max(0, box.south - origin.latitude, origin.latitude - box.north))
-        let isAbreast = box.west <= origin.longitude && origin.longitude <= box.east
-        let east = isAbreast ? 0 : min(haversine(box.west - origin.longitude), haversine(box.east - origin.longitude))
+        let isWithinLongitudes = box.west <= origin.longitude && origin.longitude <= box.east
+        let east =
+            isWithinLongitudes ? 0 : min(haversine(box.west - origin.longitude), haversine(box.east - origin.longitude))
         let chord = north + cosine(origin.latitude) * min(cosine(box.south), cosine(box.north)) * east
         return 2 * leastRadius * asin(min(1, max(0, chord).squareRoot()))
     }

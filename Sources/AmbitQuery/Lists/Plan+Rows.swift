@@ -1,5 +1,6 @@
-// A list is no aggregator. It opens the most promising nodes first and stops after a few blocks, where a walk would
-// read every block that a filter cuts. It runs beside the walk, and the two share their row masks.
+// A list of rows is found by a best-first search, not by an aggregator. The search stops after a few blocks, whereas a
+// walk would read every block that a filter leaves undecided. It runs beside the walk, and the two share their row
+// masks.
 extension Plan {
     /// The rows that follow `cursor`, up to the query's limit.
     package func page(_ query: Query<some Any>, after cursor: PageCursor? = nil, in selected: [SelectedLayer]? = nil)
@@ -24,7 +25,7 @@ extension Plan {
         }
     }
 
-    /// The query's first rows, at once.
+    /// The query's first rows. It runs the plan straight away.
     package func rows(_ query: Query<Record>) throws -> [Record] { try page(query).get().rows }
 
     /// The cursor from which a page starts with the row at `offset`, which is above 0. Nil past the list's end.
@@ -51,6 +52,6 @@ extension Plan {
         guard let sort = query.sort, let property = sort.field.property, property.hasOwnOrder else {
             return try ranking(of: query, in: layers).first
         }
-        return PropertyRanking(property: property, parts: layers, descends: sort.isDescending).first
+        return PropertyRanking(property: property, layers: layers, descends: sort.isDescending).first
     }
 }

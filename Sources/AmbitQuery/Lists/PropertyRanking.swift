@@ -5,14 +5,14 @@ struct PropertyRanking {
     private typealias Entry = (rank: Rank, value: (any Comparable)?)
 
     let property: StoredProperty
-    let parts: [Plan.SelectedLayer]
+    let layers: [Plan.SelectedLayer]
     let descends: Bool
 
     /// The first `limit` records that rank after `cursor`.
     func first(_ limit: Int, after cursor: Rank?) throws -> [Rank] {
         var best: [Entry] = []
-        for part in parts {
-            let field = part.schema.field(storing: property)
+        for layer in layers {
+            let field = layer.schema.field(storing: property)
             var decoded: [IndexValue: (any Comparable)?] = [:]
             func entry(_ rank: Rank) -> Entry {
                 if let known = decoded[rank.value] { return (rank, known) }
@@ -23,9 +23,9 @@ struct PropertyRanking {
                 return (rank, value)
             }
             let start = cursor.map(entry)
-            try part.selection.forEachValue(of: field?.key) { row, value in
+            try layer.selection.forEachValue(of: field?.key) { row, value in
                 let next = entry(
-                    Rank(value: value, id: RecordID(layer: part.schema.id, row: row), descends: descends))
+                    Rank(value: value, id: RecordID(layer: layer.schema.id, row: row), descends: descends))
                 guard start.map({ precedes($0, next) }) ?? true else { return }
                 best.append(next)
                 if best.count / 2 > limit { best = Array(best.sorted(by: precedes).prefix(limit)) }

@@ -23,7 +23,8 @@ extension Ranking {
         return nil
     }
 
-    /// Counts the selected records before `low`, and keeps those from there to `high` whose ids hash to `threshold` or less.
+    /// Counts the selected records before `low`, and collects those from `low` to `high`. A `threshold` keeps only a
+    /// random sample, of the records whose ids hash to at most that.
     private func scan(from low: Rank?, to high: Rank?, sampledBelow threshold: UInt64 = .max) throws -> (
         before: Int, kept: [Rank]
     ) {
@@ -34,7 +35,8 @@ extension Ranking {
                 let block = index.blocks[position]
                 let field = try list.field?.values(ofBlock: position)
                 var (rows, before, kept) = (try selection.rows(ofBlock: position), 0, [Rank]())
-                // Nearly all numbers are plainly on one side or the other, and need no rank.
+                // Nearly all numbers are outside the two bounds, which vector comparisons find without making a rank
+                // for each.
                 if case .numbers(let values) = field?.column, let first = low?.rounded, let last = high?.rounded {
                     var earlier = RowMask(
                         values, from: descends ? first.nextUp : -.infinity, to: descends ? .infinity : first.nextDown)

@@ -1,7 +1,7 @@
 import AmbitIndex
 import AmbitSupport
 
-/// Finds the first records of a sorted list by always opening the node that could hold the best one.
+/// A top-N search: finds the first records of a sorted list by always opening the node that could hold the best one.
 struct Ranking {
     private struct Candidate: Comparable {
         /// No record under the node ranks before this.
@@ -56,13 +56,13 @@ struct Ranking {
         return best.ranks
     }
 
-    /// The root, unless the list is sorted by text. The tree's summaries have text in another order, which is that of
-    /// filters, so such a list starts from the selected blocks and their top rows.
+    /// The root, unless the list is sorted by text. The tree's summaries order text as filters do and not by collation,
+    /// so they give no bounds. Such a list starts from every selected block, bounded by its top texts.
     private func startingNodes(of list: List, hasCursor: Bool) throws -> [Int] {
         let index = list.selection.index
         guard let field = list.field, field.isText else { return index.blocks.isEmpty ? [] : [0] }
         let positions = list.selection.blocks
-        // The first sort in a process finds them, on all cores.
+        // Compute the top texts on all cores. Later sorts find them cached.
         _ = try parallelMap(positions, ifMoreThan: 1) { position in
             for direction in hasCursor ? [descends, !descends] : [descends] {
                 _ = try index.topTexts(field.key, of: index.blocks[position], descends: direction)
@@ -125,9 +125,9 @@ struct Ranking {
         }
         let values = try field.values(ofBlock: position)
         var rows = rows
-        // Most rows lose to the current last place, which one vector comparison finds out.
+        // Most rows rank after the cutoff, which one vector comparison finds out.
         if case .numbers(let numbers) = values.column,
-            let last = best.lastPlace(among: numbers, in: rows, descends: descends)
+            let last = best.worstListedValue(among: numbers, in: rows, descends: descends)
         {
             var (low, high) = descends ? (last, Double.infinity) : (-Double.infinity, last)
             if let start = best.cursor?.rounded { if descends { high = start } else { low = start } }
@@ -138,7 +138,7 @@ struct Ranking {
         rows.forEachRow { best.offer(rank(values[$0], id: ids[$0], in: list)) }
     }
 
-    /// Comparing text is slow, so each distinct text is judged once, and most are ruled out by the block's top rows.
+    /// Collation is slow, so each distinct text is tested once, and most are ruled out by the block's top texts.
     private func read(
         texts field: FieldReader, in rows: RowMask, ofBlock position: Int, of list: List, into best: inout TopN
     ) throws {
@@ -161,7 +161,8 @@ struct Ranking {
     }
 }
 
-/// The best ranks so far. It sorts only now and then, and in between turns away whatever loses to the last place.
+/// The best `limit` ranks so far. It sorts only now and then, and in between rejects any rank after `cutoff`, which was
+/// the last to be kept at the latest sort.
 private struct TopN {
     let limit: Int
     let cursor: Rank?
@@ -172,7 +173,7 @@ private struct TopN {
 
     func admits(_ rank: Rank) -> Bool { cutoff.map { rank < $0 } ?? true }
 
-    /// Whether a record with this value could tie with the last place, or beat it.
+    /// Whether a record with this value could tie with the cutoff, or come before it.
     func reaches(_ value: IndexValue) -> Bool { cutoff.map { $0.replacing(value) <= $0 } ?? true }
 
     /// Whether every record with this value was on an earlier page.
@@ -185,7 +186,7 @@ private struct TopN {
     }
 
     /// The worst value with which one of these rows could be listed, if that is known.
-    func lastPlace(among values: [Double], in rows: RowMask, descends: Bool) -> Double? {
+    func worstListedValue(among values: [Double], in rows: RowMask, descends: Bool) -> Double? {
         if let last = cutoff?.rounded { return last }
         guard cursor == nil, rows.count / 2 > limit else { return nil }
         // Choosing among plain numbers is far quicker than offering them all.

@@ -12,7 +12,8 @@ public struct LiveFrames<Row: Sendable>: AsyncSequence, Sendable {
     let source: any LayerSource
     let request: LiveRequest<Query<Row>>
 
-    /// The query. Setting it is cheap, from any thread, and stops the work on the one before.
+    /// The query. Setting it is cheap, from any thread, and stops the work on the one before. During a gesture that
+    /// outruns the frames, some frames of earlier queries still arrive.
     public var query: Query<Row> {
         get { request.current.value }
         nonmutating set { request.set(newValue) }
@@ -45,7 +46,7 @@ public struct LiveValues<Value: Sendable>: AsyncSequence, Sendable {
     public struct Iterator: AsyncIteratorProtocol {
         private let advance: () async -> Result<Value, AmbitError>?
 
-        /// Passes over an update that is the same as the one before.
+        /// Skips each update that is the same as the one before.
         fileprivate init<Request, Fetched>(
             of observer: Observer<Request, Fetched>, value: @escaping (Fetched) -> Value,
             isSame: @escaping ((fetched: Fetched, value: Value), (fetched: Fetched, value: Value)) -> Bool
@@ -83,9 +84,9 @@ extension LiveValues where Value: Equatable {
     }
 }
 
-/// A live view's frame, with what it takes to spare work on the next one.
+/// A live query's frame, with the query and version that it came from, so that the next fetch can reuse parts of it.
 struct FetchedFrame<Row: Sendable>: Sendable {
-    /// The frame before its rows were decoded. Comparing it needs no `==` of a developer's.
+    /// The frame before its rows were decoded. Frames are compared in this form, since `Row` need not be `Equatable`.
     let records: Frame<Record>
     let frame: Frame<Row>
     private let query: Query<Row>
@@ -116,7 +117,8 @@ struct FetchedFrame<Row: Sendable>: Sendable {
             return frame
         }
         frame = try plan.frame(query).get()
-        // A new extreme out of view moves the layer's bins. That alone is no reason to redraw a chart that is still right.
+        // A new minimum or maximum outside the view changes the layer's bins. Keep the old ones while their counts
+        // still hold, so that the chart is not redrawn.
         let bins = earlier.records.histogram
         if earlier.query == query, frame.summary == earlier.records.summary,
             frame.histogram.map(\.low) != bins.map(\.low),

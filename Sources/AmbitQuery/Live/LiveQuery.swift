@@ -8,7 +8,8 @@ import Observation
 public final class LiveQuery<Row: Sendable> {
     /// The query. An equal one changes nothing, and any other stops the work on the one before.
     ///
-    /// The answer to an earlier query is shown only during a gesture that outruns the frames, and `isLoading` then stays true.
+    /// The answer to an earlier query is shown only during a gesture that outruns the frames, and `isLoading` then
+    /// stays true.
     public var query: Query<Row> {
         didSet {
             guard query != oldValue else { return }
@@ -45,7 +46,7 @@ public final class LiveQuery<Row: Sendable> {
 
     private let frames: LiveFrames<Row>
     @ObservationIgnored private var task: Task<Void, Never>?
-    /// Each returns false once its derived value has been released.
+    /// Each passes a frame to one ``Derived`` value, and returns false once that has been released.
     @ObservationIgnored private var dependants: [(Frame<Row>) -> Bool] = []
 
     /// Starts following `query` in a store or an array.
@@ -58,7 +59,7 @@ public final class LiveQuery<Row: Sendable> {
             while let update = await observer.next() {
                 let records = (try? update.result.get())?.records ?? shown
                 let isCurrent = await self?.show(update, changing: Parts(differingFrom: shown, in: records)) == true
-                if isCurrent || update.isOfGesture { shown = records }
+                if isCurrent || update.isDuringGesture { shown = records }
                 if !isCurrent { observer.noteSuperseded() }
             }
         }
@@ -81,7 +82,7 @@ public final class LiveQuery<Row: Sendable> {
     /// Returns false if the query has moved on while the update was on its way here.
     private func show(_ update: Observer<Query<Row>, FetchedFrame<Row>>.Update, changing parts: Parts) -> Bool {
         let isCurrent = update.revision == frames.request.current.revision
-        guard isCurrent || update.isOfGesture else { return false }
+        guard isCurrent || update.isDuringGesture else { return false }
         if isLoading, isCurrent { isLoading = false }
         switch update.result.map(\.frame) {
         case .failure(let failure): if error != failure { error = failure }
@@ -104,7 +105,7 @@ public final class LiveQuery<Row: Sendable> {
     }
 }
 
-/// Which of a frame's large parts have changed. They are compared before the main thread hears of them.
+/// Which of a frame's large parts have changed. They are compared off the main thread, since that can be slow.
 private struct Parts {
     let any, markers, dots, lines, shapes, categories, rows: Bool
 

@@ -24,9 +24,10 @@ final class LiveRequest<Value: Equatable & Sendable>: Sendable {
 ///
 /// It works only when it is asked for the next value, so a slow consumer gets the latest one and never a backlog.
 ///
-/// A new request cancels the fetch for the one before. During a gesture that would cancel them all. So once requests
-/// have been superseded for `gestureDelay` on end, each fetch gets a grace period in which to finish, and is delivered
-/// even so. The period doubles until fetches do finish within it.
+/// A new request cancels the fetch for the one before. During a gesture such as a pan, that could cancel every fetch,
+/// and nothing would be shown. So once requests have been superseded for `gestureDelay` without a break, each fetch
+/// gets a grace period in which to finish, and is delivered even if it is outdated by then. The period doubles until
+/// fetches do finish within it.
 final class Observer<Request: Equatable & Sendable, Value: Sendable> {
     typealias Fetch = @Sendable (Request, _ previous: Value?) throws -> Value
 
@@ -35,7 +36,7 @@ final class Observer<Request: Equatable & Sendable, Value: Sendable> {
         let revision: Int
         let result: Result<Value, AmbitError>
         /// Whether it should be shown even if its request has been superseded.
-        let isOfGesture: Bool
+        let isDuringGesture: Bool
     }
 
     private static var gestureDelay: Duration { .milliseconds(100) }
@@ -47,7 +48,7 @@ final class Observer<Request: Equatable & Sendable, Value: Sendable> {
     private var signals: AsyncStream<Void>.Iterator
     private var subscriptions: [Subscription]
     private var previous: Value?
-    /// Since when every request has been superseded before its answer was shown.
+    /// When the present run of superseded requests began. Nil after an answer has been shown in time.
     private var supersededSince: ContinuousClock.Instant?
     private var wasSuperseded = false
     private var grace = Observer.gestureDelay
@@ -68,8 +69,8 @@ final class Observer<Request: Equatable & Sendable, Value: Sendable> {
         if !wasSuperseded { (supersededSince, grace) = (nil, Self.gestureDelay) }
         while await signals.next() != nil, !Task.isCancelled {
             let ((value, revision), start) = (request.current, ContinuousClock.now)
-            let isOfGesture = supersededSince.map { start - $0 >= Self.gestureDelay } ?? false
-            let deadline = isOfGesture ? start + grace : start
+            let isDuringGesture = supersededSince.map { start - $0 >= Self.gestureDelay } ?? false
+            let deadline = isDuringGesture ? start + grace : start
             let cancellation = Cancellation { [request] in request.current.revision != revision && .now >= deadline }
             let result: Result<Value, AmbitError>
             do {
@@ -78,7 +79,7 @@ final class Observer<Request: Equatable & Sendable, Value: Sendable> {
             } catch is CancellationError where cancellation.isCancelled {
                 // The signal of the newer request is waiting, or else the task has been cancelled.
                 noteSuperseded()
-                if isOfGesture, .now < deadline + grace { grace *= 2 }
+                if isDuringGesture, .now < deadline + grace { grace *= 2 }
                 continue
             } catch {
                 result = .failure(AmbitError(error))
@@ -86,14 +87,15 @@ final class Observer<Request: Equatable & Sendable, Value: Sendable> {
             (previous, wasSuperseded) = (try? result.get(), false)
             if request.current.revision != revision { noteSuperseded() }
             guard !Task.isCancelled else { break }
-            if isOfGesture || !wasSuperseded {
-                return Update(revision: revision, result: result, isOfGesture: isOfGesture)
+            if isDuringGesture || !wasSuperseded {
+                return Update(revision: revision, result: result, isDuringGesture: isDuringGesture)
             }
         }
         (subscriptions, previous) = ([], nil)
         return nil
     }
 
-    /// Also for a consumer that finds an update superseded by the time that it could show it.
+    /// Records that a request was replaced before its answer was shown. A consumer calls it too, if that happens while
+    /// an update is on its way to the screen.
     func noteSuperseded() { (wasSuperseded, supersededSince) = (true, supersededSince ?? .now) }
 }

@@ -8,13 +8,15 @@ protocol Aggregator {
     /// Whether anything under a node could matter to it. By default everything does.
     func needs(_ node: SummaryTree.Node) -> Bool
 
-    /// Is offered a node whose records are all selected, by its position in the tree. Returns whether it has added them
-    /// from the node's summary. If not, as by default, it gets the node's children, and in the end its blocks' rows.
+    /// Offers a node whose records are all selected, by its position in the tree. Return true after adding them from
+    /// the node's summary. After false, which is the default, the node's children are offered, and in the end the rows
+    /// of its blocks.
     mutating func add(node position: Int, of index: LayerIndex) -> Bool
 
     /// Adds the selected rows of one block.
     mutating func add(_ block: SelectedBlock) throws
 
+    /// Adds the result of a copy that has been given other blocks.
     mutating func merge(_ other: Self)
 }
 

@@ -6,7 +6,7 @@ import AmbitSupport
 /// A condition that a node's summary decides is not tested again below it. Sets of conditions and of aggregators are
 /// bit sets, by their positions in the arrays.
 struct Walk {
-    /// The most conditions, and the most aggregators.
+    /// The most conditions, and the most aggregators, that fit the bit sets. A plan with more makes a further walk.
     static let capacity = UInt64.bitWidth
 
     private struct Visit {
@@ -90,7 +90,8 @@ struct Walk {
     private func addBlocks(_ visits: ArraySlice<Visit>) throws -> [any AnyAggregation] {
         let (copies, block) = (aggregations.map { $0.emptyCopy() }, SelectedBlock(of: index, conditions: conditions))
         for (number, visit) in visits.enumerated() {
-            // Whatever takes more than a few microseconds for a block also checks by itself.
+            // Checking takes a lock, so it is not done for every block. Any step that takes over a few microseconds for
+            // a block checks by itself.
             if number % 16 == 0 { try index.setup.cancellation?.check() }
             block.move(to: visit.node)
             try visit.aggregators.forEachBit { aggregator in
@@ -104,7 +105,7 @@ struct Walk {
 
 /// The rows of one block that an aggregator's conditions select. Aggregators with the same conditions share the work.
 final class SelectedBlock {
-    /// Selected rows that are neighbours in the sorted order of one field.
+    /// Selected rows that are consecutive in the sorted order of one field.
     typealias SortedRun = (key: ColumnKey, order: ValueOrder, ranks: Range<Int>)
 
     let index: LayerIndex

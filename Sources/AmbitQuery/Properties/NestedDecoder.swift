@@ -6,7 +6,8 @@ package struct DecodingContext {
     package var path: String
     /// The value's default, from its own type or from that of a value around it.
     package var defaults: (any Encodable)?
-    /// The record's position. It overrules the copy in the JSON, since a map or SQL moves only the position.
+    /// The record's position. It overrides the copy in the JSON, since dragging a pin or an SQL update changes only the
+    /// position columns.
     var position: (path: PositionPath, coordinate: Coordinate)?
 
     package init(

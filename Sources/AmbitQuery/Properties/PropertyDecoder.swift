@@ -65,9 +65,10 @@ package struct PropertyDecoder: Decoder {
     }
 }
 
-/// Makes up a value of a type from nothing: the empty one, or one that differs from it.
+/// Makes up a value of any `Decodable` type: an "empty" one of zeros and blanks, or one that differs from that.
 ///
-/// It serves only to learn about the type. It is never stored, and never stands in for a missing value.
+/// Swift cannot list a type's coding keys, so they are learnt from such a value. It is never stored, and never stands
+/// in for a missing value.
 package enum PlaceholderValue {
     static func make<Value: Decodable>(_ type: Value.Type, isEmpty: Bool = true, depth: Int = 0) -> Value? {
         if let optional = type as? any OptionalProperty.Type { return optional.nothing as? Value }
@@ -89,7 +90,8 @@ package enum PlaceholderValue {
         return depth < 8 ? try? Value(from: PropertyDecoder(source: source)) : nil
     }
 
-    /// A source of empty properties, but for those that are varied. It notes each name that is asked for.
+    /// Gives an empty value for each property, except those that `isVaried` picks. It records each name that is asked
+    /// for.
     package final class Source: PropertySource {
         private let isVaried: (String) -> Bool
         private let depth: Int

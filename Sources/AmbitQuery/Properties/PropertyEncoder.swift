@@ -45,11 +45,11 @@ private final class PropertyEncoder: Encoder {
     func container<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> {
         KeyedEncodingContainer(Keyed(encoder: self))
     }
-    func unkeyedContainer() -> any UnkeyedEncodingContainer { refusal() }
-    func singleValueContainer() -> any SingleValueEncodingContainer { refusal() }
+    func unkeyedContainer() -> any UnkeyedEncodingContainer { unsupportedContainer() }
+    func singleValueContainer() -> any SingleValueEncodingContainer { unsupportedContainer() }
 
-    /// These methods cannot throw, so they note the fault and hand out a container that keeps nothing.
-    private func refusal() -> Discarding {
+    /// The container methods cannot throw, so they set `isUnsupported` and return a container that keeps nothing.
+    private func unsupportedContainer() -> Discarding {
         isUnsupported = true
         return Discarding()
     }
@@ -62,7 +62,7 @@ private final class PropertyEncoder: Encoder {
             encoder.properties.append(Property(name: key.stringValue, value: value))
         }
         func encodeNil(forKey key: Key) { encode(String?.none, forKey: key) }
-        func nestedUnkeyedContainer(forKey key: Key) -> any UnkeyedEncodingContainer { encoder.refusal() }
+        func nestedUnkeyedContainer(forKey key: Key) -> any UnkeyedEncodingContainer { encoder.unsupportedContainer() }
         func superEncoder() -> any Encoder { encoder }
         func superEncoder(forKey key: Key) -> any Encoder { encoder }
 
@@ -86,7 +86,7 @@ private final class PropertyEncoder: Encoder {
         func nestedContainer<Inner: CodingKey>(keyedBy type: Inner.Type, forKey key: Key) -> KeyedEncodingContainer<
             Inner
         > {
-            encoder.refusal().nestedContainer(keyedBy: type)
+            encoder.unsupportedContainer().nestedContainer(keyedBy: type)
         }
     }
 

@@ -45,15 +45,13 @@ package struct StoredProperty: Hashable, @unchecked Sendable {  // A key path ne
         return (type as? any Decodable.Type).flatMap { try? stored.decoded(as: $0, in: context) }
     }
 
-    /// A layer's note of its position, under the names that the type has now.
-    func position(heldAs noted: PositionPath) -> PositionPath { noted.renamed(by: StatedLayout(of: owner)) }
+    /// The position path that a layer has recorded, under the property names that the type has now.
+    func position(heldAs recorded: PositionPath) -> PositionPath { recorded.renamed(by: StatedLayout(of: owner)) }
 
     func refusal(_ reason: String) -> AmbitError {
         AmbitError(.wrongType, about: name, "The property \(name.quoted) of \(owner) \(reason).")
     }
 }
-
-// These compare values whose type is known only at run time. A value of another type never passes.
 
 /// Finds the coding keys of key paths, and remembers them, since a view may build its query at every redraw.
 enum CodingPaths {
@@ -76,7 +74,8 @@ enum CodingPaths {
         String(describing: property).dropFirst("\\\(Row.self).".count).filter { $0 != "?" && $0 != "!" }
     }
 
-    /// Finds the key by experiment, so that `CodingKeys` are respected: it is the one whose change changes the property.
+    /// Finds the key by experiment, so that custom `CodingKeys` are respected: it decodes placeholder values with one
+    /// key varied at a time, and sees which key changes the property.
     private static func findKey<Row: Codable>(of property: PartialKeyPath<Row>) -> String? {
         func stored(_ row: Row) -> StoredValue? {
             (row[keyPath: property] as? any Encodable).flatMap { try? StoredValue(encoding: $0) }
@@ -98,7 +97,7 @@ enum CodingPaths {
                 return causes[0].isSame ? causes[0].key : nil
             }
         }
-        // A type that checks its values may not be made up. Its property's own name is then the best evidence.
+        // A type that validates its values may refuse a placeholder. Its property's own name is then the best evidence.
         let name = names(in: property)
         let isStored =
             MemoryLayout<Row>.offset(of: property) != nil && name.allSatisfy { $0.isLetter || $0.isNumber || $0 == "_" }

@@ -30,7 +30,7 @@ package struct StoredValue: Hashable, Sendable {
     /// The column that holds the exact values of another.
     package static func exactColumn(of column: String) -> String { "ambit_exact_" + column }
 
-    /// The exact value less the `Double` that the index has for it. It orders the values that share that `Double`.
+    /// The exact value minus the `Double` that the index has for it. It orders the values that share that `Double`.
     package var remainder: Double {
         if let date = cell.date {
             return exactDate.map { $0.timeIntervalSince(Timestamp(date).date) } ?? 0
@@ -42,7 +42,8 @@ package struct StoredValue: Hashable, Sendable {
         return cell.exactNumber?.remainder ?? 0
     }
 
-    /// A short decimal such as 0.1 needs no exact column, so that, and not the binary fraction, has the remainder 0.
+    /// The decimal from which a `Double`'s remainders are measured. That is its shortest spelling and not its binary
+    /// value, so that 0.1, which needs no exact column, has the remainder 0.
     private static func decimal(_ number: Double) -> Decimal? {
         // In this range the index measures the remainders of whole numbers from the `Double` itself.
         Decimal(string: (0x1p53...0x1p63).contains(abs(number)) ? String(format: "%.0f", number) : number.description)

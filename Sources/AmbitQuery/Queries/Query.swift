@@ -36,9 +36,11 @@ public struct Query<Row>: Hashable, Sendable {
     public var vertexBudget = 20_000
     /// Whether ``search`` looks at nothing but the name.
     package var searchesNamesOnly = false
-    /// By a layer's number, the seconds since 1970 that take the place of ``from`` and ``to`` there, as local days do.
+    /// By layer number, the periods in seconds since 1970 that replace ``from`` and ``to`` in that layer. Local days
+    /// need them.
     package var timeRanges: [Int: [ClosedRange<Double>]] = [:]
-    /// By layer number, when the filter's bare dates start and end. In other layers each record's own clock decides.
+    /// By layer number, when the filter's bare dates start and end. In other layers each record's own UTC offset
+    /// decides.
     package var localMidnights: [Int: LocalMidnights] = [:]
     /// Turns a record into a row. The type of the rows decides how, so it plays no part in comparing queries.
     let decode: RowDecoding<Row>
@@ -60,6 +62,7 @@ public struct Query<Row>: Hashable, Sendable {
         return (filter?.expression.fieldNames ?? []).filter { !byKeyPath.contains($0) }
     }
 
+    /// Throws if the viewport, a limit or a budget is out of range.
     func checkNumbers() throws {
         func require(_ holds: Bool, _ message: @autoclosure () -> String) throws {
             if !holds { throw AmbitError(.invalidRequest, message()) }
@@ -80,7 +83,8 @@ public struct Query<Row>: Hashable, Sendable {
             "A frame needs a budget of at least 1 marker and 100 vertices.")
     }
 
-    /// Refuses a key path that cannot be sorted, measured or counted, or with `stored` one that no column could hold.
+    /// Throws for a key path that cannot be sorted, measured or counted. With `stored`, it also throws for one that is
+    /// not a stored property, which no column could hold.
     package func checkProperties(stored: Bool) throws {
         let named = [measure, category, sort?.field].compactMap { $0?.property }
         if let property = (named + (filter?.expression.properties ?? [])).first(where: { stored && !$0.isStored }) {
@@ -155,7 +159,8 @@ where Row == Record {
 
 /// The order of a list. Records that lack the field come last, and ties keep the order in which they were added.
 public struct Sort<Row>: Hashable, Sendable {
-    /// The field to sort by. Text sorts as `SortDescriptor` does by default: "apple" before "Zebra", "Bed 2" before "Bed 10".
+    /// The field to sort by. Text sorts as `SortDescriptor` does by default: "apple" before "Zebra", "Bed 2" before
+    /// "Bed 10".
     public var field: FieldName<Row>
     /// Whether the greatest value comes first.
     public var isDescending: Bool

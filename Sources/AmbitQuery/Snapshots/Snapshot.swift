@@ -5,13 +5,14 @@ import AmbitTracks
 package protocol Snapshot {
     /// Greater for a later state of the same source, and equal only if nothing has changed.
     var version: Int64 { get }
-    /// In the order in which they were made.
+    /// The layers, in the order in which they were created.
     var sourceLayers: [any SourceLayer] { get }
 
     func index(ofLayer id: Int) throws -> LayerIndex
-    /// The parts of a track that are drawn in advance.
+    /// A track's pre-rendered ranges.
     func renderedRanges(ofLayer id: Int) throws -> [RenderedRange]
-    /// Leaves out any that does not exist. Unlike the methods above, it may run beside the work of a plan.
+    /// The records with these ids, in order, without any that do not exist. Unlike the methods above, it may be called
+    /// while other threads work on a plan.
     func records(_ ids: [RecordID]) throws -> [Record]
     /// Like ``records(_:)``, but only with the name and the position, which is all that a marker shows.
     func labels(of ids: [RecordID]) throws -> [Record]

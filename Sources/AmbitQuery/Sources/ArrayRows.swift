@@ -3,7 +3,9 @@ import AmbitSupport
 import Foundation
 
 /// The fields of an array's values. A key path becomes a field when a query first names it.
-final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLayer, @unchecked Sendable {  // Key paths never change.
+///
+/// It is `Sendable` because key paths are immutable, and a lock guards `all`.
+final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLayer, @unchecked Sendable {
     private struct Field {
         let indexed: IndexedField
         let keyPath: AnyKeyPath?
@@ -18,7 +20,8 @@ final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLaye
     let position: @Sendable (Element) -> Coordinate?
     private let title: @Sendable (Element) -> String?
     private let time: @Sendable (Element) -> Date?
-    /// Those that have names. A field's number is twice its position here or in `all`, and its exact digits have the next.
+    /// The fields that have names. `all` starts with these, and grows by each key path that a query uses. The field at
+    /// position n has the key `.field(2 * n)`, and its exact digits have the next key.
     private let named: [Field]
     private let all: Locked<[Field]>
 
@@ -83,7 +86,7 @@ final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLaye
             numbers[key] = values.map { position($0).map { key == .latitude ? $0.latitude : $0.longitude } ?? .nan }
             return
         }
-        // A `Date` has no clock of its own, so its day is that of UTC.
+        // A `Date` has no UTC offset, so its day is that of UTC.
         guard key != key.owner.utcOffsets else {
             numbers[key] = values.map { _ in 0 }
             return
@@ -143,9 +146,11 @@ final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLaye
 }
 
 /// One state of an array, with a row id for each value. A value keeps its row for as long as its id stays in the array.
-final class ArrayRows<Element: Identifiable & Equatable & Sendable>: LayerStorage, @unchecked Sendable {  // It never changes.
+///
+/// It is `Sendable` because it is immutable.
+final class ArrayRows<Element: Identifiable & Equatable & Sendable>: LayerStorage, @unchecked Sendable {
     let layer: ArrayLayer<Element>
-    /// They ascend, and `values` is in their order.
+    /// The row ids in ascending order. `values` is in the same order.
     private let ids: [Int64]
     private let values: [Element]
     private let positions: [Element.ID: Int]
@@ -203,7 +208,7 @@ final class ArrayRows<Element: Identifiable & Equatable & Sendable>: LayerStorag
         return try table(keys, ids: Array(ids[range]), values: Array(values[range]))
     }
 
-    /// The array is in memory already, so there is never a reason to spool its rows to disk.
+    /// Reports a small layer, so that the index never spools to disk rows that are in memory already.
     func idSpan() -> Double { 0 }
 
     func storesRemainders(of key: ColumnKey) -> Bool { layer.storesRemainders(of: key) }

@@ -40,7 +40,8 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
         (self.layer, assigned, self.blockCapacity) = (layer, Locked((values, 0)), blockCapacity)
     }
 
-    /// The values. Setting them is cheap, from any thread. The next query indexes those that differ.
+    /// The values. Setting them is cheap, from any thread. The next query indexes those that differ by `==`, so that
+    /// must compare every property that queries use.
     public var values: [Element] {
         get { assigned.value.values }
         set {

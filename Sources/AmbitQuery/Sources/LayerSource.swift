@@ -21,7 +21,8 @@ public struct Snapshots: Sendable {
 package protocol SnapshotProvider: AnyObject, Sendable {
     var executor: QueryExecutor { get }
 
-    /// Lends the latest committed state. `body` may run twice, and throws if ``Cancellation/current`` is cancelled.
+    /// Calls `body` with the latest committed state, and a second time if it throws `DamagedIndex`. Reading the state
+    /// throws once `Cancellation.current` is cancelled.
     func withSnapshot<Output>(_ body: (any Snapshot) throws -> Output) throws -> Output
 
     /// Checks a query against the type of its rows, and does whatever the source needs in order to answer it.
@@ -32,7 +33,8 @@ package protocol SnapshotProvider: AnyObject, Sendable {
 }
 
 extension LayerSource {
-    /// Returns the answer to `query` from the latest committed state. It never waits for a writer, or for another query.
+    /// Returns the answer to `query` from the latest committed state. It never waits for a writer, or for another
+    /// query.
     ///
     /// - Throws: ``AmbitError`` for an unknown layer or field, or a filter that does not fit its field's type, and
     ///   `CancellationError` if the task is cancelled.
@@ -81,7 +83,7 @@ extension LayerSource {
         try await record(id).map(query.decode.row)
     }
 
-    // The same for callers that have a thread of their own.
+    // Blocking forms of the methods above, for callers that have a thread of their own.
 
     package func readFrame<Row>(_ query: Query<Row>) throws -> Frame<Row> {
         try plan(for: query) { try $0.frame(query).get() }.decoded(for: query)
@@ -118,7 +120,7 @@ extension LayerSource {
         try snapshots.provider.withSnapshot { try $0.records([id]).first }
     }
 
-    /// Lends a plan of the latest state, once the source is ready for `query`.
+    /// Prepares the source for `query`, and calls `body` with an empty plan on the latest state.
     func plan<Output>(for query: Query<some Any>, needsPosition: Bool = false, _ body: (Plan) throws -> Output) throws
         -> Output
     {

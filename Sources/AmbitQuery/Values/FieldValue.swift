@@ -66,7 +66,7 @@ public enum FieldType: String, Hashable, Sendable, Codable {
     /// Instants.
     case time
 
-    /// The type in a sentence.
+    /// The type as an error message names it.
     package var noun: String {
         switch self {
         case .number: "numbers"
@@ -130,7 +130,8 @@ extension FieldValue {
         }
     }
 
-    /// Stands for bytes in a column of text, which are a value but equal no text. Unicode reserves it for such uses.
+    /// Stands for a BLOB in the index's text columns, where it counts as a value but equals no text. U+FFFF is a
+    /// noncharacter, which Unicode reserves for such uses.
     package static let blobText = "\u{FFFF}"
 
     init(_ indexed: IndexValue, as type: FieldType) {

@@ -22,7 +22,7 @@ public struct Layer: Hashable, Sendable, Identifiable {
         public let type: FieldType
         /// The table's column, which has another name where this one would clash.
         public let column: String
-        /// Whether an import has brought it. A built-in field that none has is likely empty.
+        /// Whether an import has supplied it. A built-in field that no import has supplied is probably empty.
         package let isFromSource: Bool
 
         package init(name: String, label: String, type: FieldType, column: String, isFromSource: Bool) {
@@ -44,7 +44,7 @@ public struct Layer: Hashable, Sendable, Identifiable {
     public let count: Int
     /// How many of them have no position.
     public let unplacedCount: Int
-    /// The plain minimum and maximum of its positions, which never crosses 180°.
+    /// The box from the least to the greatest of its positions, which never crosses 180°.
     public let bounds: Bounds?
     /// From its earliest record to its latest.
     public let period: ClosedRange<Date>?
@@ -113,6 +113,6 @@ public struct FieldRole: RawRepresentable, Hashable, Sendable, Codable, CaseIter
     /// The only type of field that can play the part, if there is one.
     package var requiredType: FieldType? { self == .time ? .time : self == .measure ? .number : nil }
 
-    /// Whether layers have a column of this name, for which other fields stand in.
+    /// Whether layers have a built-in column of this name, whose place another field can take.
     package var hasColumn: Bool { self == .name || self == .description || self == .time }
 }

@@ -1,11 +1,11 @@
 import AmbitIndex
 import AmbitSupport
 
-/// Where a record stands in a sorted list. Records without a value come last, and ties keep the order of adding.
+/// A record's sort key in a list. Records without a value come last, and ties are in the order of their ids.
 ///
-/// Its parts lie side by side, not in an enum, since a search compares thousands and must not copy them to do so.
+/// The value is kept in plain properties and not in an enum, since a search compares thousands of ranks, and matching
+/// an enum would copy its payload.
 struct Rank: Hashable, Comparable, Sendable {
-
     private enum Tier: Comparable {
         case number, text, missing
     }

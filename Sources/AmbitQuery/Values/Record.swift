@@ -60,7 +60,7 @@ public struct Record: Hashable, Sendable, Identifiable {
         /// The digits of the fields whose cells have rounded them.
         package var exact: [String: String] = [:]
         package var isImported = false
-        /// Of `name` and `time`, those that it has only because another field plays that role.
+        /// Which of `name` and `time` come from another field that plays that role, and not from their own columns.
         package var borrowed: Set<String> = []
         /// The value itself, for a record of an array.
         package var element: Element?
@@ -96,7 +96,7 @@ package struct PositionPath: Hashable, Sendable {
 
     package var description: String { owner?.quoted ?? "\(latitude.quoted) and \(longitude.quoted)" }
 
-    /// Whether its name says that it is where the value itself is, so that it cannot mean another place.
+    /// Whether it has a usual name for a value's own position, such as `location`, and so cannot mean some other place.
     package var isConventional: Bool {
         owner.map { ["coordinate", "coordinates", "position", "location"].contains($0.lowercased()) } ?? true
     }
@@ -111,6 +111,8 @@ package struct PositionPath: Hashable, Sendable {
         path == latitude ? coordinate.latitude : path == longitude ? coordinate.longitude : nil
     }
 }
+
+// These compare values whose type is known only at run time. A value of another type never passes.
 
 extension Equatable {
     package func isEqual(toAny other: Any) -> Bool { other as? Self == self }

@@ -12,7 +12,7 @@ package struct Timestamp: Hashable, Sendable {
     /// The years 0 to 9999, which ISO 8601 can spell.
     package static let range = -62_167_219_200.0..<253_402_300_800.0
 
-    /// Those of RFC 822, and the common ones that have one meaning.
+    /// Zone abbreviations: those of RFC 822, and the common ones that have only one meaning.
     private static let namedZones: [(name: String, hours: Int)] = [
         ("est", -5), ("edt", -4), ("cst", -6), ("cdt", -5), ("mst", -7), ("mdt", -6), ("pst", -8), ("pdt", -7),
         ("cet", 1), ("cest", 2), ("eet", 2), ("eest", 3), ("wet", 0), ("west", 1), ("msk", 3), ("jst", 9), ("kst", 9),
@@ -151,7 +151,7 @@ package struct Timestamp: Hashable, Sendable {
 
     /// Days from 1970 to the first of a month, where 13 is January of the next year.
     private static func days(before month: Int, of year: Int) -> Int {
-        // Counted from March, and 400 years on, leap days come last and nothing is negative.
+        // Years are counted from March, so that leap days come last, and shifted by 400, so that nothing is negative.
         let (years, months) = (year + 400 - (month < 3 ? 1 : 0), (month + 9) % 12)
         return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 - 865_565
     }
@@ -218,7 +218,8 @@ package struct TextCursor {
 }
 
 extension ArraySlice<UInt8> {
-    /// A short text with the digits of any script and every kind of space in ASCII, and no marks of direction.
+    /// The text with digits of any script and all kinds of space turned into ASCII, and direction marks removed. Text
+    /// over 128 bytes is left as it is.
     package var withASCIIDigits: ArraySlice<UInt8> {
         guard count <= 128 else { return self }
         return String(decoding: self, as: UTF8.self).unicodeScalars.flatMap { scalar -> [UInt8] in

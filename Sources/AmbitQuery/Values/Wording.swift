@@ -34,7 +34,8 @@ private func editDistance(_ one: [Character], _ other: [Character]) -> Int {
 }
 
 extension String {
-    /// The text as a message shows it: in quotes, cut short, and with nothing that could steer a terminal.
+    /// The text as a message shows it: in quotes, cut short, and without control characters that a terminal would act
+    /// on.
     package var quoted: String { "\"\(prefix(60).description.printable)\(dropFirst(60).isEmpty ? "" : "…")\"" }
 
     /// A field's name as people would write it: `Life_Form` and `lifeForm` are "Life Form".

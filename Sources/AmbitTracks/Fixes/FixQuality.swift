@@ -1,9 +1,9 @@
 import AmbitGeometry
 import Foundation
 
-/// What a fix's row says besides where and when, packed into one number so that it takes one column.
+/// A GPS fix's accuracy, UTC offset and mark, packed into one number so that they take one column.
 package struct FixQuality {
-    /// What a person or an app has said of the fix.
+    /// A user's or an app's ruling on the fix, which overrides the automatic checks of its position.
     package enum Mark: UInt64 {
         case none, bad, good
     }
@@ -38,7 +38,8 @@ package enum FixFlag: UInt16 {
 
     private static let worstAccuracy = 200.0
 
-    /// A clock that was never set shows 1970. Earlier times are real, as in a ship's log.
+    /// Rules out times far in the future, before the year 68, or in 1970, which a clock shows if it was never set.
+    /// Other times before 1970 are real, as in a ship's log.
     struct PlausibleTimes {
         private let latest = Date().timeIntervalSince1970 + 5 * 365 * 86_400
 
@@ -47,7 +48,7 @@ package enum FixFlag: UInt16 {
         }
     }
 
-    /// What can be told from the fix alone.
+    /// The flag that the fix earns on its own, without looking at its neighbours. Nil if there is none.
     init?(at place: Coordinate, time: Double, quality: FixQuality, _ plausible: PlausibleTimes) {
         switch quality.mark {
         case .bad: self = .marked
@@ -60,22 +61,22 @@ package enum FixFlag: UInt16 {
     }
 }
 
-/// How one good fix leads to the next.
+/// How a good fix, which is one without a ``FixFlag``, connects to the next.
 package enum Link: UInt8 {
     case joined
     /// A long silence between distant fixes. It is drawn dashed, and counts as a straight line.
     case gap
-    /// Nobody moves that fast. It is not drawn, and adds no distance.
+    /// A step at an impossible speed. It is not drawn, and adds no distance.
     case impossible
 
-    /// In metres a second: an airliner with a gale behind it, and some to spare.
-    private static let greatestSpeed = 400.0
+    /// In metres a second: an airliner with a strong tailwind, plus a margin.
+    private static let maximumSpeed = 400.0
 
-    /// A time may be NaN, and then nothing is known against the link.
+    /// Classifies a step from its length and its two times. If either time is NaN, the step is joined.
     package init(metres: Double, from start: Double, to end: Double) {
-        if end - start > 600, metres > 300, metres < Self.greatestSpeed * (end - start) {
+        if end - start > 600, metres > 300, metres < Self.maximumSpeed * (end - start) {
             self = .gap
-        } else if metres > 1000, start != end, metres > Self.greatestSpeed * Self.seconds(from: start, to: end) {
+        } else if metres > 1000, start != end, metres > Self.maximumSpeed * Self.seconds(from: start, to: end) {
             self = .impossible
         } else {
             self = .joined
@@ -84,19 +85,21 @@ package enum Link: UInt8 {
 
     /// The longest that a step may have taken, given that some sources cut their times to whole minutes.
     static func seconds(from start: Double, to end: Double) -> Double {
-        let isCut = (start / 60).rounded() * 60 == start && (end / 60).rounded() * 60 == end
-        return start == end ? (isCut ? 60 : 1) : abs(end - start) + (isCut && abs(end - start) <= 60 ? 30 : 0)
+        let isTruncated = (start / 60).rounded() * 60 == start && (end / 60).rounded() * 60 == end
+        return start == end
+            ? (isTruncated ? 60 : 1) : abs(end - start) + (isTruncated && abs(end - start) <= 60 ? 30 : 0)
     }
 }
 
-/// A good fix at the end of a run, with all that it takes to link it to another.
+/// The first or last good fix of a polyline, with what is needed to classify its link to another.
 struct Waypoint: Sendable, BitwiseCopyable {
     let time: Double
     let point: EarthPoint
-    /// 1 if a step next to it is possible, and else 0.
+    /// 1 if the step to the fix before or after it has a possible speed, and else 0.
     let steadiness: Int32
 
-    /// Where no step is possible, it is the times that are wrong, as in a planned route. The line is still drawn.
+    /// If neither fix has any possible step, the times are wrong and not the positions, as in a planned route. The two
+    /// are then joined.
     func link(to next: Waypoint) -> Link {
         let link = Link(metres: point.metres(to: next.point), from: time, to: next.time)
         return link == .impossible && steadiness | next.steadiness == 0 ? .joined : link

@@ -2,15 +2,17 @@ import AmbitGeometry
 import AmbitIndex
 import AmbitSupport
 
-/// A block's fixes, with enough of the line before and after to judge each of them.
+/// A block's fixes and their context: enough of the line before and after to find spikes, smooth jitter and detect
+/// rests.
 ///
-/// Every judgement looks only a fixed way along the line, so none depends on where the blocks happen to be cut.
+/// Each of those looks only a fixed distance along the line, so no result depends on where the blocks are cut.
 struct FixRun {
-    /// The most fixes that are taken from either side. It is all that is needed at up to 30 fixes a second.
-    static let mostContext = 16_384
-    /// As many as are needed at up to four fixes a second.
+    /// The most fixes of context on either side, which is enough at up to 30 fixes a second.
+    static let maximumContext = 16_384
+    /// The context that is enough at up to four fixes a second.
     static let usualContext = 2048
-    /// Stillness looks 5 minutes away, and smoothing one more. Beyond those, a spike takes some fixes to tell.
+    /// The context is this many minutes that have fixes, and then this many more fixes. Rest detection looks 5 minutes
+    /// away, smoothing one more, and spike detection some fixes beyond that.
     private static let (contextMinutes, contextFixes) = (8, 80)
 
     private(set) var points: [EarthPoint] = []
@@ -37,9 +39,9 @@ struct FixRun {
         return Waypoint(time: times[fix], point: points[fix], steadiness: isSteady ? 1 : 0)
     }
 
-    /// Whether the minute that runs across the start of `fix` is too long for the blocks on both sides to see whole.
+    /// Whether the minute around `fix` has too many fixes for the blocks on both sides of it to see it whole.
     func splitsMinute(at fix: Int) -> Bool {
-        [fix - Self.mostContext / 4, fix + Self.mostContext / 4].contains {
+        [fix - Self.maximumContext / 4, fix + Self.maximumContext / 4].contains {
             times.indices.contains($0) && (times[$0] / 60).rounded(.down) == (times[fix] / 60).rounded(.down)
         }
     }
@@ -65,12 +67,12 @@ struct FixRun {
         times += seconds[rows]
     }
 
-    /// Whether a block's context takes all of `neighbours`, nearest first, and would take more.
-    static func looksBeyond(_ neighbours: some Sequence<Block>, step: Int, in index: LayerIndex) throws -> Bool {
+    /// Whether a block's context covers all of `neighbours`, which come nearest first, and reaches beyond them.
+    static func contextExtends(past neighbours: some Sequence<Block>, step: Int, in index: LayerIndex) throws -> Bool {
         try context(among: neighbours, step: step, in: index).wantsMore
     }
 
-    /// The rows to take from the blocks on one side, nearest first.
+    /// The blocks and rows of the context on one side, nearest first. `step` is -1 for before and 1 for after.
     private static func context(of position: Int, step: Int, in index: LayerIndex) throws -> [(Int, Range<Int>)] {
         let positions = stride(from: position + step, to: step > 0 ? index.blocks.count : -1, by: step)
         let line = positions.lazy.map { index.blocks[$0] }.prefix { $0.group == index.blocks[position].group }
@@ -82,7 +84,7 @@ struct FixRun {
     ) {
         var rows: [Range<Int>] = []
         var (minute, minutes, further, total) = (Double.nan, 0, 0, 0)
-        var wantsMore: Bool { further < contextFixes && total < mostContext }
+        var wantsMore: Bool { further < contextFixes && total < maximumContext }
         for block in neighbours {
             let times = try index.column(.time, of: block).numbers
             var taken = 0
@@ -98,21 +100,22 @@ struct FixRun {
     }
 }
 
-// A spike is a few fixes that leave the line and come back, faster than their neighbours make believable.
+// A spike is a few fixes that jump away from the line and back, at a speed that the fixes around them make implausible.
 extension FixRun {
-    /// The most fixes that one spike may have, and how far from its first fix the evidence may lie.
+    /// The most fixes that one spike may have.
     private static let longestSpike = 8
-    private static let sight = 32
-    /// A smaller jump is jitter, which smoothing deals with.
-    private static let leastJump = 50.0
+    /// How many fixes on either side of a spike's first are examined.
+    private static let examinedFixes = 32
+    /// In metres. A smaller jump is jitter, which smoothing deals with.
+    private static let minimumJump = 50.0
 
-    /// Each verdict is reached from the fixes as they were before any, so none can set off a chain.
+    /// All spikes are found before any is flagged, so flagging one cannot set off a chain of others.
     fileprivate mutating func flagSpikes() {
         let usable = flags.indices.filter { flags[$0] == nil && !times[$0].isNaN }
         var spikes: [Int] = []
-        for rank in usable.indices.dropFirst() where metres(usable[rank - 1], usable[rank]) > Self.leastJump {
+        for rank in usable.indices.dropFirst() where metres(usable[rank - 1], usable[rank]) > Self.minimumJump {
             let near = usable[max(0, rank - 16)..<min(usable.count, rank + 16)]
-                .drop { $0 < usable[rank] - Self.sight }.prefix { $0 <= usable[rank] + Self.sight }
+                .drop { $0 < usable[rank] - Self.examinedFixes }.prefix { $0 <= usable[rank] + Self.examinedFixes }
             guard near.startIndex < rank else { continue }
             let ends = rank + 1..<max(rank + 1, min(near.endIndex, rank + Self.longestSpike + 1))
             if let end = ends.first(where: { isExcursion(rank..<$0, among: near) }) {
@@ -128,34 +131,36 @@ extension FixRun {
 
     private func speed(_ one: Int, _ next: Int) -> Double { metres(one, next) / seconds(one, next) }
 
+    /// Whether the fixes `near[run]` are a jump away from the line and back that is too fast to be true.
     private func isExcursion(_ run: Range<Int>, among near: ArraySlice<Int>) -> Bool {
         let (before, first, last, after) = (
             near[run.lowerBound - 1], near[run.lowerBound], near[run.upperBound - 1], near[run.upperBound]
         )
         let (out, back, direct) = (metres(before, first), metres(last, after), metres(before, after))
-        guard back > Self.leastJump, out + back > 1.8 * direct, times[before] != times[after] else { return false }
+        guard back > Self.minimumJump, out + back > 1.8 * direct, times[before] != times[after] else { return false }
         let (outward, homeward) = (speed(before, first), speed(last, after))
         let duration = seconds(before, after)
 
-        // Given time to take off, land and turn round, even a single fix far away may be true.
-        let outruns = { (speed: Double, seconds: Double) in speed > (seconds < 2700 ? 70 : 340) }
+        // After 45 minutes a flight is possible, so the speed limit rises from 70 to 340 metres a second.
+        let isTooFast = { (speed: Double, seconds: Double) in speed > (seconds < 2700 ? 70 : 340) }
         var isSpike =
             min(out, back) > max(100, 3 * direct)
-            && (outruns(outward, seconds(before, first)) || outruns(homeward, seconds(last, after)))
+            && (isTooFast(outward, seconds(before, first)) || isTooFast(homeward, seconds(last, after)))
         if !isSpike, duration <= (run.count == 1 ? 1260 : 300) {
             let usual = max(
                 usualSpeed(near[..<run.lowerBound].suffix(4)), usualSpeed(near[run.upperBound...].prefix(4)))
             isSpike = min(outward, homeward) > (duration <= 300 ? 1.6 * usual + 4 : 2 * usual + 8)
         }
         guard isSpike else { return false }
-        // Between two spikes to one wrong place, it is the good fixes that look like an excursion.
-        let company = near.count {
+        // Between two spikes to the same wrong place, the good fixes look like an excursion. So the majority of the
+        // nearby fixes decides which side is true.
+        let onExcursionSide = near.count {
             min(metres($0, first), metres($0, last)) < min(metres($0, before), metres($0, after))
         }
-        return 2 * company <= near.count
+        return 2 * onExcursionSide <= near.count
     }
 
-    /// The middle one of the steps' speeds, which another spike nearby does not raise.
+    /// The median speed of the steps, which another spike nearby does not raise.
     private func usualSpeed(_ fixes: ArraySlice<Int>) -> Double {
         let speeds = zip(fixes, fixes.dropFirst()).map { speed($0, $1) }.sorted()
         return speeds.isEmpty ? 0 : speeds[(speeds.count - 1) / 2]
@@ -164,12 +169,12 @@ extension FixRun {
     /// The one or two fixes that an impossible jump cuts off at the start or the end of a recording, such as the stale
     /// position that a phone gives when it wakes.
     private func stranded(byJumpTo rank: Int, among near: ArraySlice<Int>) -> ArraySlice<Int> {
-        func holds(_ later: Int) -> Bool {
+        func isConnected(_ later: Int) -> Bool {
             seconds(near[later - 1], near[later]) <= 600 && link(near[later - 1], near[later]) != .impossible
         }
         var (start, end) = (rank - 1, rank + 1)
-        while start > near.startIndex, holds(start) { start -= 1 }
-        while end < near.endIndex, holds(end) { end += 1 }
+        while start > near.startIndex, isConnected(start) { start -= 1 }
+        while end < near.endIndex, isConnected(end) { end += 1 }
         let (earlier, later) = (near[start..<rank], near[rank..<end])
         if earlier.count <= 2, later.count > earlier.count + 1 { return earlier }
         return later.count <= 2 && earlier.count > later.count + 1 ? later : []

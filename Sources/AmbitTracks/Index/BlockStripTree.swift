@@ -1,7 +1,7 @@
 import AmbitIndex
 import AmbitSupport
 
-/// The shape of a block's line, as far as it can be known without reading its fixes.
+/// The outline of one block of a track, with which most of it can be tested and drawn without reading its fixes.
 ///
 /// Each unbroken polyline has a strip tree (Ballard's): a node is a run of fixes, with its box and the furthest that it
 /// strays from the straight line between its ends. So a run can be counted, skipped or drawn whole.
@@ -10,15 +10,16 @@ final class BlockStripTree: SavedPart {
     struct Node: BitwiseCopyable {
         var low: GridPoint
         var high: GridPoint
-        /// The fix that its children share.
+        /// The fix at which its children meet.
         var middle = GridPoint(x: 0, y: 0)
-        /// In steps of the grid.
+        /// The furthest that the run strays from the straight line between its ends, in steps of the grid.
         var error: Float = 0
         var middleRow: UInt16 = 0
         /// The second child, or 0 for a leaf.
         var right: UInt16 = 0
     }
 
+    /// An unbroken run of good fixes. `root` is the first node of its tree.
     struct Polyline: BitwiseCopyable {
         let first: GridPoint
         let last: GridPoint
@@ -39,7 +40,7 @@ final class BlockStripTree: SavedPart {
     let nodes: [Node]
     let polylines: [Polyline]
     let flagged: [Flagged]
-    /// The first and the last good fix, unless there is none.
+    /// The first and the last good fix. Empty if there is none.
     let ends: [Waypoint]
     /// The box of the good fixes.
     let (low, high): (GridPoint, GridPoint)
@@ -55,7 +56,7 @@ final class BlockStripTree: SavedPart {
                 let (one, next) = (offset + good[end], offset + good[end + 1])
                 exit = run.link(one, next)
                 if exit == .impossible { exit = run.waypoint(one).link(to: run.waypoint(next)) }
-                // A step across 180° is a link too, so that no node has to know of it.
+                // A step across 180° also ends the polyline, so that no node's box has to wrap around.
                 if exit == .joined, abs(Int(xs[good[end]]) - Int(xs[good[end + 1]])) <= 1 << 31 { exit = nil }
             }
             guard let exit else { continue }
@@ -63,7 +64,7 @@ final class BlockStripTree: SavedPart {
                 Polyline(
                     first: builder.points[start], last: builder.points[end], firstRow: UInt16(good[start]),
                     lastRow: UInt16(good[end]), root: UInt16(builder.nodes.count), link: UInt16(entry.rawValue)))
-            builder.grow(start, end)
+            builder.addSubtree(start, end)
             (start, entry) = (end + 1, exit)
         }
         (nodes, self.polylines) = (builder.nodes, polylines)
@@ -108,7 +109,7 @@ private struct TreeBuilder {
     let points: [GridPoint]
     var nodes: [BlockStripTree.Node] = []
 
-    mutating func grow(_ first: Int, _ last: Int) {
+    mutating func addSubtree(_ first: Int, _ last: Int) {
         var node = BlockStripTree.Node(low: points[first], high: points[first])
         let (start, end) = (points[first].mapPoint, points[last].mapPoint)
         // Splitting away from the ends keeps the tree shallow.
@@ -128,8 +129,8 @@ private struct TreeBuilder {
         nodes.append(node)
         let isSmall = max(node.high.x - node.low.x, node.high.y - node.low.y) <= Self.denseSteps
         guard last - first >= (isSmall ? Self.denseFixes : Self.leafFixes) else { return }
-        grow(first, split)
+        addSubtree(first, split)
         nodes[position].right = UInt16(nodes.count)
-        grow(split, last)
+        addSubtree(split, last)
     }
 }

@@ -1,8 +1,8 @@
 import AmbitIndex
 import AmbitSupport
 
-// A block of fixes has two derived parts, its strip tree and its motion spans. They depend on the fixes next to the block too,
-// so a block is renewed whenever those change.
+// A block of fixes has two derived parts: its strip tree and its motion spans. They also depend on the fixes next to
+// the block, so when those change the block is "renewed": replaced by one with the same rows and no derived parts.
 extension LayerIndex {
     private static let (stripTreeKey, motionKey) = (ColumnKey.derived(0), ColumnKey.derived(1))
 
@@ -18,8 +18,8 @@ extension LayerIndex {
         return tree
     }
 
-    /// Each line's motion spans, in the order of the line. Of a line that runs in the order of time, it gives those in
-    /// `period` and a few on either side.
+    /// Each line's motion spans, in the line's order. For a line that is ordered by time, only those in `period` and a
+    /// few on either side.
     package func motionSpans(around period: ClosedRange<Double> = -.infinity ... .infinity) throws -> [[MotionSpan]] {
         func load(_ position: Int) throws -> [MotionSpan] {
             try setup.cache.part(Self.motionKey, in: blocks[position].slot) {
@@ -65,13 +65,15 @@ extension LayerIndex {
     /// The id of the last good fix of each line whose fixes all have times, the latest first.
     package func lastFixes(most limit: Int) throws -> [Int64] {
         var found: [(time: Double, position: Int, row: Int)] = []
-        var done = SortKey.unplaced
+        var finishedLine = SortKey.unplaced
         for position in blocks.indices.reversed()
-        where ![done, SortKey.unplaced].contains(blocks[position].group) && blocks[position].header.lastKey.order != 0 {
+        where ![finishedLine, SortKey.unplaced].contains(blocks[position].group)
+            && blocks[position].header.lastKey.order != 0
+        {
             let stripTree = try stripTree(ofBlock: position)
             guard let polyline = stripTree.polylines.last else { continue }
             found.append((stripTree.ends[1].time, position, Int(polyline.lastRow)))
-            done = blocks[position].group
+            finishedLine = blocks[position].group
         }
         return try found.sorted { $0 > $1 }.prefix(limit).map { try column(.id, of: blocks[$0.position]).ids[$0.row] }
     }
@@ -83,11 +85,11 @@ extension LayerIndex {
     )
         throws
     {
-        let due = blocks.indices.filter { blocks[$0].savedID ?? 0 > id && blocks[$0].group != SortKey.unplaced }
-        for start in stride(from: 0, to: due.count, by: 64) {
-            try progress(Double(start) / Double(due.count))
+        let pending = blocks.indices.filter { blocks[$0].savedID ?? 0 > id && blocks[$0].group != SortKey.unplaced }
+        for start in stride(from: 0, to: pending.count, by: 64) {
+            try progress(Double(start) / Double(pending.count))
             setup.cache.tick()
-            let batch = Array(due[start...].prefix(64))
+            let batch = Array(pending[start...].prefix(64))
             let parts = try parallelMap(batch, ifMoreThan: 1) { position in
                 let (tree, motion) = try derive(ofBlock: position)
                 return [(Self.stripTreeKey, tree.encoded), (Self.motionKey, motion.encoded)]
@@ -113,7 +115,7 @@ extension LayerIndex {
         return (tree, MinuteSummaries(of: run).motionSpans)
     }
 
-    /// Both parts come from one pass over the fixes, so whoever wants one keeps the other too.
+    /// Both parts come from one pass over the fixes, so both are cached whichever was asked for.
     private func deriveAndKeep(ofBlock position: Int) throws -> (stripTree: BlockStripTree, motion: [MotionSpan]) {
         let (block, parts) = (blocks[position], try derive(ofBlock: position))
         block.pinnedPart.withLock { $0 = parts.stripTree }
@@ -123,20 +125,22 @@ extension LayerIndex {
 
     /// Renews each block that is so near a change that its derived parts depend on it.
     package func renewingNeighbours(ofChangesIn patched: [Block]) throws -> [Block] {
-        let oldPlaces = Dictionary(uniqueKeysWithValues: blocks.enumerated().map { (ObjectIdentifier($1), $0) })
-        let places = patched.map { oldPlaces[ObjectIdentifier($0)] }
+        let oldPositionsByBlock = Dictionary(
+            uniqueKeysWithValues: blocks.enumerated().map { (ObjectIdentifier($1), $0) })
+        let oldPositions = patched.map { oldPositionsByBlock[ObjectIdentifier($0)] }
         func neighbour(of position: Int, in blocks: [Block], step: Int) -> Block? {
             blocks.indices.contains(position + step) && blocks[position + step].group == blocks[position].group
                 ? blocks[position + step] : nil
         }
         var result = patched
         for step in [-1, 1] {
-            // The blocks from the nearest change on that side up to this one, or nil if no change is in sight.
+            // The blocks between the nearest change on that side and this block, or nil if no change is within its
+            // context.
             var between: [Block]?
             for position in step < 0 ? Array(patched.indices) : patched.indices.reversed() {
-                guard let place = places[position] else { continue }
+                guard let oldPosition = oldPositions[position] else { continue }
                 let (now, before) = (
-                    neighbour(of: position, in: patched, step: step), neighbour(of: place, in: blocks, step: step)
+                    neighbour(of: position, in: patched, step: step), neighbour(of: oldPosition, in: blocks, step: step)
                 )
                 if now !== before {
                     between = []
@@ -145,7 +149,7 @@ extension LayerIndex {
                 } else {
                     between = nil
                 }
-                if let passed = between, try FixRun.looksBeyond(passed.reversed(), step: step, in: self) {
+                if let passed = between, try FixRun.contextExtends(past: passed.reversed(), step: step, in: self) {
                     result[position] = patched[position].renewed()
                 } else {
                     between = nil

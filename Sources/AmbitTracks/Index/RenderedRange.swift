@@ -1,12 +1,13 @@
 import AmbitIndex
 import AmbitSupport
 
-/// Many blocks of a track, drawn in advance in each tile in which they have many fixes.
+/// A set of a track's blocks that has been pre-rendered, in each map tile where it has many fixes.
 ///
-/// A frame copies such a ``RenderedTile``. Otherwise it would have to look at every repeat of a commute, only to find
-/// that it has been drawn already.
+/// A frame copies the ``RenderedTile``. Otherwise it would have to visit every repeat of a commute, only to find that
+/// the route has been drawn already.
 package final class RenderedRange: Sendable {
-    /// A block with the two that its drawing depends on, by their ids in the file. Zero stands for none.
+    /// A block and its two neighbours on the line, on which its drawing depends, by their ids in the file. 0 stands for
+    /// no neighbour, and -1 for a block that is not saved.
     struct Member: Equatable, Sendable, BitwiseCopyable {
         let id: Int64
         let before: Int64
@@ -48,12 +49,12 @@ package final class RenderedRange: Sendable {
     }
 }
 
-/// A rendered range that no change has touched, and where its blocks now are.
+/// A rendered range that no edit has invalidated, with the present positions of its blocks.
 struct ValidRange: Sendable {
     let range: RenderedRange
     let blocks: [Int]
 
-    /// Those among all the layer's saved `ranges`, the highest tier first.
+    /// The valid ones among all the layer's saved `ranges`, the highest tier first.
     static func all(among ranges: [RenderedRange], in index: LayerIndex) throws -> [ValidRange] {
         guard !ranges.isEmpty else { return [] }
         let info = try index.trackIndex().blockInfo

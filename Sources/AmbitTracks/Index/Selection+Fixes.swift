@@ -2,6 +2,7 @@ import AmbitGeometry
 import AmbitIndex
 
 extension BoxFilter {
+    /// A box filter for a track, which uses its strip trees.
     package static func fixes(in bounds: Bounds) -> BoxFilter { BoxFilter(bounds, kind: .fixes, points: fixes) }
 
     /// The fixes of a block that lie in a box that does not cross 180°. Only runs that its edge cuts are read.
@@ -40,7 +41,6 @@ extension BoxFilter {
 }
 
 extension Selection {
-
     /// Counts the selected fixes that are flagged, and gives up to `limit` of them, spread evenly over the map.
     package func flaggedFixes(limit: Int) throws -> (
         count: Int, shown: [(id: Int64, coordinate: Coordinate, flag: FixFlag)]
@@ -70,7 +70,7 @@ extension Selection {
         return (count, shown)
     }
 
-    /// Corners that between them span the selected good fixes.
+    /// Points whose bounding box is that of the selected good fixes.
     package func cornersOfGoodFixes() throws -> [Coordinate] {
         var corners: [GridPoint] = []
         for position in blocks {

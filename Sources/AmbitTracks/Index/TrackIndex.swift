@@ -8,9 +8,9 @@ struct TrackIndex: Sendable {
         /// The box of its good fixes, and of the link that leads to them. It is empty if there are none.
         var low = GridPoint(x: .max, y: .max)
         var high = GridPoint(x: 0, y: 0)
-        /// The block of the good fix before its first, and the link from there.
+        /// The block that has the previous good fix of the line, and the link from that fix to this block's first.
         var entry: (block: Int, link: Link)?
-        /// The block of the good fix after its last.
+        /// The block that has the next good fix of the line.
         var next: Int?
         var hasFlags = false
         /// Whether it has a gap, or one leads to it.
@@ -21,13 +21,13 @@ struct TrackIndex: Sendable {
             high = GridPoint(x: max(high.x, point.x), y: max(high.y, point.y))
         }
 
-        /// Anything as wide as half of the world may go the other way round.
+        /// Widens a box of half the world or more to all longitudes, since its line may go the other way, across 180°.
         mutating func allowForSeam() {
             if high.x >= low.x, high.x - low.x >= 1 << 31 - 1 { (low.x, high.x) = (0, .max) }
         }
     }
 
-    /// Nil for a block of damaged rows.
+    /// One for each block. Nil for a block of damaged rows, which have no position.
     let stripTrees: [BlockStripTree?]
     private(set) var blockInfo: [BlockInfo] = []
 
@@ -56,7 +56,6 @@ struct TrackIndex: Sendable {
             }
             blockInfo.append(info)
         }
-
     }
 }
 

@@ -1,15 +1,16 @@
 import AmbitGeometry
 import Foundation
 
-/// What has been drawn in a window so far, which can tell whether drawing something more would show.
+/// A raster of what has been drawn in a window so far, which tells whether drawing a further segment would show.
 ///
-/// It is a grid with a byte for each cell: how much nearer than `reach` all of the cell is to something drawn, or 0.
-/// Coordinates are in cells from the window's corner.
+/// A point is "covered" if it lies within `reach` of something drawn. Each cell's byte says by how much all of the cell
+/// is nearer than that, in hundredths of a cell, or is 0 if it is not covered. Coordinates are in cells from the
+/// window's corner.
 ///
-/// Unsafe because a frame tests millions of cells, and memory that is never touched then costs nothing. Every point is
-/// first clamped to the window, and no loop goes further from it than the border.
+/// It uses unsafe memory because a frame tests millions of cells, and pages from `calloc` cost nothing until they are
+/// touched. Every point is first clamped to the window, and no loop goes further outside it than the border.
 struct CoverageGrid {
-    /// Owns the cells. The coverage grid itself holds no reference, so that using it never has to count one.
+    /// Owns the cells. The grid itself holds no object, so that using it needs no reference counting.
     final class Storage {
         let coverage: CoverageGrid
         private let memory: UnsafeMutableRawPointer?
@@ -29,7 +30,7 @@ struct CoverageGrid {
         deinit { free(memory) }
     }
 
-    /// In pixels.
+    /// The width of a cell, in pixels.
     static var cellSize: Double { 0.75 }
     private static var stepsPerCell: Double { 100 }
 
@@ -41,7 +42,8 @@ struct CoverageGrid {
     /// How near a cell's middle must be for all of the cell to be within reach.
     fileprivate let radius: Double
 
-    /// A segment as a walk along its longer axis.
+    /// A segment in terms of its longer axis (`from`, `to`) and its shorter one (`side`, `lastSide`), with the distance
+    /// in memory between neighbouring cells along each.
     private struct Walk {
         var (from, to, side, lastSide): (Double, Double, Double, Double)
         var (step, sideStep): (Int, Int)
@@ -64,13 +66,15 @@ struct CoverageGrid {
                 sideStep: walk.sideStep)
     }
 
+    /// Marks the cells around a drawn segment as covered.
     func add(from start: MapPoint, to end: MapPoint) {
         guard let cells else { return }
         let walk = walk(from: start, to: end)
         let (run, rise) = (walk.to - walk.from, walk.lastSide - walk.side)
         let (slope, inverse) = run > 0 ? (rise / run, 1 / (run * run + rise * rise)) : (0, 0)
         let cosine = 1 / (1 + slope * slope).squareRoot()
-        // Away from its ends, the distance is a straight multiple of the lane's offset. This is in 16-bit fixed point.
+        // Away from the segment's ends, a cell's distance is proportional to its offset along the shorter axis. This is
+        // in 16-bit fixed point.
         let (falloff, peak) = ((cosine * Self.stepsPerCell * 256).whole + 1, (radius * Self.stepsPerCell).whole + 1)
         let (first, last) = ((walk.from + 0.5 - radius).whole, (walk.to + radius - 0.5).whole)
         for column in first...last {
@@ -120,7 +124,7 @@ struct CoverageGrid {
         return min(column[lane], column[walk.lastSide.whole &* walk.sideStep]) >= least
     }
 
-    /// How far around a point everything is known to be within reach, or less than 0.
+    /// The radius around a point that is known to be covered. It is negative if the point itself is not.
     @inline(__always)
     func room(at point: MapPoint) -> Double {
         guard let cells, point.x >= 0, point.x <= width, point.y >= 0, point.y <= height else { return -1 }
@@ -141,7 +145,8 @@ struct CoverageGrid {
 }
 
 extension Double {
-    /// Rounds down, without the three checks of `Int(self)`: adding this much leaves the whole part in the lowest bits.
+    /// Rounds down without the three checks of `Int(self)`. Adding 1.5 × 2⁵² leaves the integer part in the lowest
+    /// bits.
     @inline(__always)
     fileprivate var whole: Int {
         Int(truncatingIfNeeded: (self - 0.499_999_999 + 0x1.8p52).bitPattern) &- 0x4338_0000_0000_0000

@@ -29,7 +29,8 @@ package struct TrackDrawing {
     var vertexCount: Int { lines.points.count + gaps.points.count }
 }
 
-/// Collects the polylines of one kind of line, in the coverage grid's cells, and leaves out whatever would not show.
+/// Collects the solid or the dashed polylines of a drawing, in the coverage grid's cells, and leaves out whatever would
+/// not show.
 ///
 /// A piece is drawn only if some of it is beyond the reach of all that has been drawn. So a commute that is
 /// repeated 3,000 times comes out about as small as one, and a night of jitter as a small patch.
@@ -37,16 +38,17 @@ struct PolylineBuilder {
     /// The most that a piece may stray from what is drawn for it. With any more, a line would not cover its own repeat.
     static var tolerance: Double { 0.83 / CoverageGrid.cellSize }
 
-    /// Whether everything is kept, just as it is.
+    /// Whether every vertex is kept, with nothing simplified or left out.
     let isExact: Bool
     let coverage: CoverageGrid
     private let storage: CoverageGrid.Storage
     private(set) var polylines = Polylines<MapPoint>()
 
-    /// The end of the latest polyline, before it has been simplified, and the most that it strays from the truth.
+    /// The tail of the current polyline, which is not simplified yet, and the most that it strays from the recorded
+    /// line.
     private var pending: [MapPoint] = []
     private var pendingError = 0.0
-    /// Whether the true line has run unbroken since the last of `polylines`.
+    /// Whether the recorded line has run unbroken since the last of `polylines`.
     private var continues = false
 
     /// A nil reach keeps everything.
@@ -55,7 +57,7 @@ struct PolylineBuilder {
         (isExact, coverage) = (reach == nil, storage.coverage)
     }
 
-    /// Draws a true segment, unless it would not show.
+    /// Draws a recorded segment, unless it is covered already.
     @inline(__always)
     mutating func offer(from start: MapPoint, to end: MapPoint) {
         if !coverage.covers(from: start, to: end, error: 0) { draw(from: start, to: end, error: 0) }
@@ -80,14 +82,14 @@ struct PolylineBuilder {
         pendingError = max(pendingError, error)
     }
 
-    /// Says that the true line is broken here, or leaves the view.
+    /// Notes that the recorded line is broken here, or leaves the view.
     @inline(__always)
     mutating func breakLine() {
         if !pending.isEmpty { flush() }
         continues = false
     }
 
-    /// Simplifies the latest polyline, and lets it cover what comes after.
+    /// Simplifies the pending tail, appends it, and marks it in the coverage grid.
     mutating func flush() {
         guard !pending.isEmpty else { return }
         let line =

@@ -10,7 +10,7 @@ struct Tile: Sendable, Hashable, Comparable, BitwiseCopyable {
     let y: Int32
 
     static var pixels: Double { 1024 }
-    /// The finest level that is drawn in advance. Its tiles are the upper halves of a ``GridPoint``.
+    /// The finest level that is pre-rendered. A tile's x and y are then the upper 16 bits of a `GridPoint`.
     static var finestLevel: Int32 { 18 }
 
     /// The width of the world in pixels.
@@ -49,7 +49,7 @@ extension Tile {
 
 /// What a rendered range draws in one tile.
 struct RenderedTile: SavedPart {
-    /// In 32nds of a pixel, from a little before the tile's corner.
+    /// In 32nds of a pixel, from 8 pixels before the tile's corner.
     private struct Point: BitwiseCopyable {
         let x: UInt16
         let y: UInt16
@@ -113,7 +113,7 @@ struct RenderedTile: SavedPart {
                 x: transform.corner.x + Double(point.x) * transform.step,
                 y: transform.corner.y + Double(point.y) * transform.step)
         }
-        // A bit for each side of the window that a point lies beyond.
+        // The Cohen–Sutherland outcode: a bit for each side of the window that a point lies beyond.
         func sides(of point: MapPoint) -> Int {
             (point.x < window.minX ? 1 : 0) | (point.x > window.maxX ? 2 : 0) | (point.y < window.minY ? 4 : 0)
                 | (point.y > window.maxY ? 8 : 0)

@@ -1,15 +1,15 @@
 import AmbitGeometry
 import AmbitSupport
 
-/// A run's good fixes, minute by minute of the clock: how far each minute went once jitter is smoothed away, and whether
-/// it was spent at rest.
+/// Groups a run's good fixes by clock minute, and works out how far each minute went once jitter is smoothed away, and
+/// whether it was spent at rest. ``MotionSpan``s are made from the result.
 struct MinuteSummaries {
     private struct Minute {
-        /// Its place among `points`.
+        /// Its range in `points`.
         var fixes: Range<Int>
-        /// Counts the minutes that have any fix, good or not.
+        /// Its number among the minutes that have any fix, good or not.
         let ordinal: Int
-        /// Whether it starts in the run's own block, which then speaks for all of it.
+        /// Whether it starts in the run's own block, which then reports all of it.
         let isOwn: Bool
         var middle = EarthPoint(x: 0, y: 0, z: 0)
         var accuracy = 0.0
@@ -21,7 +21,8 @@ struct MinuteSummaries {
     /// Smoothing takes no more than this many fixes, and this many seconds, from either side.
     private static let widestSmoothing = 32
     private static let longestSmoothing = 60.0
-    /// Jitter then lengthens a path by about one part in this number squared.
+    /// The length of path to smooth over, as a multiple of the jitter. What jitter remains lengthens a path by about
+    /// one part in this number squared.
     private static let jittersPerBaseline = 7.0
     private static let restSeconds = 230.0
 
@@ -32,18 +33,19 @@ struct MinuteSummaries {
     private var smoothed: [EarthPoint] = []
 
     init(of run: FixRun) {
-        var (clock, ordinal, opening) = (Double.nan, 0, 0)
+        var (currentMinute, ordinal, firstFix) = (Double.nan, 0, 0)
         for fix in run.points.indices {
             let time = run.times[fix]
-            // The context cannot hold a minute of thousands of fixes, so each block speaks for its own part of one.
+            // The context cannot hold a minute of thousands of fixes, so each block reports its own part of such a
+            // minute.
             let isCut = (fix == run.own.lowerBound || fix == run.own.upperBound) && run.splitsMinute(at: fix)
-            if case let now = (time / 60).rounded(.down), now != clock || isCut {
-                (clock, ordinal, opening) = (now, ordinal + 1, fix)
+            if case let now = (time / 60).rounded(.down), now != currentMinute || isCut {
+                (currentMinute, ordinal, firstFix) = (now, ordinal + 1, fix)
             }
             guard run.flags[fix] == nil, !time.isNaN else { continue }
             if minutes.last?.ordinal != ordinal {
                 minutes.append(
-                    Minute(fixes: points.count..<points.count, ordinal: ordinal, isOwn: run.own.contains(opening)))
+                    Minute(fixes: points.count..<points.count, ordinal: ordinal, isOwn: run.own.contains(firstFix)))
             }
             points.append(run.points[fix])
             times.append(time)
@@ -51,7 +53,7 @@ struct MinuteSummaries {
             minutes[minutes.count - 1].fixes = minutes[minutes.count - 1].fixes.lowerBound..<points.count
         }
         smooth()
-        minutes = minutes.map(described)
+        minutes = minutes.map(withStatistics)
         findRests()
     }
 
@@ -78,8 +80,8 @@ struct MinuteSummaries {
         return motionSpans
     }
 
-    /// Replaces each fix by the mean of its neighbours over a length of path that is long beside the jitter. A clean
-    /// track has next to no jitter, and so keeps its corners.
+    /// Replaces each fix by the mean of its neighbours, over a length of path that is long compared with the jitter. A
+    /// clean track has next to no jitter, and so keeps its corners.
     private mutating func smooth() {
         var sums = [PointSum()]
         sums.reserveCapacity(points.count + 1)
@@ -114,27 +116,31 @@ struct MinuteSummaries {
         guard sample.count >= 4, let first = sample.first, let last = sample.last else { return (0, 0) }
         var box = PointBox(points[first])
         for fix in sample { box.add(PointBox(points[fix])) }
-        // An error that lingers shows more over several steps than over one. So do real bends, hence the limit.
-        let (quick, slow) = (jitter(in: first...last, lag: 1), jitter(in: first...last, lag: min(4, sample.count / 3)))
-        let jitter = min(30, max(quick, min(slow, 2 * quick)))
+        // Correlated error shows more over several steps than over one. So do real bends, hence the cap at twice the
+        // one-step figure.
+        let (oneStep, severalSteps) = (
+            jitter(in: first...last, lag: 1), jitter(in: first...last, lag: min(4, sample.count / 3))
+        )
+        let jitter = min(30, max(oneStep, min(severalSteps, 2 * oneStep)))
         let (baseline, steps) = (Self.jittersPerBaseline * jitter, Double(sample.count - 1))
         let pace = max(0.01, max(points[first].metres(to: points[last]), box.width - 4 * jitter) / steps)
         let inTime = Self.longestSmoothing * steps / max(1, times[last] - times[first])
         return (baseline, Int(min(Double(Self.widestSmoothing), inTime, baseline / pace / 2)))
     }
 
-    /// Goes by how far fixes lie from where their neighbours would put them. The median of that is 1.44 deviations.
+    /// Estimates the jitter in metres, from how far fixes lie from the line between their neighbours `lag` fixes away.
+    /// The median of that distance is 1.44 standard deviations.
     private func jitter(in fixes: ClosedRange<Int>, lag: Int) -> Double {
-        let strays = stride(from: fixes.lowerBound + lag, through: fixes.upperBound - lag, by: 1 + fixes.count / 12).map
-        { fix in
-            let span = times[fix + lag] - times[fix - lag]
-            let share = span > 0 ? max(0, min(1, (times[fix] - times[fix - lag]) / span)) : 0.5
-            return points[fix].metres(to: points[fix - lag].moved(towards: points[fix + lag], by: share))
-        }
-        return strays.sorted()[strays.count / 2] / 1.44
+        let residuals = stride(from: fixes.lowerBound + lag, through: fixes.upperBound - lag, by: 1 + fixes.count / 12)
+            .map { fix in
+                let span = times[fix + lag] - times[fix - lag]
+                let share = span > 0 ? max(0, min(1, (times[fix] - times[fix - lag]) / span)) : 0.5
+                return points[fix].metres(to: points[fix - lag].moved(towards: points[fix + lag], by: share))
+            }
+        return residuals.sorted()[residuals.count / 2] / 1.44
     }
 
-    private func described(_ minute: Minute) -> Minute {
+    private func withStatistics(_ minute: Minute) -> Minute {
         var (minute, sum) = (minute, PointSum())
         minute.accuracy = .infinity
         for fix in minute.fixes {
@@ -147,7 +153,7 @@ struct MinuteSummaries {
         return minute
     }
 
-    /// A minute is at rest if it is among some that last about four, and that all keep close to their common middle.
+    /// A minute is at rest if it belongs to a window of about four minutes that all stay close to their common centre.
     private mutating func findRests() {
         for first in minutes.indices {
             let start = times[minutes[first].fixes.lowerBound]
@@ -159,9 +165,10 @@ struct MinuteSummaries {
             for minute in minutes[first...last] { sum.add(minute.middle) }
             let middle = sum.mean
             let isRest = minutes[first...last].allSatisfy { minute in
-                // A few fixes cannot average their jitter away, and so are given more room.
-                let room = max(minute.fixes.count < 4 ? 60 : 25, minute.accuracy * (minute.fixes.count < 4 ? 1.5 : 1))
-                return minute.spread <= room && minute.middle.metres(to: middle) <= room
+                // A few fixes cannot average their jitter away, so they get a wider tolerance.
+                let tolerance = max(
+                    minute.fixes.count < 4 ? 60 : 25, minute.accuracy * (minute.fixes.count < 4 ? 1.5 : 1))
+                return minute.spread <= tolerance && minute.middle.metres(to: middle) <= tolerance
             }
             for index in first...last where isRest { minutes[index].isStill = true }
         }

@@ -1,13 +1,12 @@
 import AmbitGeometry
 import AmbitIndex
 
-/// Some minutes of one line, in which it was either at rest or on the move. A timeline is put together from these, and
-/// never reads a fix.
+/// Some consecutive minutes of one line, spent either at rest or on the move. A timeline is put together from these,
+/// and never reads a fix.
 ///
-/// Motion spans end where the clock says, and hold whole numbers. So joining them gives the same result wherever the blocks
-/// were cut.
+/// Spans end at fixed clock boundaries, and their sums are integers. So joining them gives the same result wherever the
+/// blocks were cut.
 package struct MotionSpan: PlainData {
-
     /// The times of the first and the last fix.
     package var start: Double
     package var end: Double
@@ -24,7 +23,7 @@ package struct MotionSpan: PlainData {
     /// The local clock's seconds east of UTC at either end.
     package var startOffset = FixQuality.unknownOffset
     package var endOffset = FixQuality.unknownOffset
-    /// Not a `Bool`, for which most bit patterns are no value.
+    /// An integer and not a `Bool`, since spans are read from raw bytes, and most bit patterns are no valid `Bool`.
     private var stillness: Int32
 
     package init(from start: Double, to end: Double, at point: EarthPoint, isStill: Bool) {
@@ -36,9 +35,11 @@ package struct MotionSpan: PlainData {
     package var isStill: Bool { stillness != 0 }
     package var metres: Double { Double(millimetres) / 1000 }
 
-    /// Takes in the next motion span of its line, if the two are one: an hour of the clock at rest, or five minutes moving.
+    /// Merges the line's next span into this one, if both are at rest within the same clock hour, or both moving within
+    /// the same five minutes. Returns whether it did.
     ///
-    /// Every zone's midnight falls between two such, and a creep that passes for rest cannot get far within one.
+    /// So midnight in any time zone falls between two moving spans, and a slow drift that passes for rest cannot get
+    /// far within one span.
     package mutating func absorb(_ next: MotionSpan) -> Bool {
         let (step, period) = (last.metres(to: next.first), isStill ? 3600.0 : 300)
         guard isStill == next.isStill, next.start >= end,

@@ -3,8 +3,8 @@ import AmbitSupport
 
 /// Decides which rendered ranges a saved track should have, and draws the missing ones.
 ///
-/// The lowest tier cuts the track into periods, the next joins a few of those, and the top one has them all. So any
-/// period is a few rendered ranges and two loose ends.
+/// The lowest tier cuts the track into periods, the next joins eight of those, and the top one has them all. So any
+/// period is a few rendered ranges, plus some blocks at either end that are drawn directly.
 package struct RenderPlan {
     /// The fixes in a rendered range of the lowest tier, by default.
     package static let standardSize = 131_072
@@ -18,19 +18,21 @@ package struct RenderPlan {
 
     package init(of index: LayerIndex, keeping saved: [RenderedRange]) throws {
         (self.index, trackIndex, kept) = try (index, index.trackIndex(), ValidRange.all(among: saved, in: index))
-        let loose = Set(settledBlocks()).subtracting(parts(ofTier: 0).joined()).sorted(by: isEarlier)
-        let count = loose.reduce(0) { $0 + index.blocks[$1].count }
-        let pieces = min(loose.count, (count + index.setup.renderedRangeSize / 4) / index.setup.renderedRangeSize)
-        missing += (0..<pieces).map { (0, Array(loose[loose.count * $0 / pieces..<loose.count * ($0 + 1) / pieces])) }
+        let unassigned = Set(settledBlocks()).subtracting(blockLists(ofTier: 0).joined()).sorted(by: isEarlier)
+        let count = unassigned.reduce(0) { $0 + index.blocks[$1].count }
+        let pieces = min(unassigned.count, (count + index.setup.renderedRangeSize / 4) / index.setup.renderedRangeSize)
+        missing += (0..<pieces).map {
+            (0, Array(unassigned[unassigned.count * $0 / pieces..<unassigned.count * ($0 + 1) / pieces]))
+        }
 
-        let lowest = parts(ofTier: 0).sorted { isEarlier($0[0], $1[0]) }
+        let lowest = blockLists(ofTier: 0).sorted { isEarlier($0[0], $1[0]) }
         func unjoined(atTier tier: Int) -> [[Int]] {
-            let joined = Set(parts(ofTier: tier).joined())
+            let joined = Set(blockLists(ofTier: tier).joined())
             return lowest.filter { !joined.contains($0[0]) }
         }
-        let single = lowest.count > Self.fanOut ? unjoined(atTier: 1) : []
-        missing += stride(from: 0, through: single.count - Self.fanOut, by: Self.fanOut).map {
-            (1, Array(single[$0..<$0 + Self.fanOut].joined()))
+        let ungrouped = lowest.count > Self.fanOut ? unjoined(atTier: 1) : []
+        missing += stride(from: 0, through: ungrouped.count - Self.fanOut, by: Self.fanOut).map {
+            (1, Array(ungrouped[$0..<$0 + Self.fanOut].joined()))
         }
         // The top costs as much to draw as a whole tier, so it may lag behind a growing track.
         if unjoined(atTier: Self.topTier).count >= max(2, min(4, lowest.count / 4)) {
@@ -41,7 +43,7 @@ package struct RenderPlan {
 
     package var keptIDs: Set<Int64> { Set(kept.map(\.range.id)) }
 
-    /// Draws each missing rendered range. `save` takes its header, and gives a function that saves its rendered tiles by number.
+    /// Draws each missing range. `save` takes its header, and returns a function that saves its tiles by number.
     package func draw(
         progress: (Double) throws -> Void, save: (_ header: [UInt8]) throws -> (Int, [UInt8]) throws -> Void
     ) throws {
@@ -67,7 +69,7 @@ package struct RenderPlan {
         }
     }
 
-    private func parts(ofTier tier: Int) -> [[Int]] {
+    private func blockLists(ofTier tier: Int) -> [[Int]] {
         kept.filter { $0.range.tier == tier }.map(\.blocks) + missing.filter { $0.tier == tier }.map(\.blocks)
     }
 
@@ -75,7 +77,8 @@ package struct RenderPlan {
         (index.blocks[one].header.firstKey.order, one) < (index.blocks[other].header.firstKey.order, other)
     }
 
-    /// Leaves out the end of each line that may still be recording, since its next fix would void their rendered ranges.
+    /// The blocks worth pre-rendering. The end of a line that may still be recording is left out, since its next fix
+    /// would invalidate the range.
     private func settledBlocks() -> [Int] {
         let drawn = trackIndex.blockInfo.indices.filter { trackIndex.stripTrees[$0]?.ends.isEmpty == false }
         func endTime(_ block: Int) -> Double { trackIndex.stripTrees[block]?.ends[1].time ?? .nan }

@@ -11,7 +11,7 @@ package struct TrackMap {
     }
 
     private let tracks: [VisibleTrack]
-    /// The windows, less what has no fixes.
+    /// The view's windows, clipped to the box of the visible fixes.
     private var windows: [MapRect] = []
     /// Whether there is enough to draw for it to be worth cutting lines at the edges of tiles.
     private let isTiled: Bool
@@ -32,7 +32,7 @@ package struct TrackMap {
         self.windows = windows.compactMap(extent.intersection)
     }
 
-    /// Every fix just as it is, or nil if that takes more than `budget` vertices.
+    /// Draws every fix without simplifying, or gives nil if that takes more than `budget` vertices.
     package func exactly(at scale: Double, budget: Int) throws -> [TrackDrawing]? {
         let drawings = try windows.map { window in
             var renderer = TrackRenderer(in: window, scale: scale, isExact: true)
@@ -42,7 +42,7 @@ package struct TrackMap {
         return drawings.vertexCount <= budget ? drawings : nil
     }
 
-    /// Gives nil if it takes more than `budget` vertices.
+    /// Draws the tracks for a world `scale` pixels wide, or gives nil if that takes more than `budget` vertices.
     package func draw(at scale: Double, budget: Int) throws -> [TrackDrawing]? {
         let patches = windows.flatMap { window in
             (isTiled ? Tile.covering(window, scale: scale) : nil)?.compactMap { tile in
@@ -51,15 +51,17 @@ package struct TrackMap {
         }
         // The rendered tiles come first, since they are the quickest way to learn that a scale is too fine.
         var copied = TrackDrawing()
-        let rest = try patches.map { patch in
+        let uncopiedBlocks = try patches.map { patch in
             try tracks.map { try copyRenderedTiles(of: $0, in: patch, at: scale, to: &copied, budget: budget) }
         }
-        let left = budget - copied.vertexCount
-        guard left >= 0 else { return nil }
+        let remainingBudget = budget - copied.vertexCount
+        guard remainingBudget >= 0 else { return nil }
         let drawn = try inSlices(of: patches.count, inParallel: isTiled) { slice in
             try slice.map { number in
                 var renderer = TrackRenderer(in: patches[number].window, scale: scale, isExact: false)
-                for (track, blocks) in zip(tracks, rest[number]) { try renderer.draw(blocks, of: track, budget: left) }
+                for (track, blocks) in zip(tracks, uncopiedBlocks[number]) {
+                    try renderer.draw(blocks, of: track, budget: remainingBudget)
+                }
                 return renderer.drawing
             }
         }
@@ -72,15 +74,15 @@ package struct TrackMap {
         of track: VisibleTrack, in patch: Patch, at scale: Double, to drawing: inout TrackDrawing, budget: Int
     ) throws -> [Int] {
         guard let tile = patch.tile, drawing.vertexCount <= budget else { return track.blocks }
-        // What is in the patch may have been left out for something just beyond it.
+        // A segment in the patch may have been left out because one just outside covers it, so copy a margin too.
         let window = MapRect(
             minX: max(0, patch.window.minX - 2.1 / scale), minY: max(0, patch.window.minY - 2.1 / scale),
             maxX: min(1, patch.window.maxX + 2.1 / scale), maxY: min(1, patch.window.maxY + 2.1 / scale))
         var isCopied = [Bool](repeating: false, count: track.trackIndex.blockInfo.count)
-        for bound in track.ranges {
-            guard let rendering = try bound.range.rendering(of: tile, in: track.index) else { continue }
+        for valid in track.ranges {
+            guard let rendering = try valid.range.rendering(of: tile, in: track.index) else { continue }
             rendering.copy(to: &drawing, from: tile, in: window, budget: budget)
-            for block in bound.blocks { isCopied[block] = true }
+            for block in valid.blocks { isCopied[block] = true }
         }
         return track.blocks.filter { !isCopied[$0] }
     }
@@ -102,7 +104,7 @@ final class VisibleTrack {
     private(set) var blocks: [Int] = []
     /// The largest rendered ranges that wholly pass the filter. No two share a block.
     private(set) var ranges: [ValidRange] = []
-    /// Whether any of a block's fixes pass the filter, and for the few where not all do, which.
+    /// Whether none, some or all of each block's fixes pass the filter. For a block where some do, `masks` says which.
     private var matches: [Match]
     private var masks: [Int: RowMask] = [:]
 

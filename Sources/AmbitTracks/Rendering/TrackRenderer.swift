@@ -13,18 +13,18 @@ struct TrackRenderer {
     private let (scale, step): (Double, Double)
     private let corner: MapPoint
     private let view: GridBox
-    /// The view from the corner, and the same with room for a run that is in view while its straight line is not.
+    /// The view relative to `corner`, and the same with a margin for a run that is in view while its chord is not.
     private let (inner, window): (MapRect, MapRect)
     private var solid: PolylineBuilder
     private var dashed: PolylineBuilder
-    /// The last good fix, while it has passed the filter, and whether nothing has been linked to it.
+    /// The previous good fix, if it passed the filter. `isLone` says that no segment reaches it yet.
     private var previous: (vertex: Vertex, isLone: Bool)?
-    /// The fixes of the current block once they are needed, and unless all are good, which.
+    /// The current block's positions, loaded when first needed, and which fixes are good. `isGood` is empty if all are.
     private var xs: [UInt32] = []
     private var ys: [UInt32] = []
     private var isGood: [Bool] = []
 
-    /// The second halves that are still to be visited. A tree that is never split near an end is not as deep as this.
+    /// The stack of right children still to be visited. Nodes are never split near an end, so no tree is this deep.
     private var halves = [(node: Int, last: Int, end: MapPoint)](repeating: (0, 0, MapPoint(x: 0, y: 0)), count: 64)
 
     /// `scale` is the width of the world in pixels.
@@ -141,7 +141,7 @@ struct TrackRenderer {
         previous = nil
     }
 
-    /// The grid is a centimetre coarse, so where there is time a fix's own degrees are used.
+    /// A fix's position. The grid is only good to a centimetre, so an exact drawing reads the stored degrees.
     private func point(of vertex: Vertex, on track: VisibleTrack) throws -> MapPoint {
         guard solid.isExact else { return vertex.point.mapPoint }
         let degrees = try [ColumnKey.latitude, .longitude].map {
@@ -160,7 +160,8 @@ struct TrackRenderer {
 
     // MARK: Within a polyline
 
-    /// Goes down the polyline's tree only as far as it must. A stack of its own is much quicker than calling itself.
+    /// Draws a polyline, going down its strip tree only as far as it must. An explicit stack is much quicker than
+    /// recursion.
     private mutating func visit(
         _ polyline: BlockStripTree.Polyline, of stripTree: BlockStripTree, _ block: Int, _ track: VisibleTrack
     ) throws {
@@ -185,7 +186,7 @@ struct TrackRenderer {
         }
     }
 
-    /// Deals with a whole run if it can, by finding it covered or by drawing it as one segment.
+    /// Returns whether a node's whole run is dealt with: found covered, or drawn as one segment.
     @inline(__always)
     private mutating func drawsWhole(_ node: BlockStripTree.Node, of count: Int, from start: MapPoint, to end: MapPoint)
         -> Bool
@@ -205,7 +206,8 @@ struct TrackRenderer {
         return true
     }
 
-    /// A box that is wider than `most` cells would take longer to check than what is in it.
+    /// Whether a box is covered. One wider than `most` cells is not tested, since that would cost more than drawing its
+    /// fixes.
     @inline(__always)
     private func isCovered(from low: GridPoint, to high: GridPoint, most: Int) -> Bool {
         let (low, high) = (cell(low), cell(high))
@@ -215,6 +217,7 @@ struct TrackRenderer {
         return max(box.maxX - box.minX, box.maxY - box.minY) < Double(most) && solid.coverage.covers(box)
     }
 
+    /// Draws a leaf of the strip tree, fix by fix.
     private mutating func follow(_ first: Int, _ last: Int, of block: Int, on track: VisibleTrack) throws {
         if xs.isEmpty { try load(block, on: track) }
         guard !solid.isExact else {
@@ -239,6 +242,7 @@ struct TrackRenderer {
         }
     }
 
+    /// Draws fix by fix through ``go(to:by:on:)``, which is slower but applies the filter and can use exact positions.
     private mutating func walk(_ rows: ClosedRange<Int>, of block: Int, on track: VisibleTrack) throws {
         if xs.isEmpty { try load(block, on: track) }
         for row in rows where isGood.isEmpty || isGood[row] {
