@@ -18,6 +18,15 @@ package final class Locked<Value>: @unchecked Sendable {  // `lock` guards `stat
         defer { lock.unlock() }
         return try body(&state)
     }
+
+    /// For a lock that may be held for long. It stops waiting once `cancellation` is cancelled.
+    package func withLock<Output>(unless cancellation: Cancellation?, _ body: (inout Value) throws -> Output) throws
+        -> Output
+    {
+        repeat { try cancellation?.check() } while !lock.lock(before: Date(timeIntervalSinceNow: 0.005))
+        defer { lock.unlock() }
+        return try body(&state)
+    }
 }
 
 /// Computes each key's value once. A thread waits only if another is computing the very value that it wants.

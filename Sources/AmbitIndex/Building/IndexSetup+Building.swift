@@ -152,7 +152,7 @@ extension IndexSetup {
     fileprivate func plan(measuring measures: [ColumnKey]) throws -> BlockPlan {
         var groups: [UInt64: [Entry]] = [:]
         var summaries: [ColumnKey: FieldSummary] = [:]
-        let isSmall = try storage.idSpan() * Double(rowKeys.count + 4) <= Double(2 * batchValues)
+        let isSmall = try storage.idSpan() * Double(valuesPerRow(rowKeys)) <= Double(2 * batchValues)
         let spooled = isSmall || kind == .fixes ? nil : SpooledRows(self)
         let keys = isSmall || spooled != nil ? rowKeys : Array(Set(kind.placingKeys + measures))
         var (next, tables) = (Int64?.some(.min), [RowTable]())

@@ -36,6 +36,8 @@ package struct RowTable {
         for table in tables { for (key, pool) in table.texts { texts[key, default: TextPool()].append(pool) } }
     }
 
+    var textByteCount: Int { texts.values.reduce(0) { $0 + $1.strings.byteCount } }
+
     subscript(key: ColumnKey) -> [Double] { numbers[key] ?? [] }
 
     /// The chosen rows of every column but the ids and points.

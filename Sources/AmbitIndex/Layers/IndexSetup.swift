@@ -70,10 +70,17 @@ extension IndexSetup {
     /// The most values that are held in memory at once while rows are read in bulk: about eight million.
     var batchValues: Int { blockCapacity * 4000 }
 
+    /// About how many 8-byte values a row takes in memory with these columns, judged by the text of the first few rows.
+    func valuesPerRow(_ keys: [ColumnKey]) throws -> Int {
+        let sample = try storage.rows(keys, from: .min, limit: 32)
+        return keys.count + 4 + sample.textByteCount / max(1, sample.ids.count) / 8
+    }
+
     /// The rows with these ids, which ascend. Ids that no longer exist are left out.
     func rows(_ keys: [ColumnKey], ids: [Int64]) throws -> RowTable {
         let slices = try inSlices(of: ids.count, inParallel: ids.count > Block.standardCapacity) {
-            try storage.rows(keys, ids: Array(ids[$0]))
+            try cancellation?.check()
+            return try storage.rows(keys, ids: Array(ids[$0]))
         }
         try cancellation?.check()
         return RowTable(joining: slices)
@@ -91,16 +98,19 @@ extension IndexSetup {
     ) throws {
         // A track's blocks have neighbouring rows, so a large batch would save it nothing.
         let batchSize = valuesPerBatch ?? (kind == .fixes ? batchValues / 8 : batchValues)
+        let width = idLists.count > 1 ? try valuesPerRow(keys) : 1
         var (lists, start) = (idLists.makeIterator(), 0)
         while start < idLists.count {
             try cancellation?.check()
             var (batch, count) = ([[Int64]](), 0)
-            while count * (keys.count + 4) < batchSize, let ids = lists.next() {
+            while count * width < batchSize, let ids = lists.next() {
                 batch.append(ids)
                 count += ids.count
             }
             let supplied = source(start..<start + batch.count)
-            var lookup = IDLookup(supplied?.ids ?? Array(joining: batch))
+            let ids = supplied?.ids ?? Array(joining: batch)
+            try cancellation?.check()
+            var lookup = IDLookup(ids)
             let table = try supplied ?? rows(keys, ids: lookup.sorted)
             try cancellation?.check()
             guard table.ids.count == lookup.sorted.count else { throw DamagedIndex() }

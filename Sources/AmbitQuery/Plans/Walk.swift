@@ -43,22 +43,26 @@ struct Walk {
     }
 
     func run() throws {
-        let visits = addWholeNodes()
+        let visits = try addWholeNodes()
         guard !visits.isEmpty else { return }
         let rowCount = visits.reduce(0) { $0 + index.tree.nodes[$1.node].extent.count }
         for copies in try inSlices(of: visits.count, inParallel: rowCount > 50_000, { try addBlocks(visits[$0]) }) {
+            try index.setup.cancellation?.check()
             for (aggregation, copy) in zip(aggregations, copies) { aggregation.merge(copy) }
         }
     }
 
     /// Offers the nodes, from the root down, and returns the leaves whose rows must be read.
-    private func addWholeNodes() -> [Visit] {
+    private func addWholeNodes() throws -> [Visit] {
         let nodes = index.tree.nodes
         var leaves: [Visit] = []
         let root = Visit(
             node: 0, aggregators: .max >> (Self.capacity - aggregations.count), undecided: required.reduce(0, |))
         var pending = nodes.isEmpty ? [] : [root]
+        var visited = 0
         while var visit = pending.popLast() {
+            visited += 1
+            if visited % 64 == 0 { try index.setup.cancellation?.check() }
             let node = nodes[visit.node]
             visit.aggregators.forEachBit { if !aggregations[$0].needs(node) { visit.aggregators &= ~(1 &<< $0) } }
             visit.undecided.forEachBit { condition in

@@ -67,13 +67,12 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
 
     package func withSnapshot<Output>(_ body: (any Snapshot) throws -> Output) throws -> Output {
         let cancellation = Cancellation.current
-        try cancellation?.check()
         func setup(of rows: ArrayRows<Element>, cancellation: Cancellation?) -> IndexSetup {
             IndexSetup(
                 kind: .places, fields: [.time], storage: rows, cache: cache, blockCapacity: blockCapacity,
                 cancellation: cancellation)
         }
-        let contents = try indexed.withLock { indexed in
+        let contents = try indexed.withLock(unless: cancellation) { indexed in
             let (values, version) = assigned.value
             if let indexed, indexed.version == version { return indexed }
             let (rows, changes) = try ArrayRows.make(of: values, after: indexed?.rows, layer: layer)
