@@ -30,6 +30,7 @@ let package = Package(
     platforms: [.iOS(.v17), .macOS(.v14)],
     products: [
         .library(name: "AmbitQuery", targets: ["AmbitQuery"]),
+        .library(name: "AmbitMap", targets: ["AmbitMap"]),
         .library(name: "AmbitStore", targets: ["AmbitStore"]),
         .library(name: "Ambit", targets: ["Ambit"]),
         .library(name: "AmbitUI", targets: ["AmbitUI"]),
@@ -59,7 +60,8 @@ let package = Package(
             name: "Ambit", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory"],
             resources: [.copy("PrivacyInfo.xcprivacy")]),
         .target(name: "AmbitExplorer", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory"]),
-        .target(name: "AmbitUI", dependencies: ["Ambit", "AmbitExplorer"]),
+        .target(name: "AmbitMap", dependencies: ["AmbitQuery"]),
+        .target(name: "AmbitUI", dependencies: ["Ambit", "AmbitMap", "AmbitExplorer"]),
         .target(
             name: "AmbitServer",
             dependencies: ["AmbitExplorer", "AmbitFormats", "AmbitHistory", "AmbitStore", "AmbitCMicrohttpd"],
@@ -89,6 +91,7 @@ let package = Package(
         .testTarget(name: "StoryTests", dependencies: ["Ambit", "AmbitUI"], packageAccess: false),
         .testTarget(name: "TestSupport", dependencies: ["Ambit", "AmbitCSQLite"]),
         .testTarget(name: "AmbitGeometryTests", dependencies: ["AmbitGeometry"]),
+        .testTarget(name: "AmbitMapTests", dependencies: ["AmbitMap"]),
         .testTarget(name: "AmbitUITests", dependencies: ["AmbitUI", "TestSupport"]),
         .testTarget(name: "ConcurrencyTests", dependencies: ["TestSupport"]),
     ]

@@ -3,7 +3,7 @@ import Ambit
 /// A feature in the manner of the Composable Architecture, whose state is fed by a live query.
 ///
 /// Frames come in as actions from one long-running effect. Other actions steer that effect by setting its query, so
-/// nothing is cancelled or subscribed again, and the newest query wins.
+/// the effect is never restarted, and the newest query wins.
 struct PlantMap {
     struct State: Equatable {
         var query = Query()

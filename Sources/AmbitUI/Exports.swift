@@ -1,2 +1,3 @@
-// An app that imports AmbitUI has the store and the importers too.
+// An app that imports AmbitUI also has the map's views, the store and the importers.
 @_exported import Ambit
+@_exported import AmbitMap

@@ -1,7 +1,9 @@
 import AmbitExplorer
+import AmbitSupport
 import Foundation
 import Testing
 
+@testable import AmbitMap
 @testable import AmbitUI
 @testable import TestSupport
 
@@ -15,7 +17,9 @@ extension ExplorerModel {
         await settle()
         let tracker = CameraTracker()
         _ = tracker.resized(to: .phone)
-        if let viewport = cameraRect.flatMap({ tracker.cameraMoved(to: $0) }) { cameraRested(at: viewport) }
+        if let viewport = cameraBounds.flatMap({ tracker.cameraMoved(to: CameraRect($0)) }) {
+            cameraRested(at: viewport)
+        }
         await settle()
     }
 }
@@ -45,20 +49,20 @@ extension ExplorerModel {
         await model.fly()
         #expect(model.inView == 219 && model.area == "Rose Walk")
         while !model.items.contains(where: { !$0.isCluster }), !Task.isCancelled {
-            let flights = model.flights
+            let cameraRequestCount = model.cameraRequestCount
             model.tapped(try #require(model.items.first).marker)
             await model.fly()
-            try #require(model.flights == flights + 1)
+            try #require(model.cameraRequestCount == cameraRequestCount + 1)
         }
         let (plant, before) = try (#require(model.items.first { !$0.isCluster }), model.items)
         model.tapped(plant.marker)
         await model.settle()
         #expect(model.screen?.details?.row?.title.text == plant.title && plant.colour != nil)
-        #expect(zip(before, model.items).filter { $0 != $1 }.map(\.1.id) == [plant.id] && model.hiddenSelection == nil)
+        #expect(zip(before, model.items).filter { $0 != $1 }.map(\.1.id) == [plant.id] && model.standaloneMarker == nil)
 
         model.send(.showAllPressed)
         await model.fly()
-        #expect(model.hiddenSelection?.coordinate == plant.marker.coordinate)
+        #expect(model.standaloneMarker?.coordinate == plant.marker.coordinate)
     }
 
     @Test func itStartsWhereTheSettingsSayAndSaysSoIfThatAreaIsGone() async throws {
@@ -86,11 +90,12 @@ extension ExplorerModel {
         let model = try await launch()
         model.rowAppeared(try #require(model.content?.rows.last))
         await model.settle()
-        #expect(model.content?.rows.count == 100 && model.sliderRest == 0)
+        #expect(model.content?.rows.count == 100 && model.sliderResetValue == 0)
 
         for least in [3.0, 7, 10.02] { model.sliderMoved(to: least) }
         await model.settle()
-        #expect(model.screen?.state.filters.low == 10 && model.content?.rows.count == 50 && model.sliderRest == nil)
+        #expect(
+            model.screen?.state.filters.low == 10 && model.content?.rows.count == 50 && model.sliderResetValue == nil)
         #expect(model.measureText.hasPrefix("Height (m) from 10, average "))
         model.send(.rangeChanged(low: 5000, high: nil))
         await model.settle()
@@ -99,10 +104,10 @@ extension ExplorerModel {
 
         for text in ["o", "oa", "", "oak"] { model.searchFieldChanged(to: text) }
         await model.settle()
-        #expect(model.screen?.results?.isEmpty == false && model.endedSearches == 0 && model.inView == 2999)
+        #expect(model.screen?.results?.isEmpty == false && model.searchResetCount == 0 && model.inView == 2999)
         model.send(.searchSubmitted)
         await model.settle()
-        #expect(model.endedSearches == 1 && model.screen?.details != nil)
+        #expect(model.searchResetCount == 1 && model.screen?.details != nil)
     }
 
     @Test func aRecordsDetailsStandAloneAndItsSheetSavesOrStaysOpen() async throws {
@@ -139,10 +144,10 @@ extension ExplorerModel {
         #expect(model.banner?.text == "Tap the map to drop a pin.")
         model.send(.mapPressed(at: at(10, 10)))
         await model.settle()
-        #expect(model.hiddenSelection?.coordinate == at(10, 10))
+        #expect(model.standaloneMarker?.coordinate == at(10, 10))
         model.closeForm()
         await model.settle()
-        #expect(model.items.isEmpty && model.hiddenSelection == nil)
+        #expect(model.items.isEmpty && model.standaloneMarker == nil)
         model.send(.pinDropped(at: at(10, 10)))
         model.save([])
         await model.settle()
@@ -207,8 +212,43 @@ extension ExplorerModel {
         ]
         for action in actions { queue.add(action) }
         #expect(queue.actions == [moved(2), .addPressed, .addPressed, moved(4), .searchTyped(text: "ab")])
-        queue.forgetCamera()
+        queue.removeCameraActions()
         #expect(queue.actions == [.addPressed, .addPressed, .searchTyped(text: "ab")])
+    }
+
+    /// While every reader of the store is taken, a step is as slow as the test likes.
+    @Test func aSlowStepIsCancelledByAnActionThatSupersedesItAndByNoOther() async throws {
+        let store = try Store.inMemory { try $0.addPlace(at: at(1, 1), to: "pins") }
+        let model = ExplorerModel(store: store)
+        model.resize(to: .phone)
+        await model.settle()
+
+        func shownSearches(whenTyping text: String, then next: ExplorerAction) async throws -> [String] {
+            let (readerCount, taken, release) = (2 * QueryExecutor.limit, Locked(0), DispatchSemaphore(value: 0))
+            for _ in 0..<readerCount {
+                Thread.detachNewThread {
+                    try? store.read { _ in
+                        taken.withLock { $0 += 1 }
+                        release.wait()
+                    }
+                }
+            }
+            while taken.value < readerCount { try await Task.sleep(for: .milliseconds(5)) }
+            model.searchFieldChanged(to: text)
+            // The first wait lets the step start, and the second outlasts its grace period.
+            for wait in [1, 150] { try await Task.sleep(for: .milliseconds(wait)) }
+            model.enqueue(next)
+            for _ in 0..<readerCount { release.signal() }
+            var shown = [model.screen?.state.search ?? ""]
+            await until {
+                shown.append(model.screen?.state.search ?? "")
+                return !model.isBusy
+            }
+            #expect(model.error == nil)
+            return shown.uniqued()
+        }
+        #expect(try await shownSearches(whenTyping: "a", then: .searchTyped(text: "ab")) == ["", "ab"])
+        #expect(try await shownSearches(whenTyping: "abc", then: .sortReversed) == ["ab", "abc"])
     }
 
     @Test func valuesAreSpelledForTheUser() throws {

@@ -3,6 +3,7 @@ import Foundation
 import Observation
 import Testing
 
+@testable import AmbitMap
 @testable import AmbitUI
 @testable import TestSupport
 
@@ -94,15 +95,6 @@ private struct Item: Codable, Identifiable {
         }
     }
 
-    @Test func aNumberThatIsNoneDoesNotRedrawForEver() async {
-        var broken = query()
-        broken.viewport = Viewport(bounds: .world, zoom: .nan)
-        let view = LiveView(broken, in: shop([1]))
-        await view.settle()
-        view.query = broken
-        #expect(view.results.error?.kind == .invalidRequest && !view.results.isLoading)
-    }
-
     @Test func aRowThatCannotBeReadIsOwnedUpTo() async throws {
         let scratch = try Scratch()
         let container = await scratch.launch()
@@ -115,9 +107,9 @@ private struct Item: Codable, Identifiable {
 
     @Test func anotherContainerReplacesTheSubscriptionAndNoneIsAnError() async {
         let view = LiveView(query(), in: nil)
-        #expect(view.results.error == .noContainer && !view.results.isLoading && !view.results.isEmpty)
+        #expect(view.results.error == .noSource && !view.results.isLoading && !view.results.isEmpty)
         for price in [1.0, 2] {
-            view.container = shop([price])
+            view.environment = shop([price]).state
             await view.settle()
             #expect(view.results.rows.map(\.price) == [price] && view.results.error == nil)
         }

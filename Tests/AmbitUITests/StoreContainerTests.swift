@@ -1,6 +1,7 @@
 import Foundation
 import Testing
 
+@testable import AmbitMap
 @testable import AmbitUI
 
 @MainActor @Suite(.timeLimit(.minutes(5))) struct StoreContainerTests {
@@ -23,7 +24,7 @@ import Testing
         let source = scratch.folder.appending(path: "plants.json")
         try Data(contentsOf: gardenSample).prefix(5000).write(to: source)
         let (container, impatient) = (await scratch.launch(importing: source), await scratch.launch(importing: source))
-        guard case .unimported(let error) = container.phase else { throw CancellationError() }
+        guard case .importFailed(let error) = container.phase else { throw CancellationError() }
         #expect(error.kind == .badSource && error.description.contains("plants.json"))
         impatient.skipImport()
         #expect(impatient.phase == .ready)
@@ -40,7 +41,7 @@ import Testing
     @Test func textThatIsNoAddressIsAFailedImport() async throws {
         let scratch = try Scratch()
         let container = await scratch.launch(importing: URL(string: "plants"))
-        guard case .unimported(let error) = container.phase else { throw CancellationError() }
+        guard case .importFailed(let error) = container.phase else { throw CancellationError() }
         #expect(error.description.contains("plants"))
     }
 
@@ -51,11 +52,11 @@ import Testing
             container.edit { try $0.addPlace(at: nil, fields: ["name": .text("\(number)")], to: "pins") }
         }
         container.edit { try $0.addPlace(at: at(91, 0), to: "pins") }
-        await until { container.isShowingProblem }
-        #expect(container.problem?.kind == .invalidCoordinate)
+        await until { container.isShowingError }
+        #expect(container.state.actionError?.kind == .invalidCoordinate)
         #expect(try await container.store?.frame(Query()).rows.map(\.name) == (0..<20).map { "\($0)" })
-        container.isShowingProblem = false
-        #expect(container.problem == nil)
+        container.isShowingError = false
+        #expect(container.state.actionError == nil)
     }
 
     @Test func aQueryThatFailsKeepsItsLastFrameBesideTheError() async {

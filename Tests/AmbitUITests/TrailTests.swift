@@ -2,6 +2,7 @@ import Foundation
 import Observation
 import Testing
 
+@testable import AmbitMap
 @testable import AmbitUI
 @testable import TestSupport
 
@@ -19,7 +20,7 @@ private final class Phone: LocationSource {
     init(isAllowed: Bool? = true) { self.isAllowed = isAllowed }
 
     func start(permissionChanged: @escaping @MainActor (Bool) -> Void) throws {
-        _ = try LocationKeys(infoPlist)
+        _ = try LocationInfoPlist(infoPlist)
         self.permissionChanged = permissionChanged
         if let isAllowed { permissionChanged(isAllowed) }
     }
@@ -128,29 +129,6 @@ private func walk(_ steps: Range<Int>) -> [Fix] {
         #expect(told == 1)
     }
 
-    @Test func aGestureThatOutrunsTheStoreStillShowsFramesAndEndsOnItsLastCamera() async throws {
-        let container = await scratch.launch()
-        try await container.store?.append(walk(0..<3), to: "trail")
-        let map = LiveView(Query(), in: container)
-        await map.moveCamera(to: CameraRect(center: at(0, 0), degreesWide: 10))
-        func camera(_ step: Int) -> Viewport {
-            Viewport(bounds: Bounds(west: -80 - Double(step) / 1e7, south: 40, east: -70, north: 50), zoom: 5)
-        }
-        for step in 0..<3 { map.results.follow(camera: camera(step)) }
-        try #require(map.results.live?.query.viewport == camera(0))
-
-        var step = 3
-        while map.results.fixCount == 0, !Task.isCancelled {
-            step += 1
-            map.results.follow(camera: camera(step))
-            await Task.yield()
-        }
-        #expect(map.results.fixCount == 3)
-        map.results.follow(camera: camera(0))
-        await map.moveCamera(to: CameraRect(center: at(0, 1), degreesWide: 10))
-        #expect(map.results.fixCount == 0 && !map.results.isLoading)
-    }
-
     @Test func permissionIsAwaitedRefusedGivenAndTakenAway() async throws {
         let phone = Phone(isAllowed: nil)
         let recorder = recorder(in: await scratch.launch(), from: phone)
@@ -175,9 +153,10 @@ private func walk(_ steps: Range<Int>) -> [Fix] {
         recorder.isEnabled = true
         #expect(!recorder.isEnabled && recorder.message?.contains("NSLocationWhenInUseUsageDescription") == true)
         let keys: [String: Any] = ["NSLocationWhenInUseUsageDescription": "Why"]
-        #expect(try !LocationKeys(keys).recordsInBackground)
+        #expect(try !LocationInfoPlist(keys).recordsInBackground)
         #expect(
-            try LocationKeys(keys.merging(["UIBackgroundModes": ["audio", "location"]]) { $1 }).recordsInBackground)
+            try LocationInfoPlist(keys.merging(["UIBackgroundModes": ["audio", "location"]]) { $1 }).recordsInBackground
+        )
     }
 
     @Test func invalidValuesAreLeftOutAndInvalidPositionsCounted() async throws {

@@ -5,7 +5,7 @@ import pytest
 from conftest import ROOT
 
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```swift" in page.read_text()]
-# One needs Apple's frameworks, so `make check-apple` has it. The other is a manifest, which test_package.py builds.
+# `make check-apple` checks swiftui.md, which needs Apple's frameworks. test_package.py builds installing.md's manifest.
 PAGES = [page for page in PAGES if page.name not in ("swiftui.md", "installing.md")]
 
 

@@ -17,6 +17,21 @@ import PackageDescription
 let package = Package(name: "MyApp", platforms: [.macOS(.v14)], LINES)
 // As in a new Xcode project.
 package.targets[0].swiftSettings = [.defaultIsolation(MainActor.self)]
+package.targets += [.executableTarget(name: "MapAlone", dependencies: [.product(name: "AmbitMap", package: "ambit")])]
+"""
+
+MAP_ALONE = """import AmbitMap
+
+struct Shop: Identifiable, Equatable {
+    let id: Int
+    let coordinate: Coordinate
+}
+
+let shops = (0..<100).map { Shop(id: $0, coordinate: Coordinate(latitude: 48.5, longitude: Double($0) + 0.5)) }
+let source = ArraySource(shops, position: \\.coordinate)
+let viewport = Viewport(bounds: Bounds(west: 2, south: 48, east: 4, north: 49), zoom: 9)
+let frame = try await source.frame(source.query(viewport: viewport))
+print(frame.markers.count, frame.rows.map(\\.id))
 """
 
 PROGRAM = """import AmbitUI
@@ -94,14 +109,15 @@ def without_the_commands_packages(folder: Path) -> list[str]:
     return [*start, "sh", "-c", script, "sh"]
 
 
-def test_another_package_runs_a_live_query_and_needs_nothing_of_the_command(tmp_path: Path) -> None:
+def test_another_package_runs_queries_and_links_only_what_its_products_need(tmp_path: Path) -> None:
     repository, package = tmp_path / "ambit", tmp_path / "MyApp"
     publish(repository)
-    (package / "Sources").mkdir(parents=True)
+    for name, program in (("MyApp", PROGRAM), ("MapAlone", MAP_ALONE)):
+        (package / "Sources" / name).mkdir(parents=True)
+        (package / "Sources" / name / "main.swift").write_text(program)
     lines = re.search(r"```swift\n(.*?)```", INSTALLING, re.DOTALL)[1]
     lines = lines.replace("https://example.org/ambit.git", repository.as_uri())
     (package / "Package.swift").write_text(MANIFEST.replace("LINES", lines))
-    (package / "Sources" / "main.swift").write_text(PROGRAM)
 
     build = ["swift", "build", "--verbose", "--disable-dependency-cache", "-debug-info-format", "none"]
     log = run(package, *without_the_commands_packages(tmp_path), *build, "--disable-index-store")
@@ -127,3 +143,8 @@ def test_another_package_runs_a_live_query_and_needs_nothing_of_the_command(tmp_
     libraries = run(package, *lister, ".build/debug/MyApp")
     assert "libsqlite3" in libraries
     assert not [name for name in ("libproj", "libarchive", "libmicrohttpd") if name in libraries]
+
+    # The same build has made a second program, which depends on AmbitMap alone.
+    assert run(package, ".build/debug/MapAlone") == "2 [2, 3]\n"
+    libraries = run(package, *lister, ".build/debug/MapAlone")
+    assert not [name for name in ("libsqlite3", "libxml2", "libcurl", "FoundationNetworking") if name in libraries]

@@ -1,30 +1,36 @@
 import AmbitExplorer
 
-/// The actions that wait for the explorer. All that the user meant is kept, but of a drag or of typing only the newest.
+/// The actions that wait for the explorer, in order. A run of camera, range or search actions is coalesced to the newest.
 struct ActionQueue {
     private(set) var actions: [ExplorerAction] = []
 
     var isEmpty: Bool { actions.isEmpty }
 
     mutating func add(_ action: ExplorerAction) {
-        switch (actions.last, action) {
-        // Whatever is waiting will read the store afresh.
-        case (.some, .refreshed): return
-        case (.refreshed?, _), (.searchTyped?, .searchTyped), (.rangeChanged?, .rangeChanged): actions.removeLast()
-        case (_, .cameraMoved): while actions.last?.isOfCamera == true { actions.removeLast() }
-        default: break
-        }
+        // Any action that is waiting will read the latest state of the store anyway.
+        if action == .refreshed, !isEmpty { return }
+        while let last = actions.last, action.supersedes(last) { actions.removeLast() }
         actions.append(action)
     }
 
     mutating func next() -> ExplorerAction? { isEmpty ? nil : actions.removeFirst() }
 
-    /// An action has sent the map elsewhere, so where it was before no longer matters.
-    mutating func forgetCamera() { actions.removeAll(where: \.isOfCamera) }
+    /// For when an action has moved the camera. The waiting camera actions would move it back.
+    mutating func removeCameraActions() { actions.removeAll(where: \.isCameraAction) }
 }
 
 extension ExplorerAction {
-    fileprivate var isOfCamera: Bool {
+    /// Whether performing this action alone gives the same state as performing `earlier` and then this.
+    func supersedes(_ earlier: ExplorerAction) -> Bool {
+        switch (earlier, self) {
+        case (_, .refreshed): false
+        case (.refreshed, _), (.searchTyped, .searchTyped), (.rangeChanged, .rangeChanged): true
+        case (_, .cameraMoved): earlier.isCameraAction
+        default: false
+        }
+    }
+
+    fileprivate var isCameraAction: Bool {
         switch self {
         case .cameraMoved, .cameraRested: true
         default: false

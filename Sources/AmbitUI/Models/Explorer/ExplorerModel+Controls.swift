@@ -1,5 +1,6 @@
 import Ambit
 import AmbitExplorer
+import AmbitMap
 import Foundation
 
 // What the explorer's controls read and write.
@@ -9,7 +10,7 @@ extension ExplorerModel {
         set { send(.areaChosen(name: newValue)) }
     }
 
-    var leadLayer: String {
+    var primaryLayer: String {
         get { screen?.state.lead ?? "" }
         set { send(.layerChosen(name: newValue)) }
     }
@@ -24,7 +25,7 @@ extension ExplorerModel {
         set { send(.startChosen(start: newValue, area: nil)) }
     }
 
-    /// Nil if the area has gone, since a picker cannot show a choice that it lacks.
+    /// Nil if the area no longer exists, since a picker's selection must be one of its choices.
     var fixedArea: String? {
         get { screen?.panel.areas.first { $0.value == screen?.settings.fixedArea }?.value }
         set { send(.startChosen(start: .fixedArea, area: newValue)) }
@@ -41,11 +42,11 @@ extension ExplorerModel {
         set { if !newValue { closeForm() } }
     }
 
-    /// The map stands from the start, since its size opens the window.
+    /// True before the first screen too, because that screen is made for the map's size.
     var showsMap: Bool { screen.map { $0.map != nil } ?? true }
 
-    /// The pin of the open form, or the selected place if no marker of its own shows it.
-    var hiddenSelection: (title: String, coordinate: Coordinate)? {
+    /// A marker besides the frame's: the pin of the open form, or the selected place if it is inside a cluster.
+    var standaloneMarker: (title: String, coordinate: Coordinate)? {
         if let pin = screen?.state.form?.pin { return (screen?.details?.row?.title.text ?? "New Pin", pin) }
         guard let row = screen?.details?.row, let place = row.coordinate, !items.contains(where: \.isSelected)
         else { return nil }
@@ -66,7 +67,7 @@ extension ExplorerModel {
             : screen.panel.hasFilters ? "Nothing here passes the filters." : "Nothing is in view."
     }
 
-    /// What the slider of the least value can move over.
+    /// The range of the slider that sets the measure's minimum.
     var measureRange: ClosedRange<Double>? {
         guard let bars = screen?.panel.chart?.bars, let low = bars.first?.low, let high = bars.last?.high else {
             return nil
@@ -78,15 +79,15 @@ extension ExplorerModel {
 
     /// As in "Height from 10, average 17.2".
     var measureText: String {
-        func spelled(_ prefix: String, _ value: Double?) -> String {
+        func formatted(_ prefix: String, _ value: Double?) -> String {
             value.map { prefix + $0.formatted(.number.precision(.significantDigits(1...4))) } ?? ""
         }
-        return measureLabel + spelled(" from ", screen?.state.filters.low)
-            + spelled(", average ", screen?.panel.chart?.mean)
+        return measureLabel + formatted(" from ", screen?.state.filters.low)
+            + formatted(", average ", screen?.panel.chart?.mean)
     }
 
-    /// Where the slider belongs while it filters nothing. Otherwise it stays where the finger left it.
-    var sliderRest: Double? { screen?.state.filters.low == nil ? measureRange?.lowerBound : nil }
+    /// The value to put the slider back to when no minimum is set. Nil while one is, so that a drag is not disturbed.
+    var sliderResetValue: Double? { screen?.state.filters.low == nil ? measureRange?.lowerBound : nil }
 
     func sliderMoved(to least: Double) {
         guard let screen, let step = screen.panel.chart?.step, let range = measureRange else { return }
@@ -105,7 +106,7 @@ extension ExplorerModel {
     }
 
     func tapped(_ marker: PlaceMarker) {
-        taps.markerWasPressed(isHeld: false)
+        taps.markerWasPressed(isLongPress: false)
         send(marker.recordID.map { .placePressed(id: $0) } ?? .clusterPressed(id: marker.id, at: marker.coordinate))
     }
 
@@ -116,3 +117,21 @@ extension ExplorerModel {
 }
 
 extension ListRow: Identifiable {}
+
+/// How the map and the panel share the window: the panel is beside the map in a wide window, and under it in a tall one.
+struct PanelLayout: Hashable {
+    let width: Double
+    let height: Double
+    /// What the panel takes from the map's trailing edge.
+    let trailing: Double
+    /// What it takes from the map's bottom.
+    let bottom: Double
+
+    init(width: Double, height: Double, showsMap: Bool) {
+        // The keyboard can leave an upright phone wider than it is tall.
+        let isWide = width > height && width >= 500
+        self.width = showsMap && isWide ? min(380, width * 0.45) : width
+        self.height = showsMap && !isWide ? height * 0.45 : height
+        (trailing, bottom) = isWide ? (self.width, 0) : (0, self.height)
+    }
+}

@@ -1,10 +1,11 @@
 import Ambit
 import AmbitExplorer
+import AmbitMap
 import AmbitSupport
 import Foundation
 import Observation
 
-/// One window of the explorer for SwiftUI. It takes actions in order, off the main thread, and follows the store.
+/// The view model of one explorer window. It performs actions in order, off the main thread, and follows the store.
 @MainActor @Observable
 final class ExplorerModel {
     /// The result of one action.
@@ -15,24 +16,27 @@ final class ExplorerModel {
         let items: [MarkerItem]
     }
 
-    /// Nil until the first. It stays when an action fails.
+    /// The latest screen, or nil before the first. It stays when an action fails.
     private(set) var screen: ExplorerScreen?
     private(set) var content: CompactContent?
     private(set) var drawing = MapDrawing()
     private(set) var items: [MarkerItem] = []
     /// Why the screen could not be made.
     private(set) var error: AmbitError?
-    /// What was last said, until the user's next action.
+    /// The latest message for the user. The user's next action clears it.
     var notice: Notice?
-    /// Counts the times that an action has sent the map to the state's camera.
-    private(set) var flights = 0
-    /// Counts the times that an action has ended a search, so that its field must be cleared.
-    private(set) var endedSearches = 0
-    private(set) var isBusy = false
+    /// Goes up each time that an action sets the camera. The map then moves to `cameraBounds`.
+    private(set) var cameraRequestCount = 0
+    /// Goes up each time that an action ends a search. The search field then empties itself.
+    private(set) var searchResetCount = 0
+    /// Whether another screen is on its way.
+    var isBusy: Bool { isPerforming || isSubscribing }
     private(set) var isRefreshing = false
     private(set) var isClosingForm = false
+    private var isPerforming = false
+    private var isSubscribing = false
 
-    let taps = TapArbiter()
+    let taps = TapRecognizer()
     private let explorer: Explorer
     private let store: Store
     private let link: String
@@ -42,6 +46,11 @@ final class ExplorerModel {
     @ObservationIgnored private var size: ExplorerState.Size?
     @ObservationIgnored private var isOpen = false
     @ObservationIgnored private var following: Task<Void, Never>?
+    @ObservationIgnored private var running: (action: ExplorerAction, isSuperseded: Locked<Bool>)?
+    /// How long a step may run even if it is superseded. It doubles while a gesture outruns the steps, until they finish
+    /// within it, so that the gesture still shows screens.
+    @ObservationIgnored private var gracePeriod = ExplorerModel.shortestGracePeriod
+    private static let shortestGracePeriod = Duration.milliseconds(100)
 
     struct Notice: Hashable {
         let text: String
@@ -53,7 +62,7 @@ final class ExplorerModel {
     init(store: Store, selecting record: RecordID? = nil) {
         (explorer, self.store) = (Explorer(store: store), store)
         var state = ExplorerState()
-        // A record's details need no map, and a link with a camera saves the search for one.
+        // A record's details need no map. Any camera in the link spares the explorer the work of choosing one.
         (state.selection, state.camera) = (
             record, Viewport(bounds: Bounds(west: 0, south: 0, east: 0, north: 0), zoom: 20)
         )
@@ -69,36 +78,38 @@ final class ExplorerModel {
         open()
     }
 
-    /// Opens the window, if no map has.
+    /// Opens the window, unless it is open. A layout without a map has no size to report, and calls only this.
     func open() {
         guard !isOpen else { return }
         isOpen = true
         follow()
     }
 
-    /// An app that records runs on unseen for hours, and must not make a screen for each fix.
+    /// An app that records locations runs in the background for hours, and must not make a screen for each fix.
     func sceneChanged(isInBackground: Bool) {
         if isInBackground {
             following?.cancel()
-            following = nil
+            (following, isSubscribing) = (nil, false)
         } else if isOpen {
             follow()
         }
     }
 
+    /// Refreshes the screen for the store's present version, and then for each later one.
     private func follow() {
         guard following == nil else { return }
-        let (changes, signal) = AsyncStream.makeStream(of: Void.self, bufferingPolicy: .bufferingNewest(1))
-        // Listening starts before the first read, so that no commit can fall between the two.
-        let subscription = store.onChange { signal.yield() }
+        let versions = LiveValues(in: store) { [store] in try store.withSnapshot { $0.version } }
+        isSubscribing = true
         following = Task { [weak self] in
-            for await _ in changes { self?.enqueue(.refreshed) }
-            withExtendedLifetime(subscription) {}
+            // A failure to read the version refreshes too, and the refresh then shows the error.
+            for await _ in versions where !Task.isCancelled {
+                self?.enqueue(.refreshed)
+                if self?.isSubscribing == true { self?.isSubscribing = false }
+            }
         }
-        enqueue(.refreshed)
     }
 
-    /// For what the user did.
+    /// Performs an action of the user's, and clears the notice.
     func send(_ action: ExplorerAction) {
         notice = nil
         enqueue(action)
@@ -112,10 +123,9 @@ final class ExplorerModel {
     }
 
     /// The state's camera, for the size that the map has now.
-    var cameraRect: CameraRect? {
+    var cameraBounds: Bounds? {
         guard let camera = screen?.state.camera, let size = size ?? screen?.state.size else { return nil }
-        return CameraRect(
-            Viewport(center: camera.center, zoom: camera.zoom, width: size.width, height: size.height).bounds)
+        return Viewport(center: camera.center, zoom: camera.zoom, width: size.width, height: size.height).bounds
     }
 
     func rowAppeared(_ row: ListRow) {
@@ -130,7 +140,7 @@ final class ExplorerModel {
         enqueue(.cancelPressed)
     }
 
-    /// Reads a layer's sources again, and says what came of it.
+    /// Imports a layer's sources again, and shows the result as a notice.
     func refresh(layer: String) async {
         guard !isRefreshing else { return }
         let activity = BackgroundActivity()
@@ -151,14 +161,18 @@ final class ExplorerModel {
         isRefreshing = false
     }
 
-    /// Unlike `send`, it leaves the notice, so it suits what may not be the user's doing.
+    /// Performs an action after those that are waiting. Unlike `send`, it keeps the notice.
     func enqueue(_ action: ExplorerAction) {
         queue.add(action)
-        guard !isBusy else { return }
-        isBusy = true
+        // Only the very next action counts. One in between could depend on the running action's effect on the state.
+        if let running, queue.actions.first?.supersedes(running.action) == true {
+            running.isSuperseded.withLock { $0 = true }
+        }
+        guard !isPerforming else { return }
+        isPerforming = true
         Task {
             while let action = queue.next() { await perform(action) }
-            (isBusy, isClosingForm) = (false, false)
+            (isPerforming, isClosingForm, gracePeriod) = (false, false, Self.shortestGracePeriod)
         }
     }
 
@@ -168,30 +182,41 @@ final class ExplorerModel {
         )
         // If opening failed, any action tries it again.
         let actions = screen != nil ? [action] : action == .refreshed ? [opening] : [opening, action]
+        let (isSuperseded, deadline) = (Locked(false), ContinuousClock.now + gracePeriod)
+        let cancellation = Cancellation { isSuperseded.value && .now >= deadline }
+        // Nothing supersedes the opening.
+        if screen != nil { running = (action, isSuperseded) }
+        defer { running = nil }
         do {
             for action in actions {
                 let state = screen?.state ?? ExplorerState()
                 let step = try await worker.run { [explorer, paging] in
-                    try Self.step(state, action, in: explorer, paging)
+                    try Self.step(state, action, in: explorer, paging: paging, unless: cancellation)
                 }
                 show(step)
-                // If the user emptied the field, more may have been typed into it since.
+                // Not if the user emptied the field, since clearing it again would lose what has been typed since.
                 if !state.search.isEmpty, step.screen.state.search.isEmpty, action != .searchTyped(text: "") {
-                    endedSearches += 1
+                    searchResetCount += 1
                 }
             }
+        } catch is CancellationError {
+            // A step that ran far beyond its deadline was superseded late, which is no sign of a gesture.
+            if .now < deadline + gracePeriod { gracePeriod *= 2 }
         } catch {
             self.error = AmbitError(error)
         }
     }
 
     private nonisolated static func step(
-        _ state: ExplorerState, _ action: ExplorerAction, in explorer: Explorer, _ paging: Paging<Record>
+        _ state: ExplorerState, _ action: ExplorerAction, in explorer: Explorer, paging: Paging<Record>,
+        unless cancellation: Cancellation
     ) throws -> Step {
-        let screen = try explorer.step(state, action)
-        // One annotation is kept for the selected place, which may be inside a cluster.
-        let content = try explorer.compactContent(
-            for: screen.state, markerBudget: MapDrawing.mostAnnotations - 1, paging: paging.pagedList)
+        let screen = try explorer.step(state, action, unless: cancellation)
+        let content = try Cancellation.$current.withValue(cancellation) {
+            // One annotation is kept for the selected place, which may be inside a cluster.
+            try explorer.compactContent(
+                for: screen.state, markerBudget: MapDrawing.maximumAnnotations - 1, paging: paging.pagedList)
+        }
         let drawing = MapDrawing(
             markers: content.markers, lines: screen.map?.lines ?? [], shapes: screen.map?.shapes ?? [],
             zoom: screen.state.camera?.zoom ?? 0)
@@ -211,14 +236,14 @@ final class ExplorerModel {
             notice = Notice(text: new.text, offersUndo: new.offersUndo, isProblem: new.isProblem)
         }
         if step.screen.movesCamera {
-            flights += 1
-            queue.forgetCamera()
+            cameraRequestCount += 1
+            queue.removeCameraActions()
         }
     }
 }
 
 extension Paging {
-    /// The explorer leaves the length of its list open.
+    /// The explorer's list query has no useful limit of its own, so this starts it at 50 rows.
     fileprivate func pagedList(_ query: Query<Row>) -> Query<Row> {
         var query = query
         query.limit = 50

@@ -2,7 +2,7 @@ import Ambit
 import Foundation
 import Observation
 
-/// Appends locations to a track, in the background too, and loses none that it was handed.
+/// Appends locations to a track, in the background too, and loses none that it has received.
 ///
 /// Make it when the app starts, not in a view: iOS may launch the app again with no view, and a recorder that was on
 /// then carries on by itself.
@@ -20,15 +20,15 @@ public final class Recorder {
         case recording
     }
 
-    /// Waits before the next try, after so many failures in a row.
-    typealias Pause = @MainActor (_ failures: Int) async -> Void
+    /// Waits before a retry, given the number of failures in a row.
+    typealias Backoff = @MainActor (_ failures: Int) async -> Void
 
     /// What it is doing.
     public private(set) var status = Status.stopped
-    /// How many fixes it has turned down since it was made, because they had no valid position.
+    /// How many fixes it has rejected since it was made, because they had no valid position.
     public private(set) var rejectedCount = 0
 
-    /// Whether it is on. That outlasts the app, until it is turned off.
+    /// Whether it is on. The setting is saved, so it holds at the next launch.
     public var isEnabled: Bool {
         get { status != .stopped }
         set {
@@ -41,14 +41,14 @@ public final class Recorder {
     public var unsavedCount: Int { writer.unsaved.count }
 
     /// Why fixes are not coming or not being saved, or nil if all is well. While it is on, it keeps trying.
-    public var error: AmbitError? { writer.error ?? sourceError ?? markerError }
+    public var error: AmbitError? { writer.error ?? sourceError ?? flagError }
 
     let writer: FixWriter
     private var sourceError: AmbitError?
-    private var markerError: AmbitError?
+    private var flagError: AmbitError?
     private let source: any LocationSource
     private let files: RecorderFiles?
-    private let pause: Pause
+    private let backoff: Backoff
     @ObservationIgnored private var delivery: Task<Void, Never>?
 
     /// Creates a recorder, which carries on if the last one for this track was left on. Make only one for a track.
@@ -63,10 +63,10 @@ public final class Recorder {
         }
     }
 
-    init(layer: String, in container: StoreContainer, source: any LocationSource, pause: @escaping Pause) {
+    init(layer: String, in container: StoreContainer, source: any LocationSource, backoff: @escaping Backoff) {
         let files = container.fileURL.map { RecorderFiles(layer: layer, beside: $0) }
-        (self.source, self.files, self.pause) = (source, files, pause)
-        writer = FixWriter(layer: layer, container: container, files: files, pause: pause)
+        (self.source, self.files, self.backoff) = (source, files, backoff)
+        writer = FixWriter(layer: layer, container: container, files: files, backoff: backoff)
         if files?.wasRecording == true { start() }
     }
 
@@ -82,7 +82,7 @@ public final class Recorder {
 
     private func start() {
         (status, sourceError) = (.awaitingPermission, nil)
-        remember(true)
+        saveFlag(true)
         writer.resume()
         do {
             try source.start { [weak self] in self?.permissionChanged(to: $0) }
@@ -96,16 +96,16 @@ public final class Recorder {
         (status, sourceError) = (.stopped, nil)
         delivery?.cancel()
         source.stop()
-        remember(false)
+        saveFlag(false)
         writer.resume()
     }
 
-    private func remember(_ isOn: Bool) {
+    private func saveFlag(_ isOn: Bool) {
         do {
             try files?.setRecording(isOn)
-            markerError = nil
+            flagError = nil
         } catch {
-            markerError = AmbitError(error)
+            flagError = AmbitError(error)
         }
     }
 
@@ -115,14 +115,14 @@ public final class Recorder {
         (status, sourceError) = (next, nil)
         delivery?.cancel()
         guard isAllowed else { return }
-        delivery = Task { [weak self, source, pause, writer] in
+        delivery = Task { [weak self, source, backoff, writer] in
             var failures = 0
             while !Task.isCancelled {
                 do {
-                    // A fix that comes after a stop was still handed over, so it is kept.
+                    // A fix that the source delivers just after a stop is saved too.
                     try await source.deliverFixes { [weak self] fix in
                         failures = 0
-                        if let fix = fix.cleaned(now: Date()) { writer.add(fix) } else { self?.rejectedCount += 1 }
+                        if let fix = fix.sanitized(now: Date()) { writer.add(fix) } else { self?.rejectedCount += 1 }
                         if self?.sourceError != nil { self?.sourceError = nil }
                     }
                     if !Task.isCancelled { self?.stop() }
@@ -130,7 +130,7 @@ public final class Recorder {
                     guard !Task.isCancelled else { return }
                     self?.sourceError = AmbitError(error)
                     failures += 1
-                    await pause(failures)
+                    await backoff(failures)
                 }
             }
         }

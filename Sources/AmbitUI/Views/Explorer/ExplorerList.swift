@@ -1,5 +1,6 @@
 #if canImport(SwiftUI)
     import AmbitExplorer
+    import AmbitMap
     import SwiftUI
 
     /// The list of an ``ExplorerView``: its search, counts, filters and chart, and then the records in view, page by page.
@@ -30,14 +31,14 @@
                 }
                 .listStyle(.plain)
                 .onChange(of: search) { _, text in model.searchFieldChanged(to: text) }
-                .onChange(of: model.endedSearches) { _, _ in search = "" }
+                .onChange(of: model.searchResetCount) { _, _ in search = "" }
             }
         }
     }
 
     struct RowButton: View {
         let row: ListRow
-        /// What stands at its end, in place of the row's value.
+        /// Text to show at the trailing edge, in place of the row's value.
         var note: String?
         let action: () -> Void
 
@@ -60,6 +61,68 @@
                 .contentShape(Rectangle())
             }
             .buttonStyle(.plain)
+        }
+    }
+
+    /// The rows above the explorer's records: its counts, the measure's chart, and a menu of what to show.
+    struct ExplorerFilters: View {
+        @Bindable var model: ExplorerModel
+        /// The slider's own value while it is dragged, since the explorer's comes a moment later.
+        @State private var dragged = 0.0
+
+        var body: some View {
+            if let screen = model.screen {
+                HStack {
+                    Text(screen.panel.countsText)
+                    Spacer()
+                    Menu("Filter") { choices(of: screen) }.fixedSize()
+                }
+                if let chart = screen.panel.chart, let range = model.measureRange {
+                    VStack(alignment: .leading) {
+                        HistogramChart(
+                            bars: chart.bars.compactMap { ChartBar(low: $0.low, high: $0.high, count: $0.count) },
+                            label: model.measureLabel
+                        )
+                        .frame(height: 70)
+                        Slider(value: $dragged, in: range).accessibilityLabel(model.measureText)
+                        Text(model.measureText).font(.caption).foregroundStyle(Color.secondary)
+                    }
+                    .onChange(of: dragged) { _, least in model.sliderMoved(to: least) }
+                    .onChange(of: model.sliderResetValue, initial: true) { _, value in if let value { dragged = value }
+                    }
+                    .onAppear { dragged = screen.state.filters.low ?? range.lowerBound }
+                }
+                if let credits = screen.map?.credits, !credits.isEmpty {
+                    Text(credits.joined(separator: " · ")).font(.caption).foregroundStyle(Color.secondary)
+                }
+            }
+        }
+
+        @ViewBuilder private func choices(of screen: ExplorerScreen) -> some View {
+            if screen.panel.layers.count > 1 {
+                Picker("Layer", selection: $model.primaryLayer) {
+                    ForEach(screen.panel.layers, id: \.name) { Text($0.name).tag($0.name) }
+                }
+                .pickerStyle(.menu)
+            }
+            Picker("Sort By", selection: $model.sort) {
+                Text("Order Added").tag(String?.none)
+                ForEach(screen.list.sorts, id: \.name) { Text($0.label).tag(String?.some($0.name)) }
+            }
+            .pickerStyle(.menu)
+            if screen.state.sort != nil { Button("Reverse Order") { model.send(.sortReversed) } }
+            ForEach(screen.panel.categories, id: \.value) { choice in
+                Button(
+                    "\(choice.value.isEmpty ? "None" : choice.value) (\(choice.count))",
+                    systemImage: choice.isChosen ? "checkmark.circle.fill" : "circle"
+                ) { model.send(.categoryToggled(value: choice.value)) }
+            }
+            if screen.panel.hasFilters { Button("Clear Filters") { model.send(.filtersCleared) } }
+            if screen.state.listScope != .view {
+                Button("List What Is in View") { model.send(.listScopeChosen(scope: .view)) }
+            } else if screen.panel.unplaced > 0 {
+                Button("List Records Without a Position") { model.send(.listScopeChosen(scope: .unplaced)) }
+            }
         }
     }
 #endif

@@ -1,57 +1,61 @@
 #if canImport(SwiftUI)
     import Ambit
+    import AmbitMap
     import MapKit
     import SwiftUI
 
     /// The map of an ``ExplorerView``. A tap selects a place or opens a cluster, and a long press edits a place.
     public struct ExplorerMap: View {
+        // Not `.automatic`: that moves the camera to fit the content, and the content follows the camera, in a loop.
+        @State private var position = MapCameraPosition.rect(.world)
+
         /// Creates the map.
         public init() {}
 
         /// The map.
-        public var body: some View { WithExplorer { ModelMap(model: $0) } }
-    }
-
-    private struct ModelMap: View {
-        let model: ExplorerModel
-        // Not `.automatic`, which would frame the content that follows the camera.
-        @State private var position = MapCameraPosition.rect(.world)
-
-        var body: some View {
-            let camera = CameraModifier(
-                frequency: .onEnd, reachesUnderBars: false, resized: { model.resize(to: $0) },
-                moved: { model.cameraRested(at: $0) })
-            TappableMap(
-                map: map.modifier(camera), arbiter: model.taps, markers: { model.drawing.markers },
-                action: { model.send(.mapPressed(at: $0)) }
-            )
-            .onChange(of: model.flights, initial: true) { _, flights in
-                guard let rect = model.cameraRect else { return }
-                withAnimation(flights > 1 ? .default : nil) { position = .rect(MKMapRect(rect)) }
+        public var body: some View {
+            WithExplorer { model in
+                map(of: model)
+                    .onSafeAreaChange(resized: { model.resize(to: $0) }, moved: { model.cameraRested(at: $0) })
+                    .onMapTap(
+                        recognizer: model.taps, markers: { model.drawing.markers },
+                        perform: { model.send(.mapPressed(at: $0)) }
+                    )
+                    .onChange(of: model.cameraRequestCount, initial: true) { _, count in
+                        guard let bounds = model.cameraBounds else { return }
+                        withAnimation(count > 1 ? .default : nil) { position = .bounds(bounds) }
+                    }
             }
         }
 
-        private var map: some View {
+        private func map(of model: ExplorerModel) -> some View {
             Map(position: $position) {
-                let drawing = model.drawing
-                OverlayContent(lines: drawing.lines, polygons: drawing.polygons, dots: drawing.dots, tint: .accentColor)
+                OverlayContent(model.drawing, tint: .accentColor)
                 ForEach(model.items) { item in
                     Annotation(item.title, coordinate: CLLocationCoordinate2D(item.marker.coordinate)) {
                         MarkerView<EmptyView>(item: item, tint: .category(item.colour), symbol: nil).equatable()
                             .onTapGesture { model.tapped(item.marker) }
-                            .onHold(hold(of: item))
+                            .onLongPress(of: item) { model.longPressed($0) }
                     }
                 }
-                if let hidden = model.hiddenSelection {
-                    Marker(hidden.title, coordinate: CLLocationCoordinate2D(hidden.coordinate))
+                if let marker = model.standaloneMarker {
+                    Marker(marker.title, coordinate: CLLocationCoordinate2D(marker.coordinate))
                 }
             }
         }
+    }
 
-        /// A cluster cannot be edited, so VoiceOver must not offer that.
-        private func hold(of item: MarkerItem) -> (@MainActor () -> Void)? {
-            guard !item.isCluster else { return nil }
-            return { model.longPressed(item.marker) }
+    extension Color {
+        /// The web map's palette: seven of Okabe and Ito's colours, and then those for all other categories, for places
+        /// without a category and for pins.
+        private static let categories = [
+            0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0xd9cc26, 0x8a929c, 0x41567a, 0xe0342b,
+        ]
+
+        static func category(_ index: Int?) -> Color {
+            guard let index, categories.indices.contains(index) else { return .accentColor }
+            func channel(_ shift: Int) -> Double { Double(categories[index] >> shift & 0xff) / 255 }
+            return Color(red: channel(16), green: channel(8), blue: channel(0))
         }
     }
 #endif

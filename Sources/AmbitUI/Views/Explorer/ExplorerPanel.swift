@@ -11,7 +11,7 @@
             VStack(spacing: 0) {
                 controls.padding(10)
                 Divider()
-                // The list stays under the details, so that it keeps its place.
+                // The list stays under the details, so that it keeps its scroll position.
                 ExplorerList().overlay {
                     if model.screen?.details != nil { RecordDetail().background(.regularMaterial) }
                 }
@@ -43,6 +43,29 @@
                     Button("Settings", systemImage: "gearshape") { showsSettings = true }
                 }
                 .labelStyle(.iconOnly)
+            }
+        }
+    }
+
+    /// The menu of areas of an ``ExplorerView``. Choosing one shows only its places, and moves the map to them.
+    ///
+    /// It is empty unless a field has the role `area`.
+    public struct ExplorerAreaMenu: View {
+        /// Creates the menu.
+        public init() {}
+
+        /// The menu.
+        public var body: some View {
+            WithExplorer { model in
+                if let panel = model.screen?.panel, !panel.areas.isEmpty {
+                    Picker(panel.areaLabel ?? "Area", selection: Bindable(model).area) {
+                        Text("All Areas").tag(String?.none)
+                        ForEach(panel.areas, id: \.value) {
+                            Text("\($0.value) (\($0.count))").tag(String?.some($0.value))
+                        }
+                    }
+                    .pickerStyle(.menu)
+                }
             }
         }
     }

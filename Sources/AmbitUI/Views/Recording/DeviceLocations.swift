@@ -30,10 +30,10 @@
         #endif
 
         func start(permissionChanged: @escaping @MainActor (Bool) -> Void) throws {
-            let keys = try LocationKeys(Bundle.main.infoDictionary ?? [:])
+            let keys = try LocationInfoPlist(Bundle.main.infoDictionary ?? [:])
             #if canImport(UIKit)
                 if keys.recordsInBackground { session = CLBackgroundActivitySession() }
-                // A request is ignored in the background, which is where "Allow Once" runs out.
+                // "Allow Once" expires in the background, where iOS ignores requests. So ask again on becoming active.
                 activation = NotificationCenter.default.addObserver(
                     forName: UIApplication.didBecomeActiveNotification, object: nil, queue: .main
                 ) { [weak self] _ in MainActor.assumeIsolated { self?.checkPermission() } }
@@ -55,7 +55,7 @@
                         altitude: Fix.altitude(location.altitude, verticalAccuracy: location.verticalAccuracy),
                         speed: location.speed))
             }
-            // Only the user ends a recording.
+            // Returning would end the recording, which only the user may do. After an error the recorder tries again.
             throw AmbitError(.storage, "The device has stopped sending its location.")
         }
 
@@ -69,7 +69,7 @@
             #endif
         }
 
-        // The manager was made on the main thread, so that is where it calls.
+        // The manager was made on the main thread, so it calls its delegate there.
         func locationManagerDidChangeAuthorization(_ manager: CLLocationManager) { checkPermission() }
 
         private func checkPermission() {

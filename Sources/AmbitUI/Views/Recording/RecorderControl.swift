@@ -1,6 +1,5 @@
-import AmbitTracks
-
 #if canImport(SwiftUI)
+    import AmbitMap
     import Foundation
     import SwiftUI
 
@@ -23,7 +22,7 @@ import AmbitTracks
                 if recorder.status == .awaitingPermission {
                     Text("Waiting for permission to use your location.").foregroundStyle(Color.secondary)
                 }
-                if let message = recorder.message { ProblemLabel(text: message) }
+                if let message = recorder.message { ErrorLabel(text: message) }
                 #if canImport(UIKit)
                     if recorder.status == .denied, let settings = URL(string: UIApplication.openSettingsURLString) {
                         Link("Open Settings", destination: settings)

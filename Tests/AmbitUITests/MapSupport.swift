@@ -1,0 +1,1 @@
+../AmbitMapTests/MapSupport.swift
