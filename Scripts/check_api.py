@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
-from symbols import declarations, public_api, toolchain_with_views
+from symbols import compiled_for_ios, declarations, public_api
 from toolchain import ROOT
 
 SOURCES = {
@@ -74,7 +74,7 @@ def routes(address: str, manual: str) -> Iterator[str]:
     view = VIEW.partition("&lon")[0]
     cluster = re.findall(r"c\d+\.\d+\.\d+", str(ask("GET", f"/api/view?{view}")))[0]
     yield from keys(ask("GET", "/api/nothing")[1], "an error gives ")
-    # The manual's order has each record there, or deleted, when a route needs it so.
+    # In the manual's order, record 2-1 exists, or has been deleted, just when each route needs that.
     for route in dict.fromkeys(re.findall(r"`([A-Z]+ /api/[^`]+)`", manual)):
         method, path = route.split()
         query = {"view": view, "rows": view, "clusters": view, "nearest": VIEW}.get(path.split("/")[2], "")
@@ -87,7 +87,7 @@ def routes(address: str, manual: str) -> Iterator[str]:
 def interface(root: Path, ambit: Path) -> set[str]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        lines = declarations(public_api(toolchain_with_views(root, folder))) | set(flags(ambit))
+        lines = declarations(public_api(compiled_for_ios(root))) | set(flags(ambit))
         (folder / "data").mkdir()
         for name, text in SOURCES.items():
             (folder / "data" / name).write_text(text)
@@ -109,7 +109,7 @@ def interface(root: Path, ambit: Path) -> set[str]:
 
 
 def interface_at(name: str) -> set[str]:
-    """It takes a build, so it is kept."""
+    """The interface of a commit. Listing it takes a build, so the list is cached."""
     commit = output("git", "rev-parse", "--verify", f"{name}^{{commit}}").strip()
     kept = ROOT / ".cache" / "api" / f"{commit}.txt"
     if not kept.exists():

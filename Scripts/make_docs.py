@@ -7,15 +7,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from symbols import is_written, public_api, toolchain_with_views, undocumented
+from symbols import compiled_for_ios, is_written, public_api, undocumented
 from toolchain import ROOT
 
 OUTPUT = ROOT / ".build" / "docs"
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as modules, tempfile.TemporaryDirectory() as folder:
-        graphs = public_api(toolchain_with_views(ROOT, Path(modules)))
+    with tempfile.TemporaryDirectory() as folder:
+        graphs = public_api(compiled_for_ios(ROOT))
         if missing := undocumented(graphs):
             sys.exit("These have no documentation:\n" + "\n".join(missing))
         count = 0

@@ -1,6 +1,7 @@
 """The public Swift API as symbol graphs. The stand-ins let it have the views too."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -9,24 +10,22 @@ from toolchain import Toolchain, shipped_modules
 Graph = dict[str, Any]
 
 
-def toolchain_with_views(root: Path, folder: Path) -> Toolchain:
-    modules = shipped_modules(root)
-    toolchain = Toolchain(folder, modules, root / "Tests" / "Apple" / "StandIns")
-    views = next(module for module in modules if module.name == "AmbitUI")
-    errors = toolchain.check_library("iOS", views.files, keeps_module=True)
+def compiled_for_ios(root: Path) -> Toolchain:
+    toolchain = Toolchain(shipped_modules(root), root)
+    errors = toolchain.compile(["iOS"])["iOS"]
     assert not errors, errors
     return toolchain
 
 
 def public_api(toolchain: Toolchain) -> dict[str, Graph]:
     """The graphs by file name. Ambit's modules count as one, since a symbol may move between them."""
-    folder = toolchain.folder / "symbols"
-    folder.mkdir(exist_ok=True)
     own = [module.name for module in toolchain.modules if module.is_swift]
-    for name in own:
-        toolchain.extract_symbols(name, folder)
+    # Extracting takes a second or more, even from a module in which nothing is public.
+    public = [it.name for it in toolchain.modules if any("public " in file.read_text() for file in it.files)]
+    with ThreadPoolExecutor() as pool:
+        files = [file for found in pool.map(toolchain.symbol_graphs, public) for file in found]
     graphs: dict[str, Graph] = {}
-    for file in sorted(folder.iterdir()):
+    for file in files:
         graph = json.loads(file.read_text())
         graph["module"]["name"] = "Ambit"
         extended = file.name.removesuffix(".symbols.json").partition("@")[2]
@@ -67,13 +66,20 @@ def declarations(graphs: dict[str, Graph]) -> set[str]:
     """A line for each thing that a program may rely on. An enum's cases and a protocol's requirements share one."""
     symbols = {symbol["identifier"]["precise"]: symbol for graph in graphs.values() for symbol in graph["symbols"]}
     paths = {key: ".".join(symbol["pathComponents"]) for key, symbol in symbols.items()}
+    links = [link for graph in graphs.values() for link in graph["relationships"] if link["source"] in symbols]
+    # A type also has the members of its protocols, so a method that moves to a protocol's extension has not gone.
+    conformers: dict[str, list[str]] = {}
+    for link in links:
+        if link["kind"] == "conformsTo" and link["target"] in paths:
+            conformers.setdefault(paths[link["target"]], []).append(paths[link["source"]])
     lines = set()
     for key, symbol in symbols.items():
         if symbol["kind"]["identifier"] != "swift.extension":
             parts = [part["spelling"] for part in symbol["declarationFragments"] if part["kind"] != "internalParam"]
             limits = [f"{it['lhs']}: {it['rhs']}" for it in symbol.get("swiftExtension", {}).get("constraints", [])]
-            lines.add(" ".join([f"{paths[key]}:", *"".join(parts).replace(" :", ":").split(), *limits]))
-    links = [link for graph in graphs.values() for link in graph["relationships"] if link["source"] in symbols]
+            *owner, member = symbol["pathComponents"]
+            for path in [paths[key], *(f"{name}.{member}" for name in conformers.get(".".join(owner), []))]:
+                lines.add(" ".join([f"{path}:", *"".join(parts).replace(" :", ":").split(), *limits]))
     defaulted = {link["target"] for link in links if link["kind"] == "defaultImplementationOf"}
     closed: dict[str, set[str]] = {}
     for link in links:

@@ -10,31 +10,28 @@ from pathlib import Path
 import pytest
 from symbols import declarations, public_api, undocumented
 from too_new import findings, separate
-from toolchain import ROOT, Toolchain, shipped_modules
+from toolchain import PLATFORMS, ROOT, Toolchain, shipped_modules
 
 MODULES = shipped_modules()
-LIBRARY = next(module for module in MODULES if module.name == "AmbitUI")
+VIEW_MODULES = {module.name: module for module in MODULES if module.has_views}
 EXAMPLES = ROOT / "Examples"
 APPS = sorted(plist.parent for plist in EXAMPLES.glob("*/Info.plist"))
-PLATFORMS = ["iOS", "macOS"]
 
 
 @pytest.fixture(scope="session")
-def toolchain(tmp_path_factory: pytest.TempPathFactory) -> Toolchain:
+def toolchain() -> Toolchain:
     if sys.platform == "darwin":
         pytest.skip("A Mac has the real frameworks, and `swift build` checks against those.")
-    return Toolchain(tmp_path_factory.mktemp("apple"), MODULES)
+    return Toolchain(MODULES)
 
 
 @pytest.fixture(scope="session")
 def library_errors(toolchain: Toolchain) -> dict[str, str]:
-    with ThreadPoolExecutor() as pool:
-        errors = pool.map(lambda name: toolchain.check_library(name, LIBRARY.files, keeps_module=True), PLATFORMS)
-        return dict(zip(PLATFORMS, errors, strict=True))
+    return toolchain.compile(PLATFORMS)
 
 
 def check_app(toolchain: Toolchain, files: list[Path]) -> None:
-    """A new Xcode project makes the main actor its default isolation."""
+    """Checks with both default isolations, since a new Xcode project's is the main actor."""
     settings = [("iOS", "nonisolated"), ("iOS", "MainActor"), ("macOS", "nonisolated"), ("macOS", "MainActor")]
     with ThreadPoolExecutor() as pool:
         errors = "".join(pool.map(lambda setting: toolchain.check_app(setting[0], files, setting[1]), settings))
@@ -42,7 +39,7 @@ def check_app(toolchain: Toolchain, files: list[Path]) -> None:
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
-def test_the_library_type_checks(library_errors: dict[str, str], platform: str) -> None:
+def test_the_libraries_type_check(library_errors: dict[str, str], platform: str) -> None:
     assert not library_errors[platform], library_errors[platform]
 
 
@@ -55,9 +52,14 @@ def test_an_example_type_checks(toolchain: Toolchain, app: Path) -> None:
 @pytest.mark.usefixtures("library_errors")
 def test_the_manual_type_checks(toolchain: Toolchain, tmp_path: Path) -> None:
     blocks = re.findall(r"```swift\n(.*?)```", (ROOT / "docs" / "swiftui.md").read_text(), re.DOTALL)
-    assert blocks
-    (tmp_path / "Manual.swift").write_text("\n".join(blocks))
-    check_app(toolchain, [tmp_path / "Manual.swift"])
+    # One example imports AmbitMap alone. In a file of its own, it cannot name anything of AmbitUI.
+    files = {tmp_path / "Manual.swift": "", tmp_path / "MapAlone.swift": ""}
+    for block in blocks:
+        files[tmp_path / ("MapAlone.swift" if block.startswith("import AmbitMap") else "Manual.swift")] += block
+    for file, code in files.items():
+        assert code
+        file.write_text(code)
+    check_app(toolchain, list(files))
 
 
 @pytest.mark.usefixtures("library_errors")
@@ -72,19 +74,25 @@ def test_a_type_on_the_main_actor_is_caught(toolchain: Toolchain, tmp_path: Path
     assert "main actor-isolated conformance" in toolchain.check_app("iOS", [tmp_path / "App.swift"], "MainActor")
 
 
-def test_faults_in_the_library_are_caught(toolchain: Toolchain, tmp_path: Path) -> None:
+@pytest.mark.usefixtures("library_errors")
+def test_faults_in_the_libraries_are_caught(toolchain: Toolchain, tmp_path: Path) -> None:
     faults = [
-        ("MapKit+Ambit.swift", "rect.minX", "rect.minimumX", "has no member 'minimumX'"),
-        ("MarkerView.swift", "nonisolated static func ==", "static func ==", "main actor-isolated"),
+        ("MapModifiers.swift", "rect.minX", "rect.minimumX", "has no member 'minimumX'"),
+        ("LiveMapContent.swift", "nonisolated static func ==", "static func ==", "main actor-isolated"),
         ("DeviceLocations.swift", "MainActor.assumeIsolated {", "do {", "main actor-isolated"),
-        ("OverlayContent.swift", "import MapKit", "", "cannot find type 'MapContent'"),
+        ("ExplorerMap.swift", "import MapKit", "", "cannot find 'MapCameraPosition'"),
     ]
-    copy = Path(shutil.copytree(LIBRARY.folder, tmp_path / "AmbitUI"))
+    copies = [Path(shutil.copytree(module.folder, tmp_path / name)) for name, module in VIEW_MODULES.items()]
     for name, right, wrong, _ in faults:
-        file = next(copy.rglob(name))
+        file = next(tmp_path.rglob(name))
         assert right in file.read_text()
         file.write_text(file.read_text().replace(right, wrong))
-    errors = toolchain.check_library("iOS", sorted(copy.rglob("*.swift")))
+
+    def check(copy: Path) -> str:
+        return toolchain.check_library("iOS", copy.name, sorted(copy.rglob("*.swift")), output=copy)
+
+    with ThreadPoolExecutor() as pool:
+        errors = "".join(pool.map(check, copies))
     for name, _, _, message in faults:
         assert re.search(rf"{re.escape(name)}:\d+:\d+: error: .*{message}", errors), errors
 
@@ -105,29 +113,32 @@ def test_faults_in_an_app_are_caught(
     assert message in toolchain.check_app(platform, [tmp_path / "App.swift"])
 
 
-def shipped_files() -> list[Path]:
-    return [file for module in MODULES for file in module.files] + sorted(EXAMPLES.rglob("*.swift"))
+@pytest.fixture(scope="session")
+def shipped_findings() -> dict[Path, list[str]]:
+    """What is too new in each file, after a Mutex is added at its end. The search is slow, so two tests share it."""
+    files = [file for module in MODULES for file in module.files] + sorted(EXAMPLES.rglob("*.swift"))
+    return {file: findings(file.read_text() + "let lock = Mutex(0)") for file in files}
 
 
-def too_new_in(files: list[Path]) -> list[str]:
-    return [f"{file}:{finding}" for file in files for finding in findings(file.read_text())]
+def added_mutex(file: Path) -> str:
+    return f"{file.read_text().count(chr(10)) + 1}: Mutex needs iOS 18"
 
 
-def test_nothing_that_ships_is_too_new() -> None:
-    assert too_new_in(shipped_files()) == []
+def test_nothing_that_ships_is_too_new(shipped_findings: dict[Path, list[str]]) -> None:
+    assert [f"{file}:{it}" for file, found in shipped_findings.items() for it in found if it != added_mutex(file)] == []
 
 
 def test_what_ships_is_found_from_the_manifest() -> None:
     names = {module.name for module in MODULES}
-    assert {"AmbitGeometry", "AmbitIndex", "AmbitStore", "AmbitFormats", "AmbitHistory", "AmbitUI"} <= names
+    assert {"AmbitGeometry", "AmbitIndex", "AmbitStore", "AmbitFormats", "AmbitHistory", "AmbitQuery"} <= names
+    assert set(VIEW_MODULES) == {"AmbitMap", "AmbitUI"}
     assert not names & {"AmbitServer", "AmbitCLI", "AmbitCProj", "AmbitCLibArchive", "AmbitCMicrohttpd"}
 
 
-def test_a_mutex_is_caught_at_the_end_of_every_file() -> None:
+def test_a_mutex_is_caught_at_the_end_of_every_file(shipped_findings: dict[Path, list[str]]) -> None:
     """So no string or comment of the real code makes the search lose its place."""
-    for file in shipped_files():
-        source = file.read_text()
-        assert f"{source.count(chr(10)) + 1}: Mutex needs iOS 18" in findings(source + "let lock = Mutex(0)"), file
+    for file, found in shipped_findings.items():
+        assert added_mutex(file) in found, file
 
 
 @pytest.mark.parametrize(
@@ -158,7 +169,7 @@ def test_words_about_them_are_not() -> None:
 
 def test_no_branch_hides_from_the_stand_ins() -> None:
     """Linux would skip it, and check only its syntax."""
-    for file in LIBRARY.files + sorted(EXAMPLES.rglob("*.swift")):
+    for file in [file for module in VIEW_MODULES.values() for file in module.files] + sorted(EXAMPLES.rglob("*.swift")):
         for condition in re.findall(r"#(?:else)?if (.*)", file.read_text()):
             assert condition in ("canImport(SwiftUI)", "canImport(CoreLocation)", "canImport(UIKit)"), file
 
