@@ -37,7 +37,8 @@ let package = Package(
         .executable(name: command, targets: ["AmbitCLI"]),
     ],
     targets: [
-        .target(name: "AmbitSupport"),
+        // Every product uses this module, so each brings the privacy manifest.
+        .target(name: "AmbitSupport", resources: [.copy("PrivacyInfo.xcprivacy")]),
         .target(name: "AmbitGeometry"),
         .target(
             name: "AmbitIndex",
@@ -56,9 +57,7 @@ let package = Package(
             ],
             linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.iOS, .macOS, .macCatalyst, .visionOS]))]),
         .target(name: "AmbitHistory", dependencies: ["AmbitStore"]),
-        .target(
-            name: "Ambit", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory"],
-            resources: [.copy("PrivacyInfo.xcprivacy")]),
+        .target(name: "Ambit", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory"]),
         .target(name: "AmbitExplorer", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory"]),
         .target(name: "AmbitMap", dependencies: ["AmbitQuery"]),
         .target(name: "AmbitUI", dependencies: ["Ambit", "AmbitMap", "AmbitExplorer"]),

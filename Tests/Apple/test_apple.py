@@ -182,7 +182,7 @@ def test_the_privacy_manifest_names_each_api_that_needs_a_reason() -> None:
         "UserDefaults": r"\b(UserDefaults|AppStorage)\b",
     }
     code = "".join(separate(file.read_text())[0] for module in MODULES for file in module.files)
-    manifest = plistlib.loads((ROOT / "Sources" / "Ambit" / "PrivacyInfo.xcprivacy").read_bytes())
+    manifest = plistlib.loads((ROOT / "Sources" / "AmbitSupport" / "PrivacyInfo.xcprivacy").read_bytes())
     assert {entry["NSPrivacyAccessedAPIType"] for entry in manifest["NSPrivacyAccessedAPITypes"]} == {
         f"NSPrivacyAccessedAPICategory{name}" for name, pattern in categories.items() if re.search(pattern, code)
     }

@@ -10,8 +10,7 @@ extension Ranking {
     /// first, and collects the few that are between them.
     func rank(at offset: Int, ofAbout total: Int) throws -> Rank? {
         guard offset >= Self.sampleSize / 4 else { return try first(offset + 1, after: nil).dropFirst(offset).first }
-        let threshold = UInt64.max / UInt64(max(1, total / Self.sampleSize))
-        let sample = try scan(from: nil, to: nil, sampledBelow: threshold).kept.sortedRanks()
+        let sample = try sample(every: max(1, total / Self.sampleSize)).sortedRanks()
         let middle = Int(min(1, Double(offset) / Double(max(1, total))) * Double(sample.count))
         for margin in [300, 3000, sample.count + 1] {
             let low = middle - margin >= 0 ? sample[middle - margin] : nil
@@ -23,11 +22,24 @@ extension Ranking {
         return nil
     }
 
-    /// Counts the selected records before `low`, and collects those from `low` to `high`. A `threshold` keeps only a
-    /// random sample, of the records whose ids hash to at most that.
-    private func scan(from low: Rank?, to high: Rank?, sampledBelow threshold: UInt64 = .max) throws -> (
-        before: Int, kept: [Rank]
-    ) {
+    /// The ranks of about one in `step` of the selected records.
+    private func sample(every step: Int) throws -> [Rank] {
+        try lists.flatMap { list in
+            let (selection, index) = (list.selection, list.selection.index)
+            return try parallelMap(selection.blocks, ifMoreThan: 32) { position in
+                let (rows, field) = try (selection.rows(ofBlock: position), list.field?.values(ofBlock: position))
+                let ids = try index.column(.id, of: index.blocks[position]).ids
+                let start = Int(scrambled(UInt64(position)) % UInt64(step))
+                return stride(from: start, to: ids.count, by: step).filter { rows[$0] }.map {
+                    let id = RecordID(layer: selection.layer, row: ids[$0])
+                    return Rank(value: field?[$0] ?? .missing, id: id, descends: descends)
+                }
+            }.joined()
+        }
+    }
+
+    /// Counts the selected records before `low`, and collects those from `low` to `high`.
+    private func scan(from low: Rank?, to high: Rank?) throws -> (before: Int, kept: [Rank]) {
         var (before, kept) = (0, [Rank]())
         for list in lists {
             let (selection, index) = (list.selection, list.selection.index)
@@ -46,7 +58,7 @@ extension Ranking {
                 }
                 let ids = try index.column(.id, of: block).ids
                 rows.forEachRow { row in
-                    guard scrambled(UInt64(bitPattern: ids[row])) <= threshold else { return }
+                    
                     let id = RecordID(layer: selection.layer, row: ids[row])
                     let rank = Rank(value: field?[row] ?? .missing, id: id, descends: descends)
                     if let low, rank < low {
