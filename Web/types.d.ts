@@ -189,19 +189,22 @@ export interface Screen {
     sortsDescending: boolean;
     listScope: { view?: object; spot?: object; unplaced?: object; fixes?: object };
     selection?: string;
-    stretch?: { start: number; end: number; from: number; through: number };
+    segment?: { start: number; end: number; from: number; through: number };
     showsFlagged: boolean;
     isAddingPin: boolean;
     form?: Form;
     sheet?: string;
     erasure?: { contents: string };
   };
+  /** The actions that led to this screen. The page adds them. */
+  actions: Action[];
+  /** Identifies the map and the panel, so that the server can leave them out while they stay the same. */
   stamp: string | null;
   title: string;
   link: string;
   exactLink: string;
   isNewPlaceInHistory: boolean;
-  /** Null where the panel stands alone. */
+  /** Null for a table, which has no map. */
   map:
     | { dots: Dot[]; markers: Marker[]; lines: Line[]; markedLines: Line[]; shapes: Shape[]; credits: string[] }
     | null;
@@ -218,7 +221,7 @@ export interface Screen {
     isHistory: boolean;
     areaLabel?: string;
     areas: Choice[];
-    leadCount: number;
+    activeLayerCount: number;
     categoryLabel?: string;
     categories: Choice[];
     categoriesFollowView: boolean;

@@ -33,7 +33,8 @@ enum AmbitCommand {
 
     /// Exits with 0 for success, 1 for a failure and 2 for a wrong call.
     static func main() {
-        // A file that outgrows its limit then gives an error, and can be cleared away.
+        // A write past the file size limit then fails with an error, and does not kill the process, so the partial file
+        // can be removed.
         signal(SIGXFSZ, SIG_IGN)
         do {
             exit(try run(CommandLine.arguments.dropFirst()))
@@ -72,5 +73,22 @@ enum AmbitCommand {
         }
         let candidates = name.hasPrefix("-") ? ["--help", "--version"] : commands.map(\.name)
         throw AmbitError.wrongCall("There is no command \(name.quoted). \(suggestion(for: name, among: candidates))")
+    }
+}
+
+extension Command {
+    static let completions = Command(
+        name: "completions", summary: "Print the script that completes commands and options in a shell",
+        operands: "bash|zsh|fish", operandCount: 1...1, options: [],
+        examples: ["source <(ambit completions bash)", "ambit completions fish | source"]
+    ) { arguments in
+        let name = arguments.operands[0]
+        guard let shell = Shell(rawValue: name) else {
+            throw AmbitError.wrongCall(
+                "There are no completions for \(name.quoted). \(suggestion(for: name, among: Shell.allCases.map(\.rawValue)))"
+            )
+        }
+        Output.result(shell.script(completing: AmbitCommand.commands))
+        return 0
     }
 }

@@ -39,7 +39,7 @@ static inline int ambit_socket(struct MHD_Connection *connection) {
 }
 
 // Whether the other end has closed the socket. The library does not look while a request is being answered.
-static inline int ambit_has_hung_up(int socket) {
+static inline int ambit_is_disconnected(int socket) {
     char byte;
     ssize_t count = recv(socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
     return count == 0 || (count < 0 && errno == ECONNRESET);

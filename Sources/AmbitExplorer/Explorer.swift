@@ -9,66 +9,109 @@ import Foundation
 package struct Explorer: Sendable {
     let store: Store
     let tools: ImportTools
-    /// For what no pan alters, such as how often each value occurs in a whole layer.
-    private let memo = AnswerCache(capacity: 256)
-    private let overviews = AnswerCache(capacity: 3)
+    /// Results that do not depend on the viewport, such as how often each value occurs in a whole layer.
+    let cache = ResultCache(capacity: 256)
+    private let overviews = ResultCache(capacity: 3)
 
     package init(store: Store, tools: ImportTools = ImportTools()) { (self.store, self.tools) = (store, tools) }
 
-    /// The action is always carried out. `cancellation` stops only the making of the screen.
-    package func step(_ state: ExplorerState, _ action: ExplorerAction, unless cancellation: Cancellation? = nil) throws
-        -> ExplorerScreen
-    {
-        var turn = Turn(explorer: self, state: state)
-        do { try turn.perform(action) } catch let error as AmbitError {
-            turn.notice = .init(error.description, isProblem: true)
+    /// Carries out an action, and makes the screen that follows.
+    ///
+    /// `earlier` actions are carried out first, and get no screen of their own. `cancellation` stops only the making of
+    /// the screen, so an action is never left half done.
+    package func step(
+        _ state: ExplorerState, _ action: ExplorerAction, after earlier: [ExplorerAction] = [],
+        unless cancellation: Cancellation? = nil
+    ) throws -> ExplorerScreen {
+        let actions = earlier + [action]
+        var reducer = Reducer(store: store, cache: cache, state: state)
+        var expressions = [state.filters.expression]
+        for action in actions {
+            try reducer.reduce(action)
+            expressions.append(reducer.state.filters.expression)
         }
-        do {
-            return try Cancellation.$current.withValue(cancellation) {
-                try self.screen(after: turn, action, from: state)
+        var filterProblem: String?
+        while true {
+            do {
+                var screen = try Cancellation.$current.withValue(cancellation) {
+                    try makeScreen(after: reducer, from: state)
+                }
+                screen.panel.filterProblem = filterProblem
+                screen.isNewPlaceInHistory = actions.contains { $0.addsHistoryEntry(from: state, to: screen) }
+                return screen
+            } catch let error as AmbitError where error.isWrongCall && !reducer.state.filters.expression.isEmpty {
+                // The typed filter is invalid, so go back to the one before it.
+                filterProblem = filterProblem ?? error.description
+                expressions.removeAll { $0 == reducer.state.filters.expression }
+                reducer.state.filters.expression = expressions.last ?? ""
             }
-        } catch let error as AmbitError where error.isWrongCall && !turn.state.filters.expression.isEmpty {
-            // The typed filter makes no sense, so the last one that did stays.
-            let (typed, earlier) = (turn.state.filters.expression, state.filters.expression)
-            turn.state.filters.expression = typed == earlier ? "" : earlier
-            var screen = try Cancellation.$current.withValue(cancellation) {
-                try self.screen(after: turn, action, from: state)
-            }
-            screen.panel.filterProblem = error.description
-            return screen
         }
+    }
+
+    /// Carries out `cameraRested` for a caller that needs no screen.
+    package func rememberView(of state: ExplorerState) {
+        Reducer(store: store, cache: cache, state: state).rememberView()
     }
 
     package func settings() throws -> ExplorerSettings { try store.read { ExplorerSettings(try $0.settings()) } }
 
-    func withScene<Output>(_ state: ExplorerState, _ body: (Scene) throws -> Output) throws -> Output {
-        try store.read { try body(Scene(state, in: $0, memo: memo)) }
-    }
-
-    private func screen(after turn: Turn, _ action: ExplorerAction, from old: ExplorerState) throws -> ExplorerScreen {
-        var state = turn.state
-        if !state.listsTheSame(as: old) { state.window = .init() }
-        if state.filters != old.filters || state.listScope != old.listScope { state.stretch = nil }
-        var screen = try withScene(state) { scene in
-            try ExplorerScreen(of: scene, listPosition: turn.listPosition, store: store) {
-                try overviews.answer(to: scene.state.forOverview, in: scene.snapshot) { try Overview(of: scene) }
+    private func makeScreen(after reducer: Reducer, from old: ExplorerState) throws -> ExplorerScreen {
+        var state = reducer.state
+        if !state.hasSameList(as: old) { state.window = .init() }
+        if state.filters != old.filters || state.listScope != old.listScope { state.segment = nil }
+        var screen = try store.resolve(state, cache: cache) { resolved in
+            try ExplorerScreen(of: resolved, listPosition: reducer.listPosition, store: store) {
+                try overviews.value(for: resolved.state.forOverview, in: resolved.snapshot) {
+                    try Overview(of: resolved)
+                }
             }
         }
-        (screen.notice, screen.movesCamera) = (turn.notice, turn.movesCamera)
-        switch action {
-        case .opened, .refreshed, .cameraMoved, .cameraRested, .stretchNarrowed: break
-        // A drag of the slider is one step back, not a hundred.
-        case .rangeChanged: screen.isNewPlaceInHistory = old.filters.low == nil && old.filters.high == nil
-        default: screen.isNewPlaceInHistory = turn.movesCamera || screen.state.link(to: []) != old.link(to: [])
-        }
+        (screen.notice, screen.movesCamera) = (reducer.notice, reducer.movesCamera)
         return screen
     }
 }
 
-extension ExplorerState {
-    fileprivate func listsTheSame(as other: ExplorerState) -> Bool {
-        (lead, hiddenLayers, filters, sort, sortsDescending, listScope)
-            == (other.lead, other.hiddenLayers, other.filters, other.sort, other.sortsDescending, other.listScope)
-            && (camera == other.camera || ![.view, .fixes].contains(listScope))
+extension ExplorerAction {
+    /// Whether the browser's Back button should undo this action.
+    fileprivate func addsHistoryEntry(from old: ExplorerState, to screen: ExplorerScreen) -> Bool {
+        switch self {
+        case .opened, .refreshed, .cameraMoved, .cameraRested, .stretchNarrowed: false
+        // Only the start of a slider's drag adds an entry.
+        case .rangeChanged: old.filters.low == nil && old.filters.high == nil
+        default: screen.movesCamera || screen.state.link(to: []) != old.link(to: [])
+        }
+    }
+}
+
+/// Markers and a paged list for the SwiftUI views, which cannot draw thousands of dots or skip to any row.
+package struct CompactContent: Sendable {
+    /// Every place in view, alone or in a cluster.
+    package let markers: [PlaceMarker]
+    /// The list from its first row.
+    package let rows: [ListRow]
+    package let hasMoreRows: Bool
+    /// The query that gave the rows.
+    package let listQuery: Query<Record>
+    /// Such a view may show its settings at any time, so these come whether or not a sheet is open.
+    package let sources: [SheetContent.Source]
+}
+
+extension Explorer {
+    /// `paging` sets the length of the list.
+    package func compactContent(
+        for state: ExplorerState, markerBudget: Int, paging: (Query<Record>) -> Query<Record>
+    ) throws -> CompactContent {
+        try store.resolve(state, cache: cache) { resolved in
+            let (plan, query) = (resolved.plan, try resolved.query())
+            let markers = plan.markers(
+                in: resolved.isTable ? [] : try plan.select(query), viewport: query.drawnViewport, budget: markerBudget)
+            let (list, palette) = try (paging(resolved.listQuery()), Palette(of: resolved))
+            let page = try plan.page(list).get()
+            return CompactContent(
+                markers: try markers.get().markers,
+                rows: try page.rows.map { try ListRow($0, in: resolved, palette: palette) },
+                hasMoreRows: page.nextPage != nil,
+                listQuery: list, sources: try SheetContent(of: resolved).sources)
+        }
     }
 }

@@ -5,28 +5,27 @@ import AmbitSupport
 
 /// The whole server as a function from request to response. It keeps nothing between requests.
 package struct Router: Sendable {
-    private let gatekeeper: Gatekeeper
+    private let accessControl: Gatekeeper
     private let page: WebMap
     private let routes: [Route]
 
     package init(store: Store, access: Access = Access(), baseMap: BaseMap?, tools: ImportTools = ImportTools()) {
         let explorer = Explorer(store: store, tools: tools)
-        gatekeeper = Gatekeeper(access: access)
+        accessControl = Gatekeeper(access: access)
         page = WebMap(baseMap: baseMap, explorer: explorer)
-        routes =
-            Route.questions(about: store) + Route.edits(to: store) + [
-                Route.steps(of: explorer, in: store, baseMap: baseMap)
-            ]
-            + Route.transfers(of: explorer, in: store) + [Route.erasure(in: store)] + Route.messages(in: store)
-            + Route.trackers(recordingIn: store) + [Route.trackerSetup(for: store, access: access)]
+        routes = [
+            Route.reads(from: store), Route.edits(to: store), [Route.erasure(in: store)], Route.messages(in: store),
+            Route.steps(of: explorer, in: store, baseMap: baseMap), Route.transfers(of: explorer, in: store),
+            Route.trackers(recordingIn: store), [Route.trackerSetup(for: store, access: access)],
+        ].flatMap { $0 }
     }
 
-    /// Only someone who may write gets to fill the memory or the disk.
+    /// The body of a request that will be refused is discarded, so that it cannot fill the memory or the disk.
     package func bodyHandling(for request: Request) -> BodyHandling {
         let request = request.withTokenOutOfPath
-        let audience = routes.first { $0.method == request.method && $0.match(request.path) != nil }?.audience
-        guard gatekeeper.refusal(of: request, for: audience ?? .owner) == nil else { return .discard }
-        if audience == .trackers { return .spillToDisk }
+        let level = routes.first { $0.method == request.method && $0.match(request.path) != nil }?.level
+        guard accessControl.refusal(of: request, for: level ?? .owner) == nil else { return .discard }
+        if level == .trackers { return .spillToDisk }
         return request.method == "POST" && request.path == Route.uploadPath ? .writeToDisk : .keepInMemory
     }
 
@@ -44,11 +43,12 @@ package struct Router: Sendable {
         let method = request.method == "HEAD" ? "GET" : request.method
         let file = method == "GET" ? page.file(at: request.path) : nil
         let candidates = routes.filter { $0.match(request.path) != nil }
-        let audience = file != nil ? .anyone : candidates.first { $0.method == method }?.audience ?? .owner
-        if let refusal = gatekeeper.refusal(of: request, for: audience) { return refusal }
-        if request.isTooLarge, audience != .trackers {
+        let level = file != nil ? .anyone : candidates.first { $0.method == method }?.level ?? .owner
+        if let refusal = accessControl.refusal(of: request, for: level) { return refusal }
+        if request.isTooLarge, level != .trackers {
             return Response(status: 413, error: "too_large", "A request's body may be at most 8 MB.")
         }
+        if let error = request.bodyError, level != .trackers { return Response(error) }
         if let file { return file }
         guard !candidates.isEmpty else {
             let advice = suggestion(
@@ -61,9 +61,10 @@ package struct Router: Sendable {
             response.headers["Allow"] = allowed
             return response
         }
-        // A request that writes runs to its end, whether or not its client waits for that.
+        // Only reads stop when their client disconnects. A write runs to its end, and trackers write with GET too.
+        let isRead = method == "GET" && level != .trackers
         do {
-            return try Cancellation.$current.withValue(method == "GET" ? request.cancellation : nil) {
+            return try Cancellation.$current.withValue(isRead ? request.cancellation : nil) {
                 try route.respond(request, route.match(request.path) ?? "")
             }
         } catch { return Response(error) }

@@ -53,8 +53,8 @@ import Testing
             .stretchNarrowed(from: trip.start + 200, through: trip.start + 390))
         #expect(
             window.screen.history?.markedFixes == 10 && window.screen.map?.markedLines.map(\.coordinates.count) == [10])
-        try window.send(.stretchDeleted)
-        #expect(window.count == before - 10 && window.screen.notice?.offersUndo == true && window.state.stretch == nil)
+        try window.send(.segmentDeleted)
+        #expect(window.count == before - 10 && window.screen.notice?.offersUndo == true && window.state.segment == nil)
         try window.send(.undoPressed)
         #expect(window.count == before)
     }

@@ -142,3 +142,11 @@ def test_help_has_examples_and_the_manual_has_every_option(ambit, command):
 
 def test_version(ambit):
     assert re.fullmatch(r"ambit \d+\.\d+\.\d+\n", ambit.run("--version").stdout)
+
+
+def test_columns_line_up_in_a_terminal_whatever_the_script(ambit):
+    names = {"abcd": 4, "東京": 4, "e\u0301": 1, "⚽": 2, "🇯🇵": 2}
+    ambit.run("import", "s.ambit", ambit.write("s.csv", "name,lat,lon\n" + "".join(f"{it},7,7\n" for it in names)))
+    table = ambit.run("view", "s.ambit", env={"LC_ALL": "C"}).stdout
+    for name, cells in names.items():
+        assert f"{name}{' ' * (4 - cells)}  {'7':>8}  " in table

@@ -62,7 +62,7 @@ def test_fixes_posted_shuffled_and_twice_give_the_timeline_of_one_import(ambit, 
 
 
 @pytest.mark.parametrize("page", [{"locale": "en-GB"}], indirect=True)
-def test_days_are_brushed_and_picked_and_a_stretch_is_deleted(ambit, years, page):
+def test_days_are_brushed_and_picked_and_a_segment_is_deleted(ambit, years, page):
     page.goto(ambit.serve("serve", years))
     expect(page.locator("#count")).to_have_text("110 km")
     bars = page.locator("#bars .bin")

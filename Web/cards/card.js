@@ -33,7 +33,7 @@ export class Card {
     this.#card.onsubmit = (event) => {
       event.preventDefault();
       const form = /** @type {HTMLFormElement} */ (event.target);
-      // An entry that was not touched is left out, since a browser may respell it.
+      // An entry that was not touched is left out, since a browser may reformat its text.
       const changed = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("[data-touched]")]);
       const unfinished = changed.find((input) => input.validity.badInput);
       if (unfinished) return this.showProblem(`${unfinished.labels?.[0].textContent} is not complete.`);
@@ -66,7 +66,7 @@ export class Card {
    */
   draw({ details, state: { form }, settings, map, center }, action) {
     this.#policyHosts ??= settings.pictureHosts;
-    // A page's policy is fixed when it loads, so a host that has just been allowed takes a reload.
+    // The Content Security Policy is fixed when the page loads, so a newly allowed host needs a reload.
     if (!form && details?.picture?.url && !this.#policyHosts.includes(details.picture.host)) {
       return void setTimeout(reload);
     }
@@ -102,7 +102,7 @@ export class Card {
     }
   }
 
-  /** The card changes sides only with its record, never under a hand that is using it. */
+  /** The card changes sides only with its record, so that it never moves while it is in use. */
   #keepClearOfPin() {
     const [pin, card] = [
       document.querySelector(".pin.selected")?.getBoundingClientRect(),

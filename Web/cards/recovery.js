@@ -1,6 +1,6 @@
 /** @import { KeptItem, Screen } from "../types.d.ts" */
 /** @import { Child } from "../core/dom.js" */
-// What can be brought back, what gave no record, and erasing for good.
+// Revisions to restore, skipped records, unread tracker messages, and erasing.
 import { route } from "../core/address.js";
 import { button } from "../core/controls.js";
 import { byId, element, render } from "../core/dom.js";

@@ -7,7 +7,7 @@ const fourDigits = new Intl.NumberFormat(undefined, { maximumSignificantDigits: 
 const large = new Intl.NumberFormat(undefined, { notation: "compact", maximumSignificantDigits: 3 });
 const tiny = new Intl.NumberFormat("en", { notation: "compact" });
 const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-/** For a time that has been moved to the clock that it was written on. */
+/** For a time to which its own UTC offset has already been added. */
 const ownClock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
 const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 

@@ -3,7 +3,7 @@ import { byId, element } from "../core/dom.js";
 import { usesMiles } from "../core/format.js";
 import { addOutlines } from "./outlines.js";
 
-/** What lies under the data, and what the map's corner says about it. */
+/** The tiles or outlines under the data, and the map's attribution. */
 export class BaseMap {
   /** @type {L.GridLayer | null} */
   #tiles = null;

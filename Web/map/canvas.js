@@ -2,7 +2,7 @@ import { onThemeChange } from "../core/dom.js";
 
 /** @typedef {(longitude: number, latitude: number) => [x: number, y: number]} Project */
 
-/** A canvas that covers the map. It is painted again as the map moves, and stretches during a zoom. */
+/** A canvas that covers the map. It is painted again as the map moves, and scaled during a zoom. */
 export class MapCanvas {
   #canvas = document.createElement("canvas");
   context = /** @type {CanvasRenderingContext2D} */ (this.#canvas.getContext("2d"));
@@ -23,7 +23,7 @@ export class MapCanvas {
     this.#canvas.id = id;
     this.#canvas.className = "leaflet-layer leaflet-zoom-animated";
     map.getPane("overlayPane").append(this.#canvas);
-    map.on("zoomanim", (event) => this.#stretch(event));
+    map.on("zoomanim", (event) => this.#scale(event));
     map.on("zoomend", () => {
       this.#isZooming = false;
       this.paint();
@@ -32,7 +32,7 @@ export class MapCanvas {
     onThemeChange(() => this.paint());
   }
 
-  /** For each copy of the world that is on screen, what gives a position's place on the canvas. */
+  /** For each copy of the world that is on screen, a function from a position to its point on the canvas. */
   get copies() {
     const [pixels, width] = [this.#map.getPixelBounds(), 256 * 2 ** this.#map.getZoom()];
     /** @type {Project[]} */
@@ -64,7 +64,7 @@ export class MapCanvas {
   }
 
   /** @param {L.MapEvent} event */
-  #stretch({ center, zoom }) {
+  #scale({ center, zoom }) {
     this.#isZooming = true;
     const [scale, size] = [2 ** (zoom - this.#painted.zoom), this.#map.getSize()];
     const [middle, origin] = [this.#map.project(center, zoom), this.#map.containerPointToLayerPoint([0, 0])];

@@ -54,11 +54,11 @@ export class Dots {
   /** @param {Project} project */
   #paint(project) {
     const [context, radius] = [this.#canvas.context, this.#radius];
-    // Stamping a picture is several times quicker than filling a circle.
+    // Copying a sprite is several times quicker than filling a circle.
     /** @type {ReturnType<makeStamp>[]} */
     const stamps = [];
     const ratio = devicePixelRatio;
-    // On whole pixels of the device, a stamp is a plain copy.
+    // At whole device pixels, drawing a sprite needs no resampling.
     context.save();
     context.resetTransform();
     for (const dot of this.#dots) {

@@ -50,7 +50,7 @@ export class Markers {
       for (const node of show(`stay ${start} ${end}`, coordinate, make)) {
         node.children[0].textContent = String(number);
         node.title = node.ariaLabel = name ?? `Stay ${number}`;
-        node.classList.toggle("selected", state.stretch?.start === start && state.stretch.end === end);
+        node.classList.toggle("selected", state.segment?.start === start && state.segment.end === end);
       }
     }
     for (const { device, coordinate, seconds, utcOffset } of history?.latest ?? []) {
@@ -106,7 +106,7 @@ export class Markers {
    */
   #makeMarker(id, isCluster, position) {
     const icon = L.divIcon({ className: isCluster ? "cluster" : "place", iconSize: [0, 0], html: element("span") });
-    // The list offers the same places to the keyboard, without hundreds of stops on the way.
+    // The list offers the same places to the keyboard, so the markers need not add hundreds of tab stops.
     const marker = L.marker(position, { icon, keyboard: false });
     return marker.on(
       "click",

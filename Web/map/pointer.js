@@ -72,7 +72,7 @@ export function followPointer(map, { dots, vectors }, send, hover) {
     container.classList.toggle("pointing", Boolean(dot));
     byId("tooltip").hidden = true;
     hover(dot);
-    // Dots come without names, and most that a pointer passes over need none.
+    // A frame has no names for its dots, so one is fetched only when the pointer rests on it.
     if (dot) setTimeout(() => hovered === dot[0] && showName(dot).catch(() => {}), 60);
   }
   /** @param {Dot} dot */

@@ -7,7 +7,7 @@ import { MapCanvas } from "./canvas.js";
 export class Vectors {
   /** @type {Line[]} */
   #lines = [];
-  /** The lines of the stretch that has been picked out, if one has. @type {Line[] | null} */
+  /** The lines of the segment that is selected, if any. @type {Line[] | null} */
   #marked = null;
   /** @type {Shape[]} */
   #shapes = [];
@@ -24,11 +24,11 @@ export class Vectors {
    * @param {NonNullable<Screen["map"]>} content
    * @param {Screen["state"]} state
    */
-  draw({ lines, markedLines, shapes }, { selection, stretch }) {
+  draw({ lines, markedLines, shapes }, { selection, segment }) {
     if (lines === this.#lines && (shapes.length === 0 || selection === this.#selection)) return;
     const wasEmpty = this.#lines.length + this.#shapes.length === 0;
     [this.#lines, this.#shapes, this.#selection] = [lines, shapes, selection];
-    this.#marked = stretch ? markedLines : null;
+    this.#marked = segment ? markedLines : null;
     if (!wasEmpty || lines.length + shapes.length > 0) this.#canvas.paint();
   }
 
@@ -61,7 +61,7 @@ export class Vectors {
       context.lineWidth = (geometry.type.endsWith("Polygon") ? 1.2 : 2) + (isSelected ? 2 : 0);
       context.stroke(outline);
     }
-    // Years of lines would be one blot at the width that suits a walk.
+    // Lines get thinner as there are more, or years of them would merge into one blot.
     const width = this.#lines.length > 300 ? 1.5 : 2.5;
     context.globalAlpha = this.#marked ? 0.35 : 1;
     strokeLines(context, this.#lines, project, colour("track"), width);

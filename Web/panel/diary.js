@@ -27,7 +27,7 @@ export class Diary {
    */
   constructor(send, highlightOnMap) {
     this.#diary.addEventListener("input", ({ target }) => {
-      const [from, through] = [inputById("stretch-low"), inputById("stretch-high")];
+      const [from, through] = [inputById("segment-low"), inputById("segment-high")];
       if (!keepInOrder(from, through, target)) return;
       send({ stretchNarrowed: { from: from.valueAsNumber, through: through.valueAsNumber } });
     });
@@ -131,10 +131,10 @@ function dayPicker({ day, previousDay, nextDay }, limits) {
 function entryOf(
   { start, end, startOffset, endOffset, number, name, metres, gapMetres },
   index,
-  { history, state: { stretch }, settings },
+  { history, state: { segment }, settings },
   isSliding,
 ) {
-  const isPicked = stretch?.start === start && stretch.end === end;
+  const isPicked = segment?.start === start && segment.end === end;
   const length = (/** @type {number} */ value) => formatDistance(value, usesMiles(settings.units));
   const clocks = `${formatClock(start, startOffset, history?.day)} – ${formatClock(end, endOffset, history?.day)}`;
   const fixes = history?.markedFixes ?? 0;
@@ -159,15 +159,15 @@ function entryOf(
       { class: "row", "aria-current": isPicked, "aria-expanded": isPicked },
     ),
     isPicked && element(
-      "div.plot.stretch",
+      "div.plot.segment",
       {},
       slider({
-        ids: ["stretch-low", "stretch-high"],
+        ids: ["segment-low", "segment-high"],
         labels: ["Marked from", "Marked until"],
         min: Math.floor(start),
         max: Math.ceil(end),
         step: 1,
-        values: [stretch.from, stretch.through],
+        values: [segment.from, segment.through],
         isSliding,
       }),
       element(
@@ -176,15 +176,15 @@ function entryOf(
         element(
           "span.quiet",
           {},
-          `${formatClock(stretch.from, startOffset, history?.day)} – ${
-            formatClock(stretch.through, endOffset, history?.day)
+          `${formatClock(segment.from, startOffset, history?.day)} – ${
+            formatClock(segment.through, endOffset, history?.day)
           }`,
         ),
-        button(`Delete ${formatCount(fixes)} ${plural("fix", fixes)}`, { stretchDeleted: {} }, {
+        button(`Delete ${formatCount(fixes)} ${plural("fix", fixes)}`, { segmentDeleted: {} }, {
           class: "plain danger",
           disabled: fixes === 0,
         }),
-        fixes > 0 && eraseButton("Erase…", { stretch: {} }),
+        fixes > 0 && eraseButton("Erase…", { segment: {} }),
       ),
     ),
   );

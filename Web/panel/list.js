@@ -15,7 +15,7 @@ export class List {
   #list = { total: 0, offset: 0, rows: /** @type {Row[]} */ ([]) };
   /** How far down the whole list the top of the scroller is, in pixels, and what the scroll bar says for that. */
   #position = { depth: 0, scrollTop: 0 };
-  /** What makes this one list and not another. */
+  /** The list's layers, filters and order. When they change, it scrolls back to the top. */
   #identity = "";
   /** @type {string | undefined} */
   #selection;
@@ -37,11 +37,11 @@ export class List {
     }).observe(this.#scroller);
     this.#scroller.onscroll = () => {
       if (this.#scroller.scrollTop !== this.#position.scrollTop) {
-        this.#moveTo(this.#scroller.scrollTop * this.#stretch, false);
+        this.#moveTo(this.#scroller.scrollTop * this.#scrollScale, false);
       }
     };
     this.#scroller.addEventListener("wheel", (event) => {
-      if (this.#stretch === 1) return;
+      if (this.#scrollScale === 1) return;
       event.preventDefault();
       this.#moveTo(this.#position.depth + event.deltaY * (event.deltaMode ? ROW_HEIGHT : 1));
     }, { passive: false });
@@ -85,7 +85,7 @@ export class List {
     return Math.floor(this.#position.depth / ROW_HEIGHT);
   }
 
-  get #stretch() {
+  get #scrollScale() {
     const [whole, shown] = [this.#list.total * ROW_HEIGHT, this.#height];
     return whole > TALLEST ? (whole - shown) / (TALLEST - shown) : 1;
   }
@@ -94,12 +94,12 @@ export class List {
   #moveTo(depth, movesScrollBar = true) {
     const { total, offset, rows } = this.#list;
     depth = Math.max(0, Math.min(depth, total * ROW_HEIGHT - this.#height));
-    const scrollTop = movesScrollBar && depth === this.#position.depth && this.#stretch === 1
+    const scrollTop = movesScrollBar && depth === this.#position.depth && this.#scrollScale === 1
       ? this.#position.scrollTop
       : this.#scroll(depth, movesScrollBar);
     this.#position = { depth, scrollTop };
     this.#drawRows();
-    byId("rows").style.top = `${this.#drawn.first * ROW_HEIGHT - (this.#stretch === 1 ? 0 : depth - scrollTop)}px`;
+    byId("rows").style.top = `${this.#drawn.first * ROW_HEIGHT - (this.#scrollScale === 1 ? 0 : depth - scrollTop)}px`;
     const lastRow = this.#firstRow + Math.min(40, Math.ceil(this.#height / ROW_HEIGHT));
     const nearsStart = offset > 0 && this.#firstRow < offset + 8;
     const nearsEnd = offset + rows.length < total && lastRow > offset + rows.length - 10 &&
@@ -112,7 +112,7 @@ export class List {
    * @param {boolean} movesScrollBar
    */
   #scroll(depth, movesScrollBar) {
-    if (movesScrollBar) this.#scroller.scrollTop = depth / this.#stretch;
+    if (movesScrollBar) this.#scroller.scrollTop = depth / this.#scrollScale;
     return this.#scroller.scrollTop;
   }
 
@@ -144,7 +144,7 @@ export class List {
   }
 
   /**
-   * The depth nearest to another at which a row is in sight.
+   * The scroll offset nearest to the given one at which a row is visible.
    * @param {number} row
    * @param {number} depth
    */
@@ -162,7 +162,7 @@ export class List {
     event.preventDefault();
     const row = Math.max(0, Math.min(this.#list.total - 1, current + step));
     this.#moveTo(this.#depthShowing(row, this.#position.depth));
-    // A far row is yet to come, and the scroller holds the focus until the next key.
+    // A distant row has not been loaded yet, so the scroller keeps the focus until the next key.
     (byId("rows").children[row - this.#drawn.first]?.querySelector("button") ?? this.#scroller).focus({
       preventScroll: true,
     });

@@ -67,7 +67,7 @@ function drawLayers({ panel, state }) {
     panel.layers.map(({ name, count, isVisible, isTable }) =>
       element(
         "span.layer",
-        { "data-key": name, "data-lead": name === state.lead },
+        { "data-key": name, "data-active": name === state.lead },
         !isTable &&
           element("input", {
             type: "checkbox",
@@ -175,15 +175,21 @@ function areaMenu({ panel, state }) {
     "div.line",
     { "data-key": "area" },
     element("label", { for: "area" }, panel.areaLabel),
-    menu([["", `All (${formatCount(panel.leadCount)})`], ...areas], state.filters.area, { areaChosen: {} }, "name", {
-      id: "area",
-    }),
+    menu(
+      [["", `All (${formatCount(panel.activeLayerCount)})`], ...areas],
+      state.filters.area,
+      { areaChosen: {} },
+      "name",
+      {
+        id: "area",
+      },
+    ),
   );
 }
 
 /** @param {Screen} screen */
 function chips({ panel }) {
-  // Their height holds still, or the slider below would slip from under the pointer.
+  // The chips keep their height, or the slider below would move while it is dragged.
   return (panel.categories.length > 0 || panel.categoriesFollowView) && element(
     "div",
     {

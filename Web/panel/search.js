@@ -18,7 +18,7 @@ export class Search {
     };
     byId("search-form").onsubmit = (event) => {
       event.preventDefault();
-      // The results on show may be a letter behind, so the best one is left to the explorer.
+      // The results on screen may be for older text, so the explorer picks the best one.
       if (this.#active === 0) send({ searchSubmitted: {} });
       else this.#options[this.#active]?.click();
     };
@@ -26,12 +26,11 @@ export class Search {
     byId("results").onpointerdown = (event) => event.preventDefault();
   }
 
-  /**
-   * @param {Screen} screen
-   * @param {string} action
-   */
-  draw({ results, state }, action) {
-    if (state.search === "" && this.#shownFor !== "" && action !== "searchTyped") this.#input.value = "";
+  /** @param {Screen} screen */
+  draw({ results, state, actions }) {
+    // The field is emptied if another action has cleared the search, perhaps in the very step in which it was typed.
+    const typed = /** @type {{ text: string } | undefined} */ (actions.findLast((it) => it.searchTyped)?.searchTyped);
+    if (state.search === "" && (typed?.text ?? this.#shownFor) !== "") this.#input.value = "";
     const isNew = state.search !== this.#shownFor;
     this.#shownFor = state.search;
     byId("results").hidden = !results;

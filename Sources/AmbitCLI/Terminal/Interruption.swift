@@ -1,6 +1,6 @@
 import Foundation
 
-/// Turns Ctrl-C, SIGTERM and SIGHUP from a sudden death into a request to stop, from the moment that it is first used.
+/// Catches Ctrl-C, SIGTERM and SIGHUP, so that a command can stop cleanly. The handlers are installed on first use.
 ///
 /// The handler writes to a pipe, which is one of the few things that a handler may do. A dispatch source would miss
 /// a signal that came while it was still being set up.

@@ -5,7 +5,7 @@ import Foundation
 
 /// A location history's distances over time, and its days or one day's stays and trips.
 package struct HistoryContent: Sendable, Encodable {
-    /// Some days, as in 2024-03-09, and how far they went together.
+    /// Some days, as in 2024-03-09, and the distance travelled in them.
     package struct Span: Hashable, Sendable, Encodable {
         package let first: String
         package let last: String
@@ -39,7 +39,7 @@ package struct HistoryContent: Sendable, Encodable {
 
     private static let (mostListedDays, mostLatest) = (62, 5)
 
-    /// The distance of the chosen days, and how many of them anything is known of.
+    /// The distance of the chosen days, and how many of them have data.
     package let metres: Double
     package let dayCount: Int
     package private(set) var bars: [Span] = []
@@ -48,19 +48,19 @@ package struct HistoryContent: Sendable, Encodable {
     package private(set) var previousDay: String?
     package private(set) var nextDay: String?
     package private(set) var entries: [Entry] = []
-    /// Otherwise the last of the chosen days, the latest first.
+    /// If several days are chosen, the most recent of them, the latest first.
     package private(set) var days: [Span] = []
     package let latest: [Latest]
-    /// How many fixes the marked part of the stretch has.
+    /// How many fixes the marked part of the segment has.
     package let markedFixes: Int?
 
-    init(of scene: Scene, markedFixes: Int?) throws {
-        let (known, (first, last)) = (try scene.distances(), scene.chosenDays)
+    init(of resolved: ResolvedState, markedFixes: Int?) throws {
+        let (known, (first, last)) = (try resolved.distances(), resolved.chosenDays)
         let chosen = known.filter { $0.day >= first ?? $0.day && $0.day <= last ?? $0.day }
         (metres, dayCount) = (chosen.reduce(0) { $0 + $1.metres }, chosen.count)
-        latest = try scene.memo.answer(to: ["latest"] + scene.historyLayers, in: scene.snapshot) {
-            try scene.snapshot.latestFixes(layers: scene.historyLayers).prefix(Self.mostLatest).compactMap {
-                try Latest($0, in: scene)
+        latest = try resolved.cache.value(for: ["latest"] + resolved.historyLayers, in: resolved.snapshot) {
+            try resolved.snapshot.latestFixes(layers: resolved.historyLayers).prefix(Self.mostLatest).compactMap {
+                try Latest($0, in: resolved)
             }
         }
         self.markedFixes = markedFixes
@@ -70,11 +70,12 @@ package struct HistoryContent: Sendable, Encodable {
                 single.description, known.last { $0.day < single }?.day.description,
                 known.first { $0.day > single }?.day.description
             )
-            entries = try scene.timeline(from: single, through: single).days.flatMap(Self.entries)
+            entries = try resolved.timeline(from: single, through: single).days.flatMap(Self.entries)
             bars = Self.bars(of: known, from: single.startOfMonth, through: single.endOfMonth, choosing: single)
         } else if let start = chosen.first?.day, let end = chosen.last?.day {
             bars = Self.bars(of: chosen, from: min(start, end.advanced(by: -6)), through: end, choosing: nil)
-            days = try scene.timeline(from: chosen[max(0, chosen.count - Self.mostListedDays)].day, through: end).days
+            days = try resolved.timeline(from: chosen[max(0, chosen.count - Self.mostListedDays)].day, through: end)
+                .days
                 .reversed().map { day in
                     Span(
                         first: day.date.description, last: day.date.description, metres: day.distance,
@@ -82,7 +83,7 @@ package struct HistoryContent: Sendable, Encodable {
                 }
             if chosen.count == 1, first == nil, last == nil {
                 (day, entries, days) = (
-                    start.description, try scene.timeline(from: start, through: start).days.flatMap(Self.entries), []
+                    start.description, try resolved.timeline(from: start, through: start).days.flatMap(Self.entries), []
                 )
             }
         }
@@ -132,11 +133,13 @@ package struct HistoryContent: Sendable, Encodable {
 }
 
 extension HistoryContent.Latest {
-    fileprivate init?(_ fix: Record, in scene: Scene) throws {
-        guard let place = fix.coordinate, let time = fix.time, let layer = scene.layer(of: fix.id) else { return nil }
+    fileprivate init?(_ fix: Record, in resolved: ResolvedState) throws {
+        guard let place = fix.coordinate, let time = fix.time, let layer = resolved.layer(of: fix.id) else {
+            return nil
+        }
         self.init(
             id: fix.id, device: fix.fields["device"]?.string, coordinate: place, seconds: time.timeIntervalSince1970,
-            utcOffset: try RecordClocks(of: fix, in: layer, scene.snapshot).offset(of: layer.timeField))
+            utcOffset: try TimeOffsets(of: fix, in: layer, resolved.snapshot).offset(of: layer.timeField))
     }
 }
 

@@ -12,7 +12,7 @@ package struct PanelContent: Sendable, Encodable {
         package let isTable: Bool
     }
 
-    /// How many records of one sort are in view, and how many there are.
+    /// How many records of one kind are in view, and how many there are.
     package struct Count: Hashable, Sendable, Encodable {
         /// `place`, `item`, `fix` or `shape`.
         package let noun: String
@@ -63,7 +63,7 @@ package struct PanelContent: Sendable, Encodable {
         package let step: Double
     }
 
-    private static let (mostSteadyChips, mostChips) = (12, 30)
+    private static let (mostFixedChips, mostChips) = (12, 30)
 
     package let layers: [LayerEntry]
     package let counts: [Count]
@@ -76,8 +76,8 @@ package struct PanelContent: Sendable, Encodable {
     package let areaLabel: String?
     /// In alphabetical order, with their counts in the whole layer.
     package let areas: [Choice]
-    /// How many records the lead layer has in all its areas.
-    package let leadCount: Int
+    /// How many records the active layer has in all its areas.
+    package let activeLayerCount: Int
     package let categoryLabel: String?
     package private(set) var categories: [Choice] = []
     /// Whether there are so many that only those in view are listed.
@@ -88,61 +88,65 @@ package struct PanelContent: Sendable, Encodable {
     package private(set) var days: [String]?
     package let keptFilters: [KeptFilter]
     package let hasFilters: Bool
-    /// Why the filter that was just entered was turned down.
+    /// Why the filter that was just entered is invalid.
     package var filterProblem: String?
 
-    init(_ frame: Frame<Record>, _ planned: OverviewPlan, of scene: Scene, palette: Palette) throws {
-        let (lead, visible, state) = (scene.lead, scene.visibleLayers, scene.state)
-        layers = scene.layers.map {
+    init(_ frame: Frame<Record>, _ planned: OverviewPlan, of resolved: ResolvedState, palette: Palette) throws {
+        let (active, visible, state) = (resolved.activeLayer, resolved.visibleLayers, resolved.state)
+        layers = resolved.layers.map {
             LayerEntry(
                 name: $0.name, count: $0.count, isVisible: !state.hiddenLayers.contains($0.name), isTable: $0.isTable)
         }
         let sorts: [(Layer.Kind, String, Int)] = [
-            (.places, scene.isTable ? "item" : "place", frame.count), (.shapes, "shape", frame.shapeCount),
+            (.places, resolved.isTable ? "item" : "place", frame.count), (.shapes, "shape", frame.shapeCount),
             (.track, "fix", frame.fixCount),
         ]
         let present = sorts.filter { sort in visible.contains { $0.kind == sort.0 } }
         counts =
             (present.isEmpty
-            ? [sorts[0]] : present.filter { $0.0 == lead?.kind } + present.filter { $0.0 != lead?.kind }).map {
+            ? [sorts[0]] : present.filter { $0.0 == active?.kind } + present.filter { $0.0 != active?.kind }).map {
                 kind, noun, count in
                 Count(noun: noun, inView: count, total: visible.filter { $0.kind == kind }.reduce(0) { $0 + $1.count })
             }
-        (unplaced, leadCount) = (scene.isTable ? 0 : visible.unplacedCount, lead?.count ?? 0)
-        (areaLabel, areas) = (lead?.field(playing: .area)?.label, try scene.areas())
+        (unplaced, activeLayerCount) = (resolved.isTable ? 0 : visible.unplacedCount, active?.count ?? 0)
+        (areaLabel, areas) = (active?.field(playing: .area)?.label, try resolved.areas())
         (categoryLabel, measures) = (
-            lead?.field(playing: .category)?.label, scene.showsDays ? [] : try scene.measures().map(Field.init)
+            active?.field(playing: .category)?.label, resolved.showsDays ? [] : try resolved.measures().map(Field.init)
         )
         keptFilters = state.filters.byField.map {
-            KeptFilter(label: lead?.field($0.field)?.label ?? $0.field, filter: $0)
+            KeptFilter(label: active?.field($0.field)?.label ?? $0.field, filter: $0)
         }
-        (hasFilters, flagged, isHistory) = (state.filters != .init(), frame.flaggedCount, scene.isHistory)
-        categoriesFollowView = try scene.values(playing: .category).count > Self.mostSteadyChips
+        (hasFilters, flagged, isHistory) = (state.filters != .init(), frame.flaggedCount, resolved.isHistory)
+        categoriesFollowView = try resolved.values(playing: .category).count > Self.mostFixedChips
         categories =
-            try planned.categories.map { try Self.chips(counting: $0.get(), of: scene, palette: palette) } ?? []
+            try planned.categories.map { try Self.chips(counting: $0.get(), of: resolved, palette: palette) } ?? []
         chart = try frame.summary.map {
             try Chart(
                 $0, histogram: frame.histogram, whole: planned.unrangedMeasure?.get().histogram ?? frame.histogram)
         }
-        // Days that only another layer has would hide all of the lead layer, whose records have none.
-        let timed = visible.filter { lead?.period != nil || $0.kind == .track || state.filters.hasDays }
-        if scene.isHistory, case let known = try scene.distances(), let first = known.first, let last = known.last {
+        // If the active layer has no times, choosing days would hide all of it. So other layers' days are then offered
+        // only for tracks, or if days are already chosen.
+        let timed = visible.filter { active?.period != nil || $0.kind == .track || state.filters.hasDays }
+        if resolved.isHistory, case let known = try resolved.distances(), let first = known.first, let last = known.last
+        {
             days = [first.day.description, last.day.description]
-        } else if case let ends = try timed.flatMap(scene.days(of:)), let first = ends.min(), let last = ends.max() {
+        } else if case let ends = try timed.flatMap(resolved.days(of:)), let first = ends.min(), let last = ends.max() {
             days = [first.description, last.description]
         }
     }
 
-    /// They keep the order that they have in the whole layer, so that a chip never moves from under a finger.
-    private static func chips(counting counts: [CategoryCount], of scene: Scene, palette: Palette) throws -> [Choice] {
+    /// The chips keep their order in the whole layer, so that none moves as the counts change.
+    private static func chips(counting counts: [CategoryCount], of resolved: ResolvedState, palette: Palette) throws
+        -> [Choice]
+    {
         let inView = Dictionary(counts.map { ($0.value, $0.count) }, uniquingKeysWith: +)
-        let chips = try scene.values(playing: .category).map { whole in
+        let chips = try resolved.values(playing: .category).map { whole in
             Choice(
                 value: whole.value.spelled, count: inView[whole.value] ?? 0, total: whole.count,
                 colour: palette.colour(of: whole.value),
-                isChosen: scene.state.filters.categories.contains(whole.value.spelled))
+                isChosen: resolved.state.filters.categories.contains(whole.value.spelled))
         }
-        guard chips.count > mostSteadyChips else { return chips }
+        guard chips.count > mostFixedChips else { return chips }
         return chips.filter { $0.isChosen || $0.count > 0 }.enumerated().filter { $0 < mostChips || $1.isChosen }.map(
             \.element)
     }
@@ -160,7 +164,7 @@ extension PanelContent.Chart {
     }
 }
 
-extension Scene {
+extension ResolvedState {
     func areas() throws -> [PanelContent.Choice] {
         try values(playing: .area).filter { !$0.value.spelled.isEmpty }
             .map {

@@ -27,21 +27,21 @@ package struct RecordDetails: Sendable, Encodable {
     /// A pin always can be. Any other place only while it is being edited, so that a pan cannot move it by accident.
     package private(set) var canBeDragged = false
 
-    init(of id: RecordID, in scene: Scene, palette: Palette) throws {
+    init(of id: RecordID, in resolved: ResolvedState, palette: Palette) throws {
         self.id = id
-        guard let record = try scene.snapshot.record(id), let layer = scene.layer(of: id) else { return }
-        (row, self.layer) = (try ListRow(record, in: scene, palette: palette), layer.name)
+        guard let record = try resolved.snapshot.record(id), let layer = resolved.layer(of: id) else { return }
+        (row, self.layer) = (try ListRow(record, in: resolved, palette: palette), layer.name)
         subtitle = record.text(playing: .subtitle, in: layer).flatMap {
             record.name == nil || record.name == $0 ? nil : $0
         }
-        if layer.kind == .track { subtitle = try Self.doubt(about: record, in: scene) }
+        if layer.kind == .track { subtitle = try Self.flagReason(of: record, in: resolved) }
         description = record.text(playing: .description, in: layer).flatMap { ShownValue(.text($0)) }
-        canBeDragged = layer.kind != .shapes && (layer.name == scene.pinLayer?.name || scene.state.form?.id == id)
+        canBeDragged = layer.kind != .shapes && (layer.name == resolved.pinLayer?.name || resolved.state.form?.id == id)
         if let url = record.text(playing: .picture, in: layer).flatMap({ PictureAddress.find(in: $0, isDeclared: true) }
         ),
             let host = WebLink.host(of: url)
         {
-            picture = Picture(host: host, url: scene.settings.pictureHosts.contains(host) ? url : nil)
+            picture = Picture(host: host, url: resolved.settings.pictureHosts.contains(host) ? url : nil)
         }
         let shownAbove = [
             layer.roles[.name], layer.roles[.subtitle], layer.roles[.description],
@@ -59,39 +59,41 @@ package struct RecordDetails: Sendable, Encodable {
         }
         .sorted { precedence($0) < precedence($1) }
         .compactMap { field in
-            try scene.shown(record.value(of: field), of: field, in: record, isLabel: precedence(field) == 2).map {
+            try resolved.shown(record.value(of: field), of: field, in: record, isLabel: precedence(field) == 2).map {
                 Fact(label: field.label, value: $0)
             }
         }
 
-        guard let place = record.coordinate, case let others = scene.visibleLayers.filter({ $0.kind == .places }),
+        guard let place = record.coordinate, case let others = resolved.visibleLayers.filter({ $0.kind == .places }),
             !others.isEmpty
         else { return }
         var query = Query(layers: others.map(\.name))
         query.limit = 6
-        nearby = try scene.plan.nearest(to: place, query).filter { $0.record.id != id }.prefix(5).map {
+        nearby = try resolved.plan.nearest(to: place, query).filter { $0.record.id != id }.prefix(5).map {
             record, metres in
-            var row = try ListRow(record, in: scene, palette: palette)
+            var row = try ListRow(record, in: resolved, palette: palette)
             row.metres = metres
             return row
         }
     }
 
     /// Why a fix is flagged, if it is.
-    private static func doubt(about fix: Record, in scene: Scene) throws -> String? {
+    private static func flagReason(of fix: Record, in resolved: ResolvedState) throws -> String? {
         var query = Query(
             viewport: fix.coordinate.map { Viewport(center: $0, zoom: 22, width: 8, height: 8) }, layers: [fix.layer])
         (query.from, query.to) = (fix.time, fix.time.map { $0 + 0.001 })
-        return try scene.plan.flaggedFixes(in: scene.plan.select(query), limit: 5000).shown.first { $0.id == fix.id }
-            .map {
-                switch $0.reason {
-                case .marked: "Flagged: it was marked as bad, virtual or indoors"
-                case .zeroPosition: "Flagged: its position is 0, 0"
-                case .wrongTime: "Flagged: its time cannot be right"
-                case .poorAccuracy: "Flagged: its accuracy is poor"
-                case .spike: "Flagged: it jumps away from its track"
-                default: "Flagged"
-                }
+        return try resolved.plan.flaggedFixes(in: resolved.plan.select(query), limit: 5000).shown.first {
+            $0.id == fix.id
+        }
+        .map {
+            switch $0.reason {
+            case .marked: "Flagged: it was marked as bad, virtual or indoors"
+            case .zeroPosition: "Flagged: its position is 0, 0"
+            case .wrongTime: "Flagged: its time cannot be right"
+            case .poorAccuracy: "Flagged: its accuracy is poor"
+            case .spike: "Flagged: it jumps away from its track"
+            default: "Flagged"
             }
+        }
     }
 }

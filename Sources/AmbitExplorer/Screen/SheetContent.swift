@@ -26,30 +26,32 @@ package struct SheetContent: Sendable, Encodable {
     package struct NumericText: Hashable, Sendable, Encodable {
         package let name: String
         package let label: String
-        /// A value that is no number, if the sample has one.
+        /// A value that is not a number, if the sample has one.
         package let oddValue: String?
     }
 
-    /// The lead layer's.
+    /// The active layer's roles.
     package let roles: [Role]
     package let numericTexts: [NumericText]
     package private(set) var sources: [Source] = []
-    /// Nil but in the sheet for importing and exporting.
+    /// Nil except in the sheet for importing and exporting.
     package let recovery: RecoveryContent?
 
-    init(of scene: Scene) throws {
-        recovery = scene.state.sheet == .data ? try RecoveryContent(in: scene.snapshot) : nil
-        numericTexts = scene.state.sheet == .settings ? try scene.numericTexts() : []
-        let all: [FieldRole] = scene.lead.map { $0.kind == .track ? [.category, .measure] : FieldRole.allCases } ?? []
-        let measures = try scene.measures()
+    init(of resolved: ResolvedState) throws {
+        recovery = resolved.state.sheet == .data ? try RecoveryContent(in: resolved.snapshot) : nil
+        numericTexts = resolved.state.sheet == .settings ? try resolved.numericTexts() : []
+        let all: [FieldRole] =
+            resolved.activeLayer.map { $0.kind == .track ? [.category, .measure] : FieldRole.allCases } ?? []
+        let measures = try resolved.measures()
         roles = all.map { role in
             let type = role.requiredType ?? .text
-            let choices = (role == .measure ? measures : scene.sorts).filter {
+            let choices = (role == .measure ? measures : resolved.sorts).filter {
                 $0.type == type || $0.type != .time && [.name, .area, .category].contains(role)
             }
-            return Role(role: role, field: scene.lead?.roles[role], choices: choices.map(PanelContent.Field.init))
+            return Role(
+                role: role, field: resolved.activeLayer?.roles[role], choices: choices.map(PanelContent.Field.init))
         }
-        for source in try scene.snapshot.sources().uniqued(by: { $0.note.origin ?? $0.note.location }) {
+        for source in try resolved.snapshot.sources().uniqued(by: { $0.note.origin ?? $0.note.location }) {
             let place = source.note.origin ?? source.note.location
             sources.append(
                 Source(
@@ -61,16 +63,16 @@ package struct SheetContent: Sendable, Encodable {
     }
 }
 
-extension Scene {
-    /// The lead layer's fields that could be made numbers again, judged by its first records.
+extension ResolvedState {
+    /// The active layer's fields that could be made numbers again, judged by its first records.
     fileprivate func numericTexts() throws -> [SheetContent.NumericText] {
-        guard let lead else { return [] }
-        return try memo.answer(to: ["numeric texts", lead.name], in: snapshot) {
-            var query = Query(layers: [lead.name])
+        guard let active = activeLayer else { return [] }
+        return try cache.value(for: ["numeric texts", active.name], in: snapshot) {
+            var query = Query(layers: [active.name])
             query.limit = 1000
-            let (sample, builtIn) = (try plan.rows(query), lead.kind.builtInFields.map(\.name))
-            return lead.fields.filter {
-                $0.type == .text && !builtIn.contains($0.column) && !lead.keyFields.contains($0.name)
+            let (sample, builtIn) = (try plan.rows(query), active.kind.builtInFields.map(\.name))
+            return active.fields.filter {
+                $0.type == .text && !builtIn.contains($0.column) && !active.keyFields.contains($0.name)
             }
             .compactMap { field in
                 let texts = sample.compactMap { $0.fields[field.name]?.string }
@@ -83,5 +85,66 @@ extension Scene {
                     name: field.name, label: field.label, oddValue: odd.first.map { String($0.prefix(40)) })
             }
         }
+    }
+}
+
+/// The revisions, skipped records and unread tracker messages that a store keeps, so that nothing is lost.
+package struct RecoveryContent: Sendable, Encodable {
+    /// An import or a refresh that removed or overwrote records.
+    package struct Change: Hashable, Sendable, Encodable {
+        package let id: Int
+        /// Seconds since 1970.
+        package let seconds: Double
+        package let layers: [String]
+        package let summary: String
+    }
+
+    /// Something that gave no record: a fix without a usable position, or a tracker's message.
+    package struct Item: Hashable, Sendable, Encodable {
+        package let source: String
+        package let reason: String
+        package let content: String
+        /// For a message, its number and when it came.
+        package var id: Int?
+        package var seconds: Double?
+    }
+
+    private static let mostListed = 50
+
+    /// The latest first.
+    package let changes: [Change]
+    package let skippedCount: Int
+    package let skipped: [Item]
+    package let messageCount: Int
+    package let messages: [Item]
+
+    init(in snapshot: StoreSnapshot) throws {
+        changes = try snapshot.revisions().prefix(Self.mostListed).map {
+            Change(
+                id: $0.id, seconds: $0.date.timeIntervalSince1970, layers: $0.layers,
+                summary: "\($0.isRestore ? "A restore" : "An import") \($0.effects)")
+        }
+        skippedCount = try snapshot.skippedCount()
+        skipped = try snapshot.skippedRecords(limit: Self.mostListed).map {
+            Item(
+                source: [$0.source, $0.place].filter { !$0.isEmpty }.joined(separator: ", "),
+                reason: ImportForm.withoutFlags($0.reason),
+                content: String($0.content.prefix(200)))
+        }
+        let kept = try snapshot.trackerMessages(limit: Self.mostListed)
+        messageCount = kept.count
+        messages = kept.latest.map {
+            Item(
+                source: $0.tracker, reason: $0.reason, content: $0.excerpt, id: $0.id,
+                seconds: $0.received.timeIntervalSince1970)
+        }
+    }
+}
+
+extension Revision {
+    /// As in "removed 2 records and overwrote 1 record".
+    fileprivate var effects: String {
+        [("removed", removed), ("overwrote", updated)].filter { $0.1 > 0 }.map { "\($0) \($1.counting("record"))" }
+            .joined(separator: " and ")
     }
 }

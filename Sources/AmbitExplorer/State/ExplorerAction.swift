@@ -42,7 +42,7 @@ package enum ExplorerAction: Hashable, Sendable, Codable {
     /// A stay or a trip was pressed. Times are seconds since 1970.
     case stretchPressed(start: Double, end: Double)
     case stretchNarrowed(from: Double, through: Double)
-    case stretchDeleted
+    case segmentDeleted
     case flaggedToggled
 
     case addPressed
@@ -69,7 +69,7 @@ package enum ExplorerAction: Hashable, Sendable, Codable {
     case baseMapToggled(isOn: Bool)
     case unitsChosen(units: ExplorerSettings.Units?)
     case roleChosen(role: FieldRole, field: String?)
-    /// Makes a field of the lead layer, which some odd values turned to text, a field of numbers.
+    /// Makes a field of the active layer, which some odd values turned to text, a field of numbers.
     case fieldMadeNumeric(field: String)
     case pictureHostToggled(host: String, isAllowed: Bool)
     /// An import has put records into this layer.

@@ -1,6 +1,7 @@
 import AmbitStore
 
-/// What the explorer remembers in the store, for every window. Each is saved alone, so two windows cannot undo each other.
+/// What the explorer remembers in the store, for every window. Each is saved alone, so two windows cannot undo each
+/// other.
 package struct ExplorerSettings: Hashable, Sendable, Encodable {
     package enum Start: String, Hashable, Sendable, Codable {
         case lastView, lastArea, fixedArea

@@ -27,11 +27,12 @@ extension ExplorerState {
     /// Takes what it can from a link, and passes over the rest, since a link may be old or mistyped.
     package init(link: String, size: Size, timeZone: String) {
         self.init()
-        let pairs = link.drop { $0 == "#" }.split(separator: "&").map { pair in
-            let parts = pair.split(separator: "=", maxSplits: 1).map { $0.removingPercentEncoding ?? "" }
-            return (name: parts.first ?? "", value: parts.dropFirst().first ?? "")
+        // Each parameter is parsed alone, so that a malformed one spoils no other. A browser leaves some characters
+        // unescaped, and `URLComponents` would then escape the whole parameter again.
+        let pairs = link.drop { $0 == "#" }.split(separator: "&").compactMap {
+            URLComponents(string: "?" + String($0).percentEncoded(but: "%="))?.queryItems?.first
         }
-        func all(_ name: String) -> [String] { pairs.filter { $0.name == name }.map(\.value) }
+        func all(_ name: String) -> [String] { pairs.filter { $0.name == name }.map { $0.value ?? "" } }
         func numbers(_ name: String) -> [Double] {
             (all(name).last ?? "").split(separator: ",").compactMap { Double($0) }.filter(\.isFinite)
         }
@@ -76,6 +77,13 @@ extension ExplorerState {
         return view.link
     }
 
+    /// A link to the chosen area alone.
+    var areaLink: String {
+        var area = ExplorerState()
+        (area.lead, area.filters.area, area.filters.areaField) = (lead, filters.area, filters.areaField)
+        return area.link
+    }
+
     func link(to view: [(String, String)]) -> String {
         var pairs: [(String, String?)] = view + [("layer", lead), ("measure", measure), ("area", filters.area)]
         pairs += hiddenLayers.map { ("hide", $0) } + filters.categories.map { ("category", $0) }
@@ -105,7 +113,7 @@ extension ExplorerState {
             separator: "&")
     }
 
-    /// With no more digits than a pixel needs.
+    /// The camera as a link has it, with no more digits than a pixel needs.
     private static func spelling(of camera: Viewport) -> String {
         let scale = pow(10, (log10(Viewport.worldWidth(at: camera.zoom) / 360) + 1).rounded(.up))
         let center = [camera.center.latitude, camera.center.longitude].map { ($0 * scale).rounded() / scale }

@@ -22,7 +22,7 @@ package struct ExplorerState: Hashable, Sendable, Codable {
         /// The first and the last day, as in 2024-03-09.
         package var firstDay: String?
         package var lastDay: String?
-        /// The last typed filter that made sense.
+        /// The last typed filter that was valid.
         package var expression = ""
         /// The fields on which the area, the categories and the days were chosen, since a layer's roles can change.
         var areaField: String?
@@ -43,20 +43,20 @@ package struct ExplorerState: Hashable, Sendable, Codable {
         case fixes
     }
 
-    /// A stay or a trip that has been picked out, and the part of it that is marked. Times are seconds since 1970.
-    package struct Stretch: Hashable, Sendable, Codable {
+    /// The selected stay or trip, and the part of it that is marked. Times are seconds since 1970.
+    package struct Segment: Hashable, Sendable, Codable {
         package let start: Double
         package let end: Double
         package var from: Double
         package var through: Double
 
-        /// With its last fix.
+        /// The marked period, including its last fix.
         var period: Range<Date> {
             Date(timeIntervalSince1970: from)..<Date(timeIntervalSince1970: max(from, through) + 0.001)
         }
     }
 
-    /// The stretch of the list that is drawn. Its cursor holds it still while others write.
+    /// Where the loaded rows of the list start. The cursor keeps them in place while others write.
     package struct Window: Hashable, Sendable, Codable {
         package var offset = 0
         var cursor: String?
@@ -69,9 +69,9 @@ package struct ExplorerState: Hashable, Sendable, Codable {
     /// What the map shows, or nil until it has been placed.
     package var camera: Viewport?
     package var size = Size(width: 1280, height: 800)
-    /// The user's, as in Europe/Paris.
+    /// The user's time zone, as in Europe/Paris.
     package var timeZone = "UTC"
-    /// The layer whose roles give the panel its areas, categories and measure.
+    /// The active layer, whose roles give the panel its areas, categories and measure.
     package var lead: String?
     package var hiddenLayers: [String] = []
     package var measure: String?
@@ -82,7 +82,7 @@ package struct ExplorerState: Hashable, Sendable, Codable {
     package var listScope = ListScope.view
     package var window = Window()
     package var selection: RecordID?
-    package var stretch: Stretch?
+    package var segment: Segment?
     package var showsFlagged = false
     /// Whether a press on the map drops a pin.
     package var isAddingPin = false
@@ -91,4 +91,51 @@ package struct ExplorerState: Hashable, Sendable, Codable {
     package var erasure: PendingErasure?
 
     package init() {}
+}
+
+extension ExplorerState {
+    var zone: TimeZone { TimeZone(identifier: timeZone) ?? .gmt }
+
+    /// Whether both states list the same rows in the same order.
+    func hasSameList(as other: ExplorerState) -> Bool {
+        (lead, hiddenLayers, filters, sort, sortsDescending, listScope)
+            == (other.lead, other.hiddenLayers, other.filters, other.sort, other.sortsDescending, other.listScope)
+            && (camera == other.camera || ![.view, .fixes].contains(listScope))
+    }
+
+    /// The range on the old measure stays as a field filter. An empty name means no measure, where nil means the
+    /// layer's default one.
+    mutating func choose(measure field: String?) {
+        filters.keepRange(on: measure)
+        measure = field ?? ""
+    }
+
+    /// Makes a layer the active one, and clears the choices that name fields of the old one.
+    mutating func activate(_ layer: Layer?) {
+        guard layer?.name != lead else { return }
+        (lead, measure, sort, listScope) = (layer?.name, nil, nil, .view)
+        filters = Filters(firstDay: filters.firstDay, lastDay: filters.lastDay)
+        if layer?.period == nil { filters = Filters() }
+    }
+}
+
+/// An erasure that waits for the user to confirm it, since it cannot be undone.
+package struct PendingErasure: Hashable, Sendable, Codable {
+    package enum Scope: Hashable, Sendable, Codable {
+        case record(id: RecordID)
+        /// What is in view, under the filters.
+        case view
+        /// The marked fixes of a stay or a trip.
+        case segment
+        case trash
+        /// The trackers' messages that could not be understood.
+        case messages
+    }
+
+    let scope: Scope
+    /// The view and the segment as they were when the user asked. The map may change its size before they confirm.
+    let link: String
+    let segment: ExplorerState.Segment?
+    /// What would be erased, as in "2 places and 1 fix".
+    package var contents = ""
 }

@@ -71,7 +71,7 @@ extension ExplorerState.Filters {
         (areaField, categoryField, timeField) = (newArea, category, time)
     }
 
-    /// A control that chooses nothing names no field, so that filters which filter nothing equal the empty ones.
+    /// Forgets the field of each control that has no choice, so that filters with no effect equal `Filters()`.
     mutating func unbindIdleControls() {
         if area == nil { areaField = nil }
         if categories.isEmpty { categoryField = nil }

@@ -13,7 +13,7 @@ package struct RecordForm: Hashable, Sendable, Codable {
         /// Whether it is the latitude or the longitude.
         package var isPosition = false
         let original: String
-        /// The clock of a time, in seconds east of UTC, unless it is the user's.
+        /// The offset that a time is shown with, in seconds east of UTC. Nil means the user's time zone.
         var utcOffset: Int?
         /// A time is as in 2024-03-09T14:05:00, or is a bare date.
         package var text: String
@@ -39,46 +39,7 @@ package struct RecordForm: Hashable, Sendable, Codable {
             ] + Self.entries(for: nil)
     }
 
-    init(for record: Record?, in layer: Layer, of scene: Scene) throws {
-        let (zone, positions) = (scene.state.zone, try scene.positionFields(of: layer))
-        let clocks = try record.map { try RecordClocks(of: $0, in: layer, scene.snapshot) }
-        (id, self.layer) = (record?.id, layer.name)
-        let (name, description) = (layer.roles[.name], layer.roles[.description])
-        let fields = layer.fields.filter { field in
-            switch field.column {
-            case "latitude", "longitude": false
-            // Every layer has these, but where another field plays their part, that one is what people edit.
-            case "name": field.isFromSource || name == nil && (layer.bounds != nil || !layer.isImported)
-            case "description": field.isFromSource || description == nil && !layer.isTable
-            case "time": field.isFromSource || record?.time != nil && layer.roles[.time] == nil
-            default: !positions.isOwn(field.name) && (record == nil || !layer.keyFields.contains(field.name))
-            }
-        }
-        func precedence(_ field: Layer.Field) -> Int {
-            let first = [name ?? "name", layer.roles[.subtitle], description ?? "description"]
-            return first.firstIndex(of: field.name) ?? (field.column == "time" ? 4 : 3)
-        }
-        let own = fields.sorted { precedence($0) < precedence($1) }.compactMap { field -> Entry? in
-            let value = record?.value(of: field) ?? .null
-            if case .data = value { return nil }
-            let offset = field.type == .time ? clocks?.offset(of: field) : nil
-            let text =
-                value.date.map { date in
-                    let clock = Timestamp(
-                        seconds: date.timeIntervalSince1970.rounded(.down),
-                        utcOffset: offset ?? zone.secondsFromGMT(for: date))
-                    let isBareDay = clocks?.isBareDay(date, of: field) == true
-                    return String(isBareDay ? Timestamp(date).iso.prefix(10) : clock.iso.prefix(19))
-                } ?? value.spelled
-            return Entry(
-                field: field.name, label: field.label, type: field.type,
-                isLong: precedence(field) == 2 || text.contains(where: \.isNewline), original: text, utcOffset: offset,
-                text: text)
-        }
-        entries = own + (layer.kind == .shapes || layer.isTable ? [] : Self.entries(for: record?.coordinate))
-    }
-
-    /// Takes the text of some entries. While a position is half typed, the pin stays where it last made sense.
+    /// Takes the text of some entries. While a position is half typed, the pin stays at the last valid one.
     mutating func take(_ values: [String: String]) {
         for index in entries.indices { entries[index].text = values[entries[index].field] ?? entries[index].text }
         pin = changesPosition ? (try? typedPosition()) ?? pin : nil
@@ -114,11 +75,54 @@ package struct RecordForm: Hashable, Sendable, Codable {
         return Double(text.replacing(",", with: ".")).flatMap { $0.isFinite ? $0 : nil }
     }
 
-    /// A time is typed on the clock that it is shown on. One that had no zone, and a bare date, stay without one.
+    /// A time is typed with the offset that it is shown with. One that had no zone, and a bare date, stay without one.
     private static func time(_ text: String, utcOffset: Int?, zone: TimeZone) -> Timestamp? {
         guard let typed = Timestamp(iso: text) else { return nil }
         guard typed.isZoneless, utcOffset != 0 else { return typed }
         if let utcOffset { return Timestamp(seconds: typed.seconds - Double(utcOffset), utcOffset: utcOffset) }
         return text.count > 10 ? typed.placed(in: zone) : typed
+    }
+}
+
+// A form's position is two of its entries. Typing into them moves the pin, and a drag of the pin rewrites them.
+extension RecordForm {
+    /// The entries' names are reserved ones, so they cannot clash with a field's.
+    private static let axes = [
+        (field: "ambit_latitude", label: "Latitude", limit: 90.0),
+        (field: "ambit_longitude", label: "Longitude", limit: 180.0),
+    ]
+
+    static func entries(for place: Coordinate?) -> [Entry] {
+        zip(axes, [place?.latitude, place?.longitude]).map { axis, degrees in
+            let text = degrees?.spelled ?? ""
+            return Entry(
+                field: axis.field, label: axis.label, type: .number, isPosition: true, original: text, text: text)
+        }
+    }
+
+    /// Whether saving will move the record, or take its position away.
+    var changesPosition: Bool { entries.contains { $0.isPosition && $0.text != $0.original } }
+
+    mutating func movePin(to place: Coordinate) {
+        take(Dictionary(uniqueKeysWithValues: Self.entries(for: place).map { ($0.field, $0.text) }))
+    }
+
+    /// Nil if both entries are empty, or the form has none.
+    func typedPosition() throws -> Coordinate? {
+        let texts = entries.filter(\.isPosition).map { $0.text.trimmingCharacters(in: .whitespacesAndNewlines) }
+        guard texts.count == Self.axes.count, texts.contains(where: { !$0.isEmpty }) else { return nil }
+        let degrees = try zip(Self.axes, texts).map { axis, text in
+            // No angle is large enough for its comma to be a thousands separator.
+            guard let value = Self.number(text.replacing(",", with: ".").replacing("−", with: "-")),
+                abs(value) <= axis.limit
+            else {
+                let limit = axis.limit.spelled
+                throw AmbitError(
+                    .invalidCoordinate, about: axis.field,
+                    "\(axis.label) must be a number from -\(limit) to \(limit), and \(text.quoted) is not.")
+            }
+            return value
+        }
+        return Coordinate(latitude: degrees[0], longitude: degrees[1])
     }
 }

@@ -1,23 +1,17 @@
-import AmbitFormats
 import AmbitStore
 
 /// The flags of `ambit erase`, and the parameters of `POST /api/erase`.
 package struct ErasureRequest {
     /// What was erased, or would be.
-    package struct Outcome: JSONValue {
+    package struct Outcome {
         package let report: ErasureReport
         package let isErased: Bool
 
-        package func write(to json: inout JSONWriter) {
-            json.object { json in
-                json.member("erased", isErased)
-                json.member("places", report.places)
-                json.member("fixes", report.fixes)
-                json.member("shapes", report.shapes)
-                json.member("trashed", report.trashed)
-                json.member("versions", report.versions)
-                json.member("messages", report.messages)
-            }
+        package var json: JSONObject {
+            [
+                "erased": isErased, "places": report.places, "fixes": report.fixes, "shapes": report.shapes,
+                "trashed": report.trashed, "versions": report.versions, "messages": report.messages,
+            ]
         }
     }
 
@@ -40,7 +34,7 @@ package struct ErasureRequest {
                 throw AmbitError(
                     .invalidRequest, about: name, "\(prefix)\(name) is \(value.quoted); expected what to erase.")
             }
-            // A view heeds only the last, which would erase more than the two together select.
+            // A query uses only the last value, which would erase more than the two together select.
             guard name == "layer" || given.count(where: { $0.name == name }) == 1 else {
                 throw AmbitError(.invalidRequest, about: name, "\(prefix)\(name) is given twice; expected it once.")
             }
@@ -66,11 +60,11 @@ package struct ErasureRequest {
 extension Route {
     static func erasure(in store: Store) -> Route {
         Route("POST", "/api/erase") { request, _ in
-            // A selection that was sent as a body and went unread would leave a wider one in the address.
+            // If a body with a narrower selection were ignored, more would be erased than the client meant.
             guard request.body.isEmpty else {
                 throw AmbitError(.invalidRequest, "This route takes its parameters in the address; expected no body.")
             }
-            return Response(json: try ErasureRequest(request.parameters).perform(in: store))
+            return Response(object: try ErasureRequest(request.parameters).perform(in: store).json)
         }
     }
 }

@@ -46,6 +46,6 @@ extension LocationTimeline: JSONValue {
 }
 
 extension LocationTimeline.Moment {
-    /// In the local clock, to the second.
+    /// In local time, to the second.
     package var iso: String { Timestamp(seconds: date.timeIntervalSince1970.rounded(.down), utcOffset: utcOffset).iso }
 }

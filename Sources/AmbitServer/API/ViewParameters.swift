@@ -10,7 +10,7 @@ package struct ViewParameters {
     ]
 
     private let values: [(name: String, value: String)]
-    /// What goes before a name in a message.
+    /// What goes before a parameter's name in an error, such as "--" for a flag.
     private let prefix: String
 
     package init(_ values: [(name: String, value: String)], prefix: String = "", alsoTaking extras: [String] = [])

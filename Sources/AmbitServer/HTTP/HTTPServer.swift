@@ -10,13 +10,19 @@ import Foundation
 package final class HTTPServer {
     package typealias Handler = @Sendable (Request) -> Response
 
+    private static let mostServed = 256
+    /// Connections between the two limits get a 503. Past this one, the library closes them unanswered.
+    private static let mostOpen = mostServed + 64
+
     private let handler: Handler
     private let bodyHandling: @Sendable (Request) -> BodyHandling
     private let streams = OpenStreams()
-    private let limit = ConnectionLimit()
+    /// The connections that are within the limit.
+    private let served = Locked<Set<OpaquePointer?>>([])
     private var daemon: OpaquePointer?
 
-    /// Call it before the process has started many threads, or it has no effect.
+    /// Limits the allocator's arenas, which would otherwise grow with the connections' threads. It has no effect once
+    /// the process has started many threads.
     package static func keepMemorySteady() {
         ambit_limit_heaps(Int32(clamping: max(2, ProcessInfo.processInfo.activeProcessorCount)))
     }
@@ -30,40 +36,48 @@ package final class HTTPServer {
         let access: MHD_AccessHandlerCallback = { context, connection, path, method, _, data, size, slot in
             guard let context, let path, let method, let size, let slot else { return ambit_hang_up }
             let server = Unmanaged<HTTPServer>.fromOpaque(context).takeUnretainedValue()
-            guard server.limit.admits(connection) else { return server.send(ConnectionLimit.refusal, on: connection) }
-            guard let arrival = slot.pointee.map({ Unmanaged<Arrival>.fromOpaque($0).takeUnretainedValue() }) else {
+            guard server.served.withLock({ $0.contains(connection) }) else {
+                return server.send(HTTPServer.busy, on: connection)
+            }
+            guard let incoming = slot.pointee.map({ Unmanaged<IncomingRequest>.fromOpaque($0).takeUnretainedValue() })
+            else {
                 let headers = HTTPServer.values(ambit_headers, of: connection).map { ($0.lowercased(), $1) }
                 let request = Request(
                     String(cString: method), String(cString: path),
                     parameters: HTTPServer.values(ambit_parameters, of: connection),
                     headers: Dictionary(headers) { "\($0), \($1)" })
-                let arrival = Arrival(request, handling: server.bodyHandling(request))
-                slot.pointee = Unmanaged.passRetained(arrival).toOpaque()
+                let incoming = IncomingRequest(request, handling: server.bodyHandling(request))
+                slot.pointee = Unmanaged.passRetained(incoming).toOpaque()
                 // Replying at the first call turns keep-alive off.
-                return arrival.isAnsweredEarly
-                    ? server.send(server.handler(arrival.request), on: connection) : ambit_proceed
+                return incoming.isRejectedEarly
+                    ? server.send(server.handler(incoming.request), on: connection) : ambit_proceed
             }
             guard size.pointee == 0 else {
-                arrival.take(UnsafeRawBufferPointer(start: data, count: size.pointee))
+                incoming.take(UnsafeRawBufferPointer(start: data, count: size.pointee))
                 size.pointee = 0
                 return ambit_proceed
             }
-            var request = arrival.request
+            var request = incoming.request
             let socket = ambit_socket(connection)
-            request.cancellation = Cancellation { ambit_has_hung_up(socket) != 0 }
-            return server.send(arrival.refusal ?? server.handler(request), on: connection)
+            request.cancellation = Cancellation { ambit_is_disconnected(socket) != 0 }
+            return server.send(server.handler(request), on: connection)
         }
         let completed: MHD_RequestCompletedCallback = { _, _, slot, _ in
-            if let arrival = slot?.pointee { Unmanaged<Arrival>.fromOpaque(arrival).release() }
+            if let incoming = slot?.pointee { Unmanaged<IncomingRequest>.fromOpaque(incoming).release() }
             slot?.pointee = nil
         }
         let notify: MHD_NotifyConnectionCallback = { context, connection, _, event in
-            let limit = context.map { Unmanaged<HTTPServer>.fromOpaque($0).takeUnretainedValue().limit }
-            if event == ambit_opened { limit?.noteOpened(connection) } else { limit?.noteClosed(connection) }
+            context.map { Unmanaged<HTTPServer>.fromOpaque($0).takeUnretainedValue() }?.served.withLock { served in
+                if event != ambit_opened {
+                    served.remove(connection)
+                } else if served.count < HTTPServer.mostServed {
+                    served.insert(connection)
+                }
+            }
         }
         daemon = ambit_start_daemon(
             listener.descriptor, access, completed, notify, Unmanaged.passUnretained(self).toOpaque(),
-            UInt32(ConnectionLimit.mostOpen), 120)
+            UInt32(Self.mostOpen), 120)
         guard daemon != nil else { throw AmbitError(.storage, "The web server could not start.") }
     }
 
@@ -75,6 +89,13 @@ package final class HTTPServer {
         if let daemon { MHD_stop_daemon(daemon) }
         daemon = nil
         streams.waitForAll()
+    }
+
+    private static var busy: Response {
+        var response = Response(
+            status: 503, error: "busy", "\(mostServed) connections are open, which is the limit. Try again later.")
+        response.headers.merge(["Retry-After": "5", "Connection": "close"]) { $1 }
+        return response
     }
 
     private static func values(_ kind: MHD_ValueKind, of connection: OpaquePointer?) -> [(name: String, value: String)]

@@ -1,3 +1,5 @@
+import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// A body that is sent as it is made.
@@ -14,13 +16,15 @@ extension ResponseStream {
     func waitUntilStopped() {}
 }
 
-/// The bytes that long work writes on a thread of its own. A slow client holds the work up, and one that has gone cancels it.
+/// The bytes that long work writes on a thread of its own. A slow client holds the work up, and one that has gone
+/// cancels it.
 final class WorkStream: ResponseStream, @unchecked Sendable {  // `condition` guards all mutable state.
     private let condition = NSCondition()
     private var pending: [UInt8] = []
     private var outcome: Result<Void, any Error>?
     private var isClosed = false
-    /// The thread takes it, so that what it holds, such as an uploaded file, is gone before there is an outcome.
+    /// The thread takes the closure out of here, so that what it captures, such as an uploaded file, is released before
+    /// `outcome` is set.
     private var work: (@Sendable (WorkStream) throws -> Void)?
     /// What to send now and then while there is nothing else, since only a write shows that a client has gone.
     private let heartbeat: [UInt8]?
@@ -71,29 +75,63 @@ final class WorkStream: ResponseStream, @unchecked Sendable {  // `condition` gu
     }
 }
 
+/// Server-sent events that say "changed" after each commit. A burst of commits gives a slow client one event.
+final class EventStream: ResponseStream, @unchecked Sendable {  // `condition` guards all mutable state.
+    /// Writing something now and then is the only way to learn that a client has gone.
+    private static let heartbeat = 5.0
+
+    private let condition = NSCondition()
+    private var subscription: Subscription?
+    private var greeting: String? = "retry: 1000\n\n"
+    private var hasChanged = false
+    private var isClosed = false
+
+    init(following store: Store) {
+        subscription = store.onChange { [weak self] in self?.update { $0.hasChanged = true } }
+    }
+
+    /// Waits for the next few bytes to send, or gives nil once the stream is closed.
+    func next() -> [UInt8]? {
+        condition.withLock {
+            if let greeting = greeting.take() { return Array(greeting.utf8) }
+            let deadline = Date(timeIntervalSinceNow: Self.heartbeat)
+            while !hasChanged, !isClosed, condition.wait(until: deadline) {}
+            defer { hasChanged = false }
+            return isClosed ? nil : Array((hasChanged ? "data: changed\n\n" : ":\n\n").utf8)
+        }
+    }
+
+    func close() { update { $0.isClosed = true } }
+
+    private func update(_ change: (EventStream) -> Void) {
+        condition.withLock {
+            change(self)
+            condition.broadcast()
+        }
+    }
+}
+
 /// The streams that are open, so that a server which is stopping can end them.
-final class OpenStreams: @unchecked Sendable {  // `lock` guards all mutable state.
+final class OpenStreams: Sendable {
     private struct Entry {
         weak var stream: (any ResponseStream)?
     }
 
-    private let lock = NSLock()
-    private var entries: [Entry] = []
-    private var isClosed = false
+    private let state = Locked((entries: [Entry](), isClosed: false))
 
     func add(_ stream: any ResponseStream) {
-        lock.withLock {
-            if isClosed { stream.close() }
-            entries = entries.filter { $0.stream != nil } + [Entry(stream: stream)]
+        state.withLock { state in
+            if state.isClosed { stream.close() }
+            state.entries = state.entries.filter { $0.stream != nil } + [Entry(stream: stream)]
         }
     }
 
     func closeAll() {
-        lock.withLock {
-            isClosed = true
-            for entry in entries { entry.stream?.close() }
+        state.withLock { state in
+            state.isClosed = true
+            for entry in state.entries { entry.stream?.close() }
         }
     }
 
-    func waitForAll() { for entry in lock.withLock({ entries }) { entry.stream?.waitUntilStopped() } }
+    func waitForAll() { for entry in state.value.entries { entry.stream?.waitUntilStopped() } }
 }

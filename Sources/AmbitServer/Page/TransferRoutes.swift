@@ -14,13 +14,7 @@ extension Route {
             -> TransferReport
         {
             func review(_ preview: PreviewContent) throws -> ImportDecision {
-                try previews.decision(for: stream) { id in
-                    try stream.sendLine { json in
-                        json.member("id", id)
-                        json.key("preview")
-                        json.literal(try encode(preview))
-                    }
-                }
+                try previews.decision(for: stream) { try stream.sendLine(["id": $0, "preview": preview]) }
             }
             return try explorer.importSource(
                 origin, form: ImportForm(values), isCancelled: { stream.isCancelled },
@@ -49,7 +43,7 @@ extension Route {
             },
             Route("POST", "/ui/previews/{id}") { request, id in
                 try previews.give(request.decoded(ImportDecision.self), to: id)
-                return Response { _ in }
+                return Response(object: [:])
             },
             Route("POST", "/ui/refresh") { request, _ in
                 let values = try request.decoded([String: String].self)
@@ -79,13 +73,9 @@ extension Route {
         var response = Response(type: "application/x-ndjson", body: [])
         response.stream = WorkStream(heartbeat: [10]) { stream in
             do {
-                let report = try work(stream)
-                try stream.sendLine { json in
-                    json.key("report")
-                    json.literal(try encode(report))
-                }
+                try stream.sendLine(["report": work(stream)])
             } catch {
-                try stream.sendLine { $0.member("error", "\(error)") }
+                try stream.sendLine(["error": "\(error)"])
             }
         }
         return response
@@ -93,11 +83,7 @@ extension Route {
 }
 
 extension WorkStream {
-    fileprivate func sendLine(_ members: (inout JSONWriter) throws -> Void) throws {
-        var json = JSONWriter()
-        try json.object(members)
-        try send(json.bytes + [10])
-    }
+    fileprivate func sendLine(_ object: JSONObject) throws { try send(object.bytes + [10]) }
 
     /// Sends a line for the progress now and then.
     fileprivate func progressListener() -> (ImportProgress) -> Void {
@@ -105,11 +91,41 @@ extension WorkStream {
         return { [self] progress in
             guard -lastSent.timeIntervalSinceNow > 0.08 else { return }
             lastSent = Date()
-            try? sendLine { json in
-                json.member("activity", progress.activity)
-                json.member("records", progress.records)
-                json.member("fraction", progress.fractionCompleted)
+            try? sendLine([
+                "activity": progress.activity, "records": progress.records, "fraction": progress.fractionCompleted,
+            ])
+        }
+    }
+}
+
+/// The imports that wait for the user to correct or confirm their previews.
+///
+/// Each waits within its own request, so a tab that closes takes its upload or download with it.
+final class OpenPreviews: @unchecked Sendable {  // `condition` guards `decisions`.
+    private let condition = NSCondition()
+    private var decisions: [String: [ImportDecision]] = [:]
+
+    /// Calls `show` with the id by which a decision can be given, and waits for one.
+    func decision(for stream: WorkStream, show: (String) throws -> Void) throws -> ImportDecision {
+        let id = UUID().uuidString
+        condition.withLock { decisions[id] = [] }
+        defer { condition.withLock { decisions[id] = nil } }
+        try show(id)
+        while !stream.isCancelled {
+            let decision = condition.withLock {
+                if decisions[id]?.first == nil { _ = condition.wait(until: Date(timeIntervalSinceNow: 0.2)) }
+                return decisions[id]?.first
             }
+            if let decision { return decision }
+        }
+        throw CancellationError()
+    }
+
+    func give(_ decision: ImportDecision, to id: String) throws {
+        try condition.withLock {
+            guard decisions[id] != nil else { throw AmbitError(.notFound, about: id, "That preview has been closed.") }
+            decisions[id]?.append(decision)
+            condition.broadcast()
         }
     }
 }

@@ -4,7 +4,7 @@ import AmbitStore
 extension Tracker {
     var path: String { "/api/track/\(rawValue)" }
 
-    /// Those that fill in a URL template may use either.
+    /// The apps that fill in a URL template may use GET or POST.
     fileprivate var methods: [String] { self == .owntracks || self == .overland ? ["POST"] : ["GET", "POST"] }
 }
 
@@ -33,11 +33,11 @@ extension Route {
     static func trackers(recordingIn store: Store) -> [Route] {
         Tracker.allCases.flatMap { tracker in
             tracker.methods.map { method in
-                Route(method, tracker.path, audience: .trackers) { request, _ in
+                Route(method, tracker.path, level: .trackers) { request, _ in
                     do {
                         if request.method != "HEAD" { try record(request, from: tracker, in: store) }
                     } catch {
-                        return Response(tellingTrackerOf: error)
+                        return Response(askingToResendAfter: error)
                     }
                     return tracker.acknowledgement.map { Response(type: "application/json", body: Array($0.utf8)) }
                         ?? Response(type: "text/plain", body: [])
@@ -48,6 +48,7 @@ extension Route {
 
     /// Returns only if all that the request holds is on disk.
     private static func record(_ request: Request, from tracker: Tracker, in store: Store) throws {
+        if let error = request.bodyError { throw error }
         guard !request.isTooLarge else { throw Tracker.TooLarge() }
         var isWhole = true
         let message = Tracker.Message(parameters: request.parameters, headers: request.headers, chunk: request.chunk)
@@ -59,8 +60,8 @@ extension Route {
 private struct NoRoomForMessages: Error {}
 
 extension Response {
-    /// Asks a tracker to keep its message. The error's own words name the store's file, which it has no right to know.
-    init(tellingTrackerOf error: any Error) {
+    /// Asks a tracker to keep its message. The error's own text is not sent, since it names the store's file.
+    fileprivate init(askingToResendAfter error: any Error) {
         let (kind, text): (String, String) =
             switch error {
             case is Tracker.TooLarge:

@@ -1,0 +1,152 @@
+import AmbitFormats
+import AmbitServer
+import AmbitStore
+import Foundation
+
+extension Command {
+    static let selectionOptions = [
+        Option("layer", "NAME", help: "Only this layer; repeat it for several"),
+        Option("where", "EXPRESSION", help: "Only records that meet a condition"),
+        Option("search", "TEXT", help: "Only records with words that start like these, in any case or accent"),
+        Option("from", "TIME", help: "Only records at this time or later; for tracks a bare date is a local day"),
+        Option("to", "TIME", help: "Only records before this time"),
+    ]
+
+    static let view = Command(
+        name: "view", summary: "Show what a map, a chart and a list would show", operands: "STORE", operandCount: 1...1,
+        options: [
+            Option("bbox", "W,S,E,N", help: "The box in view, in degrees (default: everywhere)"),
+            Option("zoom", "Z", help: "The map's zoom, from 0 (default: the box fills 1280 x 800 points)"),
+        ] + selectionOptions + [
+            Option("measure", "FIELD", help: "Add a summary and a histogram of this field"),
+            Option("bins", "layer|view", help: "Whether the bins cover the layer (default) or the values in view"),
+            Option("category", "FIELD", help: "Count the records for each value of this field"),
+            Option("sort", "FIELD[:desc]", help: "The order of the rows (default: as they were added)"),
+            Option("limit", "N", help: "How many rows to list (default: 50)"),
+            Option("dots", "N", help: "In JSON, give every place as a dot if at most N are in view"),
+            Option("flagged", "N", help: "In JSON, give up to N of the fixes that are left out of the lines"), .json,
+        ],
+        examples: [
+            "ambit view trees.ambit --bbox -118.2,34.1,-118.1,34.2 --zoom 13",
+            "ambit view trees.ambit --where \"height >= 20 AND genus IN ('Acer', 'Quercus')\" --measure height",
+            "ambit view walks.ambit --from 2024-03-01 --to 2024-04-01 --json",
+        ]
+    ) { arguments in
+        let parameters = try ViewParameters(arguments.options.filter { $0.name != "json" }, prefix: "--")
+        let store = try arguments.existingStore()
+        let query = try parameters.query(in: store)
+        let frame = try store.readFrame(query)
+        if arguments.has("json") {
+            Output.result(json: frame)
+        } else {
+            Output.result(FrameText(frame: frame, query: query, layers: try store.readLayers()).text)
+        }
+        return 0
+    }
+
+    static let timeline = Command(
+        name: "timeline", summary: "List the stays, trips and distance of each day", operands: "STORE",
+        operandCount: 1...1,
+        options: [
+            Option("from", "TIME", help: "The first day, which is a local day, or an instant"),
+            Option("to", "TIME", help: "The day after the last, or an instant"),
+            Option("layer", "NAME", help: "Only this track; repeat it for several"), .json,
+        ],
+        examples: [
+            "ambit timeline history.ambit --from 2024-03-09 --to 2024-03-10", "ambit timeline history.ambit --json",
+        ]
+    ) { arguments in
+        let request = try TimelineRequest(arguments.options.filter { $0.name != "json" }, prefix: "--")
+        let timeline = try request.answer(from: arguments.existingStore())
+        if arguments.has("json") {
+            Output.result(json: timeline)
+        } else {
+            Output.result(TimelineText(timeline: timeline).text)
+        }
+        return 0
+    }
+
+    static let export = Command(
+        name: "export", summary: "Write all of a store's records, or some, as GeoJSON, CSV, GPX or KML",
+        operands: "STORE",
+        operandCount: 1...1,
+        options: [
+            Option("format", "geojson|csv|gpx|kml", help: "The format (default: as the file's name ends)"),
+            Option("output", "FILE", letter: "o", help: "The file to write (default: standard output)"),
+            Option("bbox", "W,S,E,N", help: "Only records in this box, in degrees"),
+        ] + selectionOptions,
+        examples: [
+            "ambit export trees.ambit -o trees.geojson",
+            "ambit export walks.ambit --format gpx --from 2024-03-01 --to 2024-04-01 > march.gpx",
+        ]
+    ) { arguments in
+        let file = arguments["output"].flatMap { $0 == "-" ? nil : URL(filePath: $0) }
+        guard
+            let format = try arguments.choice("format")
+                ?? ExportFormat(rawValue: file?.pathExtension.lowercased() ?? "")
+        else {
+            throw AmbitError.wrongCall("Say which format with --format: geojson, csv, gpx or kml.")
+        }
+        let selection = arguments.options.filter { $0.name != "format" && $0.name != "output" }
+        let (parameters, store) = try (ViewParameters(selection, prefix: "--"), arguments.existingStore())
+        let query = try parameters.query(in: store)
+        if file == nil { try store.prepareStandardOutputForExport() }
+        let report =
+            try file.map { file in
+                let interruption = Interruption.shared
+                return try store.exportNow(query, as: format, to: file) { interruption.hasHappened }
+            } ?? store.exportNow(query, as: format, send: Output.result(bytes:))
+        for warning in report.warnings { Output.remark("warning: \(warning)") }
+        if let file { Output.remark("Wrote \(report.records.counting("record")) to \(file.relativePath.printable).") }
+        return 0
+    }
+
+    static let info = Command(
+        name: "info", summary: "Describe a store's layers, fields, roles and extent", operands: "STORE",
+        operandCount: 1...1,
+        options: [.json], examples: ["ambit info trees.ambit", "ambit info trees.ambit --json"]
+    ) { arguments in
+        let info = try StoreInfo(of: arguments.existingStore())
+        if arguments.has("json") {
+            Output.result(object: info.json)
+        } else {
+            let contents =
+                info.layers.isEmpty ? ["The store is empty. Add a file with ambit import."] : info.layers.map(describe)
+            let rejections = info.rejections.lastReason.map {
+                "\(info.rejections.count.counting("message")) from trackers could not be stored. The last was from \($0.printable)."
+            }
+            let kept =
+                info.messages.count == 0
+                ? nil : "The store keeps \(info.messages.count.counting("such message")). See them with ambit messages."
+            Output.result((contents + [rejections, kept].compactMap { $0 }).joined(separator: "\n\n"))
+        }
+        return 0
+    }
+
+    private static func describe(_ layer: Layer) -> String {
+        let noun = layer.kind == .places ? "place" : layer.kind == .track ? "fix" : "shape"
+        let unplaced = layer.unplacedCount == 0 ? "" : ", and \(layer.unplacedCount.grouped) without a position"
+        var facts: [[String]] = []
+        if let box = layer.bounds {
+            facts.append(["  Box", [box.west, box.south, box.east, box.north].map(\.spelled).joined(separator: ",")])
+        }
+        if let period = layer.period {
+            facts.append(["  Time", "\(Timestamp(period.lowerBound).iso) to \(Timestamp(period.upperBound).iso)"])
+        }
+        if !layer.keyFields.isEmpty { facts.append(["  Key", layer.keyFields.joined(separator: ", ")]) }
+        facts += layer.credits.map { ["  Credit", $0] }
+        let fields = layer.fields.map { field in
+            let roles = FieldRole.allCases.filter { layer.roles[$0] == field.name }.map(\.rawValue)
+            return [
+                "  " + field.name, field.type.rawValue, roles.joined(separator: ", "),
+                field.label == field.name.asLabel ? "" : field.label, field.column == field.name ? "" : field.column,
+            ]
+        }
+        let header = ["  FIELD", "TYPE", "ROLE", "LABEL", "COLUMN"]
+        let used = header.indices.filter { column in fields.contains { !$0[column].isEmpty } }
+        let title = "\(layer.name.printable): \((layer.count - layer.unplacedCount).counting(noun))\(unplaced)"
+        return [title, Table(facts).text, Table(([header] + fields).map { row in used.map { row[$0] } }).text].filter {
+            !$0.isEmpty
+        }.joined(separator: "\n")
+    }
+}

@@ -1,0 +1,80 @@
+import AmbitFormats
+import AmbitServer
+import AmbitStore
+import AmbitSupport
+import Foundation
+
+extension Command {
+    static let servingOptions = [
+        Option(
+            "port", "N", help: "The port; 0 picks a free one (default: \(ServerLauncher.defaultPort), or a free one)"),
+        Option("host", "ADDRESS", help: "The address to listen on (default: 127.0.0.1)"),
+        Option(
+            "token", "SECRET", help: "A secret that requests must carry; needed beyond loopback (default: $AMBIT_TOKEN)"
+        ),
+        Option(
+            "tracker-token", "SECRET",
+            help: "A secret for phones, which can only add fixes (default: $AMBIT_TRACKER_TOKEN)"),
+        Option("basemap", "URL|none", help: "A tile URL with {z}/{x}/{y} (default: OpenStreetMap), or none"),
+    ]
+
+    static let serve = Command(
+        name: "serve", summary: "Serve a store's web map and HTTP API", operands: "STORE", operandCount: 1...1,
+        options: servingOptions,
+        examples: ["ambit serve trees.ambit", "ambit serve trees.ambit --port 0 --basemap none"]
+    ) { arguments in
+        try ServerLauncher(arguments).run(arguments.existingStore())
+        return 0
+    }
+
+    static let open = Command(
+        name: "open", summary: "Import sources if they are new or have changed, and show them on a map in the browser",
+        operands: "[SOURCE|STORE...]", operandCount: 0...Int.max,
+        options: [
+            Option("store", "FILE", help: "The store to use (default: the first source's name with .ambit, here)"),
+            Option("no-browser", help: "Only print the map's address"),
+        ] + importOptions + accessOptions + servingOptions,
+        examples: [
+            "ambit open trees.csv", "ambit open trees.ambit", "ambit open monday.gpx tuesday.gpx --store walks.ambit",
+        ]
+    ) { arguments in
+        let origins = try arguments.operands.map(Origin.init(typed:))
+        let given = try origins.compactMap(\.localURL).filter(isStore)
+        let sources = origins.filter { $0.localURL.map(given.contains) != true }
+        let stores = Set(given + arguments.all("store").map { URL(filePath: $0) })
+        guard stores.count <= 1 else {
+            throw AmbitError.wrongCall(
+                "One store can be open at a time, but these were given: \(listing(stores.map(\.relativePath).sorted()))."
+            )
+        }
+        let url =
+            stores.first
+            ?? URL(filePath: "./\(sources.first?.stem.replacing("/", with: "_") ?? "map").ambit")
+        let launcher = try ServerLauncher(arguments)
+
+        var needed = sources
+        if FileManager.default.fileExists(atPath: url.path), !importOptions.contains(where: { arguments.has($0.name) })
+        {
+            let store = try Store(at: url)
+            needed = try sources.filter { try !store.hasImported($0) }
+            if sources.count(where: { $0.localURL == nil }) > needed.count(where: { $0.localURL == nil }) {
+                Output.remark(
+                    "Showing what was downloaded before. ambit refresh \(url.relativePath.printable) brings it up to date."
+                )
+            }
+        }
+        if !needed.isEmpty { Output.remark(try importOrigins(needed, into: url, arguments: arguments).text) }
+        try launcher.run(
+            given.isEmpty ? Store(at: url) : Store(existingAt: url), opensBrowser: !arguments.has("no-browser"))
+        return 0
+    }
+
+    private static func isStore(_ url: URL) throws -> Bool {
+        do {
+            _ = try Store(existingAt: url)
+            return true
+        } catch let error as AmbitError where error.kind == .notAStore && url.pathExtension != "ambit" {
+            return false
+        }
+    }
+}

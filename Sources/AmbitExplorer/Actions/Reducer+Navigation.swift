@@ -1,0 +1,242 @@
+import AmbitHistory
+import AmbitStore
+
+extension Reducer {
+    /// Zooming to more places than this uses their layer's bounds, and does not read each position.
+    private static let mostPlacesToFit = 300_000
+
+    mutating func open(link: String, size: ExplorerState.Size, timeZone: String) throws {
+        state = ExplorerState(link: link, size: size, timeZone: timeZone)
+        if let camera = state.camera { return move(to: camera) }
+        if link.drop(while: { $0 == "#" }).isEmpty, try openStartView() { return }
+        state = try resolve(\.state)
+        // A layer with areas, or a history, is probably the store's main subject. Otherwise all layers are shown.
+        if try resolve({ $0.activeLayer?.roles[.area] != nil || $0.isHistory || $0.visibleLayers.count == 1 }) {
+            try zoomToActiveLayer()
+        } else {
+            try showEverything()
+        }
+    }
+
+    /// Flagged fixes are left out, or one at 0, 0 would zoom every history out to the world.
+    mutating func showEverything() throws {
+        let bounds = try resolve { resolved in
+            let boxes = try resolved.visibleLayers.compactMap { layer in
+                layer.kind != .track
+                    ? layer.bounds
+                    : try Bounds.around(
+                        resolved.snapshot.cornersOfGoodFixes(Query(layers: [layer.name])), dropsOutliers: false)
+                        ?? layer.bounds
+            }
+            return boxes.count == 1 ? boxes[0] : Bounds(enclosing: boxes.flatMap(\.plainParts))
+        }
+        move(to: Viewport.showing(bounds, size: state.size))
+    }
+
+    /// Opens the view that the settings name. Returns false if there is none, it is empty, or its area is gone.
+    private mutating func openStartView() throws -> Bool {
+        let (settings, blank) = (try resolve(\.settings), state)
+        let key: ExplorerSettings.Key =
+            settings.start == .lastView ? .lastView : settings.start == .lastArea ? .lastArea : .fixedArea
+        guard let link = settings.link(key) else { return false }
+        state = ExplorerState(link: link, size: state.size, timeZone: state.timeZone)
+        if let camera = state.camera, key == .lastView, try resolve({ try $0.hasRecordsInView() }) {
+            move(to: camera)
+            return true
+        }
+        if let area = state.filters.area, key != .lastView {
+            if try resolve(\.state.filters) != .init() {
+                try zoomToActiveLayer()
+                return true
+            }
+            notice = .init("The area \(area.quoted) no longer exists, so this is everything.")
+        }
+        state = blank
+        return false
+    }
+
+    mutating func followCamera(_ camera: Viewport, size: ExplorerState.Size) throws {
+        (state.camera, state.size) = (camera.reachingPoles, size)
+        guard state.filters == .init(), state.listScope == .view else { return }
+        // If the active layer has nothing in view, one that has becomes active.
+        let next = try resolve { resolved -> Layer? in
+            guard resolved.visibleLayers.count > 1, !resolved.isHistory, let active = resolved.activeLayer,
+                try !resolved.hasRecordsInView(of: active)
+            else {
+                return nil
+            }
+            return try resolved.visibleLayers.first {
+                try $0.name != resolved.pinLayer?.name && resolved.hasRecordsInView(of: $0)
+            }
+        }
+        if let next { state.activate(next) }
+    }
+
+    mutating func show(layer name: String) throws {
+        guard let layer = try resolve({ $0.layers.first { $0.name == name } }) else { return }
+        state.hiddenLayers.removeAll { $0 == name }
+        state.activate(layer)
+        (state.filters.area, state.listScope) = (nil, .view)
+        select(nil)
+        if !layer.isTable { try zoomToActiveLayer() }
+    }
+
+    mutating func choose(area: String?) throws {
+        (state.filters.area, state.listScope) = (area, .view)
+        let field = try resolve { $0.activeLayer?.roles[.area] }
+        state.filters.areaField = area == nil ? nil : field
+        try zoomToActiveLayer()
+        if try resolve(\.settings.start) == .lastArea { remember([.lastArea: state.areaLink]) }
+    }
+
+    /// Shows the active layer's places in the chosen area, whatever the other filters say.
+    private mutating func zoomToActiveLayer() throws {
+        var unfiltered = state
+        (unfiltered.filters, unfiltered.camera) = (
+            .init(area: state.filters.area, areaField: state.filters.areaField), nil
+        )
+        if try zoomToChosenDays() { return }
+        let bounds = try store.resolve(unfiltered, cache: cache) { resolved -> Bounds? in
+            guard let active = resolved.activeLayer, active.kind != .track else { return resolved.activeLayer?.bounds }
+            var query = try resolved.query()
+            query.layers = [active.name]
+            guard try resolved.plan.rowCount(query).get() <= Self.mostPlacesToFit else { return active.bounds }
+            if active.kind == .places { return Bounds.around(try resolved.plan.dots(query).map(\.coordinate)) }
+            query.limit = 2000
+            guard resolved.state.filters.area != nil else { return active.bounds }
+            let boxes = try resolved.plan.rows(query).compactMap { try resolved.snapshot.bounds(ofShape: $0.id) }
+            return Bounds.around(
+                boxes.flatMap {
+                    [
+                        Coordinate(latitude: $0.south, longitude: $0.west),
+                        Coordinate(latitude: $0.north, longitude: $0.east),
+                    ]
+                })
+        }
+        if bounds != nil || state.camera == nil { move(to: Viewport.showing(bounds, size: state.size)) }
+    }
+
+    mutating func openCluster(_ id: String, at place: Coordinate) throws {
+        var query = try resolve { try $0.query() }
+        query.limit = 1
+        // An edit may have dissolved the cluster. The map then still zooms in on where it was.
+        let cluster = try? store.readCluster(id, of: query, after: nil)
+        if let cluster, cluster.openingZoom == nil, let spot = cluster.page.rows.first?.coordinate {
+            return list(spot: spot)
+        }
+        let zoom = max(cluster?.openingZoom ?? 0, (state.camera?.zoom ?? 0).rounded(.down) + 2)
+        let target = zoom > (state.camera?.zoom ?? 0) + 3 ? cluster?.page.rows.first?.coordinate ?? place : place
+        move(to: Viewport.centered(at: target.wrapped ?? target, zoom: zoom, size: state.size))
+    }
+
+    mutating func press(place id: RecordID) throws {
+        let (place, placesAtSpot) = try resolve { resolved -> (Coordinate?, Int) in
+            guard let place = try resolved.snapshot.record(id)?.coordinate else { return (nil, 0) }
+            let query = try resolved.query(atSpot: place)
+            return (place, resolved.layer(of: id)?.kind == .places ? try resolved.plan.rowCount(query).get() : 0)
+        }
+        if let place, state.isAddingPin { return try dropPin(at: place) }
+        if let place, placesAtSpot > 1 { return list(spot: place) }
+        if case .spot = state.listScope { state.listScope = .view }
+        select(id)
+        listPosition = .selection
+    }
+
+    /// Selects a record, and zooms in far enough to tell it from its neighbours.
+    mutating func visit(_ id: RecordID) throws {
+        state.form = nil
+        select(id)
+        let (size, current) = (state.size, state.camera)
+        let (layer, camera) = try resolve { resolved -> (Layer?, Viewport?) in
+            let layer = resolved.layer(of: id)
+            if let box = try resolved.snapshot.bounds(ofShape: id) {
+                return (layer, Viewport.showing(box, size: size))
+            }
+            guard let layer, let place = try resolved.snapshot.record(id)?.coordinate else { return (layer, nil) }
+            if layer.kind == .track {
+                return (layer, Viewport.centered(at: place, zoom: max(15, current?.zoom ?? 0), size: size))
+            }
+            var query = Query(layers: [layer.name])
+            query.limit = 40
+            let neighbours = try resolved.plan.nearest(to: place, query).compactMap(\.record.coordinate)
+            let zoom = min(
+                20, Viewport.showing(Bounds.around(neighbours), size: size).zoom.rounded(.down))
+            let isInView = current?.bounds.contains(place) == true
+            return (
+                layer, Viewport.centered(at: place, zoom: max(zoom, 10, isInView ? current?.zoom ?? 0 : 0), size: size)
+            )
+        }
+        if let layer, try layer.name != resolve(\.pinLayer?.name) { state.activate(layer) }
+        // The area filter is dropped if it would hide the record.
+        if let area = state.filters.area,
+            try resolve({ resolved in
+                try resolved.activeLayer.flatMap { try resolved.snapshot.record(id)?.text(playing: .area, in: $0) }
+                    ?? area
+            }) != area
+        {
+            state.filters.area = nil
+        }
+        if let camera { move(to: camera) } else { listPosition = .selection }
+    }
+
+    private mutating func list(spot: Coordinate) {
+        state.listScope = .spot(spot)
+        select(nil)
+    }
+}
+
+extension ResolvedState {
+    fileprivate func hasRecordsInView(of layer: Layer? = nil) throws -> Bool {
+        try (layer.map { [$0] } ?? visibleLayers).contains { layer in
+            var query = Query(viewport: layer.isTable ? nil : state.camera, layers: [layer.name])
+            query.limit = 1
+            return try !plan.rows(query).isEmpty
+        }
+    }
+}
+
+extension Reducer {
+    mutating func choose(daysFrom first: String?, through last: String?) throws {
+        (state.filters.firstDay, state.filters.lastDay) = (first, last)
+        _ = try zoomToChosenDays()
+    }
+
+    /// Shows all of the chosen days. It returns false if the active layer is not a location history, or they are empty.
+    mutating func zoomToChosenDays() throws -> Bool {
+        let bounds = try resolve { resolved -> Bounds? in
+            guard resolved.showsDays, case let query = try resolved.query() else { return nil }
+            return try resolved.bounds(ofHistoryIn: resolved.queryOfLines(query) ?? query)
+        }
+        guard let bounds else { return false }
+        move(to: Viewport.showing(bounds, size: state.size, closest: 17))
+        return true
+    }
+
+    /// Selects a stay or a trip, or deselects it if it is selected already.
+    mutating func pick(segmentFrom start: Double, through end: Double) throws {
+        guard start <= end, state.segment.map({ [$0.start, $0.end] }) != [start, end] else {
+            state.segment = nil
+            return
+        }
+        let segment = ExplorerState.Segment(start: start, end: end, from: start, through: end)
+        state.segment = segment
+        select(nil)
+        if let bounds = try resolve({ try $0.bounds(ofHistoryIn: $0.query(of: segment)) }) {
+            move(to: Viewport.showing(bounds, size: state.size, closest: 17))
+        }
+    }
+
+    mutating func narrowSegment(from: Double, through: Double) {
+        guard var segment = state.segment else { return }
+        (segment.from, segment.through) = (max(segment.start, from), min(segment.end, through))
+        state.segment = segment
+    }
+
+    mutating func deleteSegment() throws {
+        guard let segment = state.segment else { return }
+        let ids = try resolve { try $0.snapshot.fixIDs(during: segment.period, layers: $0.historyLayers) }
+        let count = try store.editNow { try $0.deleteAll(ids) }
+        state.segment = nil
+        notice = .init("Deleted \(count.counting("fix")).", offersUndo: count > 0)
+    }
+}

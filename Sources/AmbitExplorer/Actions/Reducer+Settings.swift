@@ -1,0 +1,61 @@
+import AmbitFormats
+import AmbitStore
+
+extension Reducer {
+    func rememberView() {
+        guard let settings = try? resolve(\.settings), settings.start == .lastView,
+            settings.link(.lastView) != state.viewLink
+        else { return }
+        remember([.lastView: state.viewLink])
+    }
+
+    /// Saves settings that the user did not ask to save. If the store is busy or read-only, they are dropped.
+    func remember(_ changes: [ExplorerSettings.Key: String?]) { try? save(changes, waits: false) }
+
+    func save(_ changes: [ExplorerSettings.Key: String?], waits: Bool = true) throws {
+        try store.saveSettings(Dictionary(uniqueKeysWithValues: changes.map { ($0.rawValue, $1) }), waits: waits)
+    }
+
+    func choose(start: ExplorerSettings.Start, area: String?) throws {
+        var fixed = state
+        fixed.filters.area = try area ?? state.filters.area ?? resolve { try $0.areas().first?.value }
+        fixed.filters.areaField = try resolve { $0.activeLayer?.roles[.area] }
+        let starts: [ExplorerSettings.Start: (ExplorerSettings.Key, String)] = [
+            .lastView: (.lastView, state.viewLink), .lastArea: (.lastArea, state.areaLink),
+            .fixedArea: (.fixedArea, fixed.areaLink),
+        ]
+        guard let (key, link) = starts[start] else { return }
+        try save([.start: start.rawValue, key: link])
+    }
+
+    mutating func choose(_ field: String?, toPlay role: FieldRole) throws {
+        guard let layer = state.lead else { return }
+        try store.setRolesNow([(role, field)], in: layer)
+        // This window's filter on the role's old field is cleared. Links and other windows keep theirs.
+        switch role {
+        case .area: state.filters.area = nil
+        case .category: state.filters.categories = []
+        case .time: state.filters.timeField = nil
+        case .measure: state.choose(measure: field)
+        default: break
+        }
+    }
+
+    mutating func makeNumeric(_ field: String) throws {
+        guard let layer = state.lead else { return }
+        let odd = try store.convertToNumbersNow(field: field, in: layer)
+        let rest =
+            odd == 0
+            ? "" : " \(odd.counting("other value")) \(odd == 1 ? "stays as it is" : "stay as they are") written."
+        notice = .init("\(field.quoted) now holds numbers.\(rest)")
+        state.choose(measure: field)
+        state.sheet = nil
+    }
+
+    func set(pictureHost: String, isAllowed: Bool) throws {
+        guard let host = WebLink.host(of: pictureHost) else {
+            throw AmbitError(.invalidRequest, "\(pictureHost.quoted) is not the address of a server.")
+        }
+        try store.saveSettings([ExplorerSettings.hostPrefix + host: isAllowed ? "allowed" : nil])
+    }
+}
