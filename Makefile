@@ -3,6 +3,8 @@ AMBIT := .build/release/ambit
 SAMPLES := .cache/Samples.ambit
 TOOLS := .cache/venv/bin
 SWIFT_CODE := Package.swift Sources Tests Plugins Benchmarks Examples
+# SwiftPM locks its folder. With one of their own, the tests can be built beside the command.
+SWIFT_TEST := swift test --scratch-path .build/tests -Xswiftc -warnings-as-errors
 PYTHON_CODE := Benchmarks Scripts Tests/Apple Tests/Endurance
 # Options for Benchmarks/run.py, as in `make bench BENCH="--records 10000000"`.
 BENCH ?=
@@ -16,7 +18,7 @@ PREFIX ?= /usr/local
 # The commit that `make check-api` compares the working tree with.
 BASE ?= HEAD
 
-.PHONY: build run install package test quick kills soak fuzz check-apple check-api docs lint format bench clean
+.PHONY: build run install package test test-swift quick kills soak fuzz check-apple check-api docs lint format bench clean
 
 build:
 	@Scripts/setup.sh build
@@ -46,17 +48,21 @@ package: build
 	    tar -C .build/package --owner=0 --group=0 --numeric-owner -czf .build/package/$$name.tar.gz $$name && \
 	    echo .build/package/$$name.tar.gz
 
-test: build
+test: build test-swift
 	@Scripts/setup.sh test
 	@Scripts/setup.sh install
-	swift test -Xswiftc -warnings-as-errors
-	AMBIT_TESTS=ConcurrencyTests swift test --sanitize=thread --scratch-path .build/races
 	$(TOOLS)/pytest -q --numprocesses 3 --dist worksteal Tests/EndToEnd
+
+test-swift:
+	@Scripts/setup.sh build
+	@Scripts/setup.sh test
+	$(SWIFT_TEST)
+	AMBIT_TESTS=ConcurrencyTests swift test --sanitize=thread --scratch-path .build/races
 
 # One module's Swift tests, as in `make quick MODULE=Query`. It builds only what they use.
 quick:
 	@Scripts/setup.sh build
-	AMBIT_TESTS=Ambit$(MODULE)Tests swift test
+	AMBIT_TESTS=Ambit$(MODULE)Tests $(SWIFT_TEST)
 
 kills: build
 	@Scripts/setup.sh test
@@ -70,7 +76,7 @@ fuzz:
 	@Scripts/setup.sh build
 	@Scripts/setup.sh test
 	rm -rf .cache/fuzz/fixtures && mkdir -p .cache/fuzz/fixtures
-	AMBIT_FIXTURES="$$PWD/.cache/fuzz/fixtures" swift test --filter '^Ambit(Formats|History|Store)Tests\.' --quiet
+	AMBIT_FIXTURES="$$PWD/.cache/fuzz/fixtures" $(SWIFT_TEST) --filter '^Ambit(Formats|History|Store)Tests\.' --quiet
 	AMBIT_FUZZING=1 swift build -c release --product Fuzzing --scratch-path .build/fuzz
 	$(TOOLS)/python Tests/Endurance/fuzz.py $(FUZZ)
 

@@ -16,7 +16,7 @@ def test_the_swift_examples_compile(page, tmp_path):
     program.write_text("\n".join(re.findall(r"```swift\n(.*?)```", page.read_text(), re.DOTALL)))
     libxml2 = subprocess.check_output(["pkg-config", "--cflags-only-I", "libxml-2.0"], text=True).split()
     includes = [
-        ROOT / ".build" / "debug" / "Modules",
+        ROOT / ".build" / "tests" / "debug" / "Modules",
         *(file.parent for file in ROOT.glob("Sources/AmbitC*/**/*.modulemap")),
     ]
     command = ["swiftc", "-c", "-swift-version", "6", "-warnings-as-errors", program]
