@@ -16,43 +16,82 @@ public final class Store: LayerSource, SnapshotProvider {
         public var busyTimeout: TimeInterval = 10
         /// Whether a missing file is created, as it is by default.
         public var createsFile = true
+        /// The most records in a block of the index.
         package var blockCapacity = Block.standardCapacity
+        /// How many fixes of a track are drawn in advance together.
         package var renderedRangeSize = RenderPlan.standardSize
-        /// A test that reads the log turns this off.
-        package var tidiesItself = true
-        package var messageSizeLimit = 64 << 20
+        /// How many seconds the store must go without a write before the change log is merged into the saved indexes.
+        package var compactionDelay: TimeInterval = 5
 
         /// Creates the default options.
         public init() {}
+
+        var configuration: StoreConfiguration {
+            StoreConfiguration(
+                cacheSize: cacheSize, busyTimeout: busyTimeout, blockCapacity: blockCapacity,
+                renderedRangeSize: renderedRangeSize)
+        }
     }
 
     /// The store's file.
     public let url: URL
-    let options: Options
+    let configuration: StoreConfiguration
     let readers: ReaderPool
     let writer: Writer
     let monitor: ChangeMonitor
     let history = UndoHistory()
     let trackerQueue: TrackerQueue
-    let queueTimer = QueueTimer()
+    let queueRetries = DispatchQueue(label: "Ambit.queue", qos: .userInitiated)
+    let isQueueRetryScheduled = Locked(false)
+    /// Held only so that a temporary store's files last as long as the store.
+    private let temporaryFolder: TemporaryFolder?
 
     /// Opens the store at `url`, and creates it if it is missing.
     ///
     /// - Throws: ``AmbitError`` if the file is not a store or is from a newer version. It is then left untouched.
-    public init(at url: URL, options: Options = Options()) throws {
+    public convenience init(at url: URL, options: Options = Options()) throws {
+        try self.init(at: url, options: options, in: nil)
+    }
+
+    /// Returns a new, empty store for previews and tests. It is deleted once it is released, or when the process exits.
+    ///
+    /// It behaves like any other store, but its ``url`` is in a private temporary folder and its writes are never
+    /// synced, so they run at the speed of memory. After a crash, the folder stays until the system clears it.
+    ///
+    /// - Parameters:
+    ///   - options: How the store uses memory and waits for others.
+    ///   - fill: Adds its first records, which are not a step that can be undone.
+    /// - Returns: The store.
+    public static func inMemory(options: Options = Options(), _ fill: (Editor) throws -> Void = { _ in }) throws
+        -> Store
+    {
+        let folder = try TemporaryFolder()
+        let store = try Store(at: URL(filePath: folder.path + "/store.ambit"), options: options, in: folder)
+        try store.editNow(undoable: false, fill)
+        return store
+    }
+
+    private init(at url: URL, options: Options, in temporaryFolder: TemporaryFolder?) throws {
         let path = url.absoluteURL.path
-        try StoreFile.prepare(path: path, creates: options.createsFile, busyTimeout: options.busyTimeout)
-        self.url = url
-        self.options = options
-        readers = try ReaderPool(path: path, options: options)
-        monitor = try ChangeMonitor(path: path, options: options)
-        writer = Writer(path: path, options: options, monitor: monitor, history: history)
+        try StoreFile.prepare(
+            path: path, creates: options.createsFile || temporaryFolder != nil, busyTimeout: options.busyTimeout)
+        (self.url, self.temporaryFolder, configuration) = (url, temporaryFolder, options.configuration)
+        readers = try ReaderPool(path: path, options: configuration)
+        monitor = try ChangeMonitor(path: path, busyTimeout: options.busyTimeout)
+        writer = Writer(path: path, options: configuration, monitor: monitor, history: history)
         trackerQueue = TrackerQueue(beside: url)
         recoverQueue()
-        guard options.tidiesItself else { return }
-        let upkeep = UpkeepTimer(for: self)
-        monitor.listenPassively(upkeep.noteChange)
-        upkeep.noteChange()
+        // Frames are right without compaction, so a store that is busy or read-only can stay as it is.
+        let compaction = Debouncer(delay: options.compactionDelay) { [weak self] in try? self?.tidy() }
+        monitor.passiveListener.withLock { $0 = compaction.trigger }
+        compaction.trigger()
+    }
+
+    package var isInMemory: Bool { temporaryFolder != nil }
+
+    /// A connection outside the pool, for long work that should not hold up queries.
+    func connectToRead() throws -> Connection {
+        try StoreFile.connect(path: url.absoluteURL.path, writes: false, busyTimeout: configuration.busyTimeout)
     }
 
     /// How Ambit reads the store.
@@ -60,7 +99,8 @@ public final class Store: LayerSource, SnapshotProvider {
 
     package var executor: QueryExecutor { readers.executor }
 
-    /// Lends the latest committed state, beside any other reads and writes. `body` may run twice.
+    /// Calls `body` with a snapshot of the latest committed state, concurrently with other reads and writes. `body`
+    /// runs a second time if it meets a damaged index.
     package func read<Output>(_ body: (StoreSnapshot) throws -> Output) throws -> Output { try readers.read(body) }
 
     /// Like ``read(_:)``, on a thread of its own. It stops if the task is cancelled.
@@ -73,4 +113,29 @@ public final class Store: LayerSource, SnapshotProvider {
     package func withSnapshot<Output>(_ body: (any Snapshot) throws -> Output) throws -> Output { try read(body) }
 
     package func onChange(_ listener: @escaping @Sendable () -> Void) -> Subscription { monitor.listen(listener) }
+}
+
+extension Store {
+    /// Opens the store of this name in Application Support, where an app may write, and creates it if it is missing.
+    ///
+    /// - Parameters:
+    ///   - name: The file's name, without its extension.
+    ///   - options: How the store uses memory and waits for others.
+    public convenience init(named name: String, options: Options = Options()) throws {
+        try self.init(makingFolderOf: Self.url(named: name), options: options)
+    }
+
+    package convenience init(makingFolderOf url: URL, options: Options) throws {
+        // If this fails, the store's own error says more.
+        try? FileManager.default.createDirectory(at: url.deletingLastPathComponent(), withIntermediateDirectories: true)
+        try self.init(at: url, options: options)
+    }
+
+    package static func url(named name: String) -> URL {
+        let support = FileManager.default.urls(for: .applicationSupportDirectory, in: .userDomainMask).first
+        // A Mac app outside the sandbox shares that folder with every other.
+        let folder = (support ?? URL(filePath: NSHomeDirectory())).appending(
+            path: Bundle.main.bundleIdentifier ?? "Ambit")
+        return folder.appending(path: name + ".ambit")
+    }
 }

@@ -65,7 +65,7 @@ import Testing
 
     @Test func itsRecordsAreAllThere() async throws {
         let store = try Store(at: scratch.url)
-        #expect(try store.check().allSatisfy(\.isRepairable) && OwnTables(of: connection()).unknown.isEmpty)
+        #expect(try store.check().allSatisfy(\.isRepairable) && SystemTables(of: connection()).unknown.isEmpty)
         #expect(
             try await store.layerCounts() == [
                 "beds shapes 2", "benches places 1", "google_visits places 1", "trees places 4", "walk track 201",

@@ -2,13 +2,17 @@ import Ambit
 import Foundation
 import Testing
 
+@testable import AmbitStore
 @testable import TestSupport
 
 @Suite(.timeLimit(.minutes(5))) struct InMemoryTests {
-    @Test func eachStoreIsItsOwnAndTouchesNoDisk() async throws {
+    @Test func eachStoreHasAPrivateFolderAndNeverSyncs() async throws {
         let (one, other) = try (Store.inMemory { try $0.addPlace(at: at(1, 2), to: "pins") }, Store.inMemory())
         #expect(try await (one.layerCounts(), other.layerCounts()) == (["pins places 1"], []))
-        #expect(!one.canUndo && !FileManager.default.fileExists(atPath: one.url.deletingLastPathComponent().path))
+        let folder = one.url.deletingLastPathComponent()
+        #expect(!one.canUndo && folder != other.url.deletingLastPathComponent())
+        #expect(try FileManager.default.attributesOfItem(atPath: folder.path)[.posixPermissions] as? Int == 0o700)
+        #expect(try one.writer.write { try $0.integer("PRAGMA synchronous") } == 0)
     }
 
     @Test func itAnswersAsOneOnDiskDoes() async throws {
@@ -62,6 +66,7 @@ import Testing
 
     @Test func itIsGoneOnceReleased() async throws {
         let url = try Store.inMemory { try $0.addPlace(at: at(1, 2), to: "pins") }.url
+        #expect(!FileManager.default.fileExists(atPath: url.deletingLastPathComponent().path))
         var options = Store.Options()
         options.createsFile = false
         await expectError(.notAStore, "There is no store") { _ = try Store(at: url, options: options) }

@@ -42,7 +42,7 @@ import Testing
             try scratch.sql(sql)
             if dice.chance(0.2) { continue }
             try await expectAgreement(dice.chance(0.15) ? scratch.open(blockCapacity: 64) : store, &dice, after: sql)
-            if dice.chance(0.2) { try? store.tidy() }  // It gives way if the store's own upkeep is running.
+            if dice.chance(0.2) { try? store.tidy() }  // It throws if background compaction has the lock.
         }
         try? store.tidy()
         #expect(try store.check().isEmpty)
@@ -52,7 +52,7 @@ import Testing
 
     @Test func theLogCarriesCopiesThatNoOtherTriggerCanOutdate() async throws {
         var dice = Dice(seed: 1)
-        let store = try scratch.open { $0.tidiesItself = false }
+        let store = try scratch.open { $0.compactionDelay = .infinity }
         try await scratch.load((0..<100).map { ModelPlace(name: "p\($0)", &dice) }, as: "places", into: store)
         let copies = "SELECT count(*) FROM ambit_log WHERE copy_mark > 0"
         try scratch.sql("UPDATE places SET price = 1; INSERT INTO places (name) VALUES ('new')")

@@ -105,7 +105,7 @@ import Testing
         }
     }
 
-    /// The same for a history, whose stays are blots and whose roads are gone over many times.
+    /// The same for a history, whose stays are dense clouds of fixes and whose roads are travelled many times.
     @Test(arguments: 1...4) func aJitteryHistoryStaysWithinTwoPixelsInAnyPeriod(seed: Int) async throws {
         let home = at(60, seed % 2 == 0 ? 179.999 : 25)
         var life = Journey(from: home, at: "2024-03-05T06:00:00Z", seed: seed)
@@ -128,9 +128,11 @@ import Testing
         }
     }
 
-    /// Small chapters, so that a few days are drawn as ten years would be.
+    /// Small rendered ranges, so that a few days are drawn as ten years would be.
     private func chaptered(_ fixes: [Fix], in scratch: Scratch) async throws -> Store {
-        let store = try scratch.open(blockCapacity: 64) { ($0.renderedRangeSize, $0.tidiesItself) = (256, false) }
+        let store = try scratch.open(blockCapacity: 64) {
+            ($0.renderedRangeSize, $0.compactionDelay) = (256, .infinity)
+        }
         try await store.append(fixes, to: "data")
         try store.tidy()
         try #require(try scratch.sql("SELECT count(*) > 12 FROM ambit_chapters") == ["1"])
@@ -150,7 +152,7 @@ import Testing
         let store = try await chaptered(fixes, in: scratch)
         for (step, zoom) in [13, 16, 9, 12.5, 14, 15.2, 17, 19].enumerated() {
             if step % 3 == 2 {
-                // The way out of one day goes, so its road may have to.
+                // Deletes one day's outward trip, so its road may no longer be drawn.
                 let start = dice.int(0...4) * fixes.count / 9
                 let gone = start..<start + (step == 2 ? 700 : 2100)
                 let ids = "SELECT rowid FROM data ORDER BY time LIMIT \(gone.count) OFFSET \(start)"
@@ -176,11 +178,13 @@ import Testing
         let scratch = try Scratch()
         let query = Query(viewport: Viewport(center: commute[15], zoom: 13, width: 640, height: 400))
         let lines = try await chaptered(fixes, in: scratch).frame(query).lines
-        // Once for the chapters, and once for the end that is still being recorded.
+        // Once for the rendered ranges, and once for the end that is still being recorded.
         #expect(lines.reduce(0) { $0 + $1.coordinates.count } <= 2 * 32)
 
         try scratch.sql("UPDATE ambit_sheets SET data = x'00'")
-        let store = try scratch.open(blockCapacity: 64) { ($0.renderedRangeSize, $0.tidiesItself) = (256, false) }
+        let store = try scratch.open(blockCapacity: 64) {
+            ($0.renderedRangeSize, $0.compactionDelay) = (256, .infinity)
+        }
         try await expectTrueLines(of: query, in: store, to: fixes.map(\.coordinate))
         try store.tidy()
         #expect(try scratch.sql("SELECT count(*) FROM ambit_sheets WHERE data = x'00'") == ["0"])

@@ -3,7 +3,7 @@ import Foundation
 
 /// Someone's movements, made up step by step, with the truth about them.
 struct Journey {
-    /// How a device sees the truth.
+    /// A device's errors of measurement.
     struct Device {
         var name = "phone"
         var seconds = 10.0

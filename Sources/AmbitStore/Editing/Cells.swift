@@ -21,11 +21,9 @@ extension Cells {
         let numbers = ["accuracy": fix.accuracy, "altitude": fix.altitude, "speed": fix.speed]
         try set(numbers.compactMapValues { $0.map(FieldValue.number) }, in: schema)
         try set(["time": fix.time.map(FieldValue.time) ?? .null, "device": FieldValue(fix.device)], in: schema)
-        if let time = fix.time,
-            case .content(let hash) = IncomingRecord.Key.fix(
-                at: fix.coordinate, seconds: Timestamp(time).seconds, device: fix.device)
-        {
-            self["ambit_key"] = .integer(Int64(bitPattern: hash))
+        if let time = fix.time {
+            self["ambit_key"] = .integer(
+                Fix.key(at: fix.coordinate, seconds: Timestamp(time).seconds, device: fix.device))
         }
     }
 
@@ -45,7 +43,7 @@ extension Cells {
         var time: Timestamp?
         switch (column.type, value) {
         case (_, .null), (.text, .text), (.text, .data), (.boolean, .boolean), (.number, .integer): break
-        // Tables that other tools have made or copied know neither booleans nor times.
+        // A table that another tool has made or copied may declare booleans as numbers, and times as text.
         case (.number, .boolean), (.text, .time): break
         case (.number, .number(let number))
         where number.isFinite || column.name == "latitude" || column.name == "longitude": break
@@ -62,11 +60,12 @@ extension Cells {
         }
         self[column.name] =
             time.map { column.name == "time" ? FieldValue(numeric: $0.seconds) : .text($0.iso) } ?? value.asStored
-        // An instant says nothing of the clock at the record's place, so the offset that is known stays.
+        // A plain `Date` has no offset from UTC, so the record keeps the offset that it has.
         if column.name == "time", let offset = time?.utcOffset { self["ambit_utc_offset"] = FieldValue(offset) }
     }
 
-    /// The cells that differ from `old`. The halves of a position go together, so that two positions never mix.
+    /// The cells that differ from `old`. Latitude and longitude are included together, so that two writers' positions
+    /// never mix.
     func changes(from old: Cells) -> Cells {
         let axes = ["latitude", "longitude"]
         let moves = axes.contains { self[$0] != nil && self[$0] != old[$0] }

@@ -92,16 +92,10 @@ public struct Editor {
     @discardableResult
     public func append(_ fixes: [Fix], to layer: String) throws -> Int {
         let schema = try rows.layers.layer(named: layer, kind: .track)
-        let find = """
-            SELECT 1 FROM \(schema.table) WHERE ambit_key = ?1 \
-            UNION ALL SELECT 1 FROM ambit_deletions WHERE layer = \(schema.id) AND key = ?1
-            """
-        let erased = ErasedKeys(layer: schema.id, connection: rows.connection)
+        let isKnown = try rows.knownKeyTest(for: schema)
         return try fixes.count { fix in
             let cells = try Cells(fix, in: schema)
-            if let key = cells["ambit_key"], try rows.connection.integer(find, key) != nil || erased.contains(key) {
-                return false
-            }
+            if let key = cells["ambit_key"], try isKnown(key) { return false }
             _ = try rows.insert(cells, into: schema)
             return true
         }
@@ -109,11 +103,47 @@ public struct Editor {
 
     /// Returns a record as the transaction sees it, or nil if there is none.
     public func record(_ id: RecordID) throws -> Record? {
-        try RecordReader(rows.connection, layers: rows.layers.catalogue.layers).record(at: id)
+        guard let schema = try rows.layers.catalogue.layer(id: id.layer) else { return nil }
+        return try RecordReader(rows.connection, layers: [schema]).record(at: id)
     }
 
     private func layer(of id: RecordID) throws -> LayerSchema {
         guard let schema = try rows.layers.layer(id: id.layer) else { throw AmbitError.notFound(id) }
         return schema
     }
+}
+
+/// A copy of a value to edit in a form. Nothing changes in the store until it is saved.
+///
+/// Saving writes only the properties that were changed here, so it keeps what others have changed meanwhile.
+@dynamicMemberLookup
+public struct Draft<Row> {
+    /// The value as it was when the draft was made.
+    public let original: Row
+    /// The value as it has been edited.
+    public var value: Row
+
+    /// Starts a draft of a value that is in a store.
+    public init(_ original: Row) { (self.original, value) = (original, original) }
+
+    /// A property of the edited value.
+    public subscript<Value>(dynamicMember property: WritableKeyPath<Row, Value>) -> Value {
+        get { value[keyPath: property] }
+        set { value[keyPath: property] = newValue }
+    }
+
+    /// Throws the edits away.
+    public mutating func revert() { value = original }
+}
+
+extension Draft: Sendable where Row: Sendable {}
+
+extension Draft: Equatable where Row: Equatable {
+    /// Whether there is anything to save.
+    public var hasChanges: Bool { value != original }
+}
+
+extension Draft: Identifiable where Row: Identifiable {
+    /// The id of the value.
+    public var id: Row.ID { original.id }
 }

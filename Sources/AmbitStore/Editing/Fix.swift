@@ -1,3 +1,4 @@
+import AmbitSupport
 import Foundation
 
 /// One position of a track.
@@ -23,4 +24,16 @@ public struct Fix: Hashable, Sendable {
         (self.coordinate, self.time, self.device) = (coordinate, time, device)
         (self.accuracy, self.altitude, self.speed) = (accuracy, altitude, speed)
     }
+}
+
+extension Fix {
+    /// The `ambit_key` of a timed fix. It rises with time, so that a track's keys enter their index in order.
+    static func key(at coordinate: Coordinate, seconds: Double, device: String?) -> Int64 {
+        var hash = StableHash(device ?? "")
+        for number in [coordinate.latitude, coordinate.longitude, seconds] { hash.add(number) }
+        return lowestKey(at: seconds) | Int64(hash.value >> 34)
+    }
+
+    /// The lowest key that a fix within this second can have.
+    static func lowestKey(at seconds: Double) -> Int64 { Int64(seconds.rounded(.down)) << 30 }
 }

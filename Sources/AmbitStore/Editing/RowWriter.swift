@@ -22,21 +22,19 @@ final class RowWriter {
             cells.map(\.key.sqlName).joined(separator: ", "), cells.map { _ in "?" }.joined(separator: ", ")
         )
         try connection.statement("INSERT INTO \(schema.table) (\(names)) VALUES (\(marks))").run(cells.map(\.value))
-        let address = RecordID(layer: schema.id, row: connection.lastInsertedID)
-        journal.append(.added(address, new))
-        return address
+        let target = RecordID(layer: schema.id, row: connection.lastInsertedID)
+        journal.append(.added(target, new))
+        return target
     }
 
     /// Writes the cells that differ. A write that changes nothing leaves no trace, and wakes no view.
     func update(_ row: Int64, in schema: LayerSchema, to cells: Cells) throws {
-        let address = RecordID(layer: schema.id, row: row)
-        guard let old = try self.cells(ofRow: row, in: schema) else { throw AmbitError.notFound(address) }
+        let target = RecordID(layer: schema.id, row: row)
+        guard let old = try self.cells(ofRow: row, in: schema) else { throw AmbitError.notFound(target) }
         let new = cells.mapValues(\.asStored).changes(from: old)
         guard !new.isEmpty else { return }
         let sorted = new.sorted { $0.key < $1.key }
-        let assignments = sorted.map { "\($0.key.sqlName) = ?" }.joined(separator: ", ")
-        try connection.statement("UPDATE \(schema.table) SET \(assignments) WHERE _rowid_ = ?").run(
-            sorted.map(\.value) + [.integer(row)])
+        try schema.update(row: row, columns: sorted.map(\.key), to: sorted.map(\.value), connection)
         for (column, value) in sorted where old["ambit_source"] != .null {
             // A cell that is back at its imported value follows its source again.
             try connection.run(
@@ -44,14 +42,14 @@ final class RowWriter {
                 FieldValue(schema.id), .integer(row),
                 .text(column), value)
         }
-        journal.append(.changed(address, from: old.filter { new[$0.key] != nil }, to: new))
+        journal.append(.changed(target, from: old.filter { new[$0.key] != nil }, to: new))
     }
 
     /// Moves a row to the trash, or returns false if there is none.
-    func delete(_ address: RecordID) throws -> Bool {
-        guard let schema = try layers.layer(id: address.layer), let old = try cells(ofRow: address.row, in: schema)
+    func delete(_ target: RecordID) throws -> Bool {
+        guard let schema = try layers.layer(id: target.layer), let old = try cells(ofRow: target.row, in: schema)
         else { return false }
-        let (layer, row) = (FieldValue(address.layer), FieldValue.integer(address.row))
+        let (layer, row) = (FieldValue(target.layer), FieldValue.integer(target.row))
         try connection.run("DELETE FROM ambit_trash WHERE layer = ? AND record = ?", layer, row)
         for (column, value) in old {
             try connection.run("INSERT INTO ambit_trash VALUES (?, ?, ?, ?)", layer, row, .text(column), value)
@@ -61,23 +59,23 @@ final class RowWriter {
         if schema.kind == .track, let key = old["ambit_key"], key != .null {
             try connection.run("INSERT OR IGNORE INTO ambit_deletions VALUES (?, ?)", layer, key)
         }
-        journal.append(.deleted(address))
+        journal.append(.deleted(target))
         return true
     }
 
     /// Takes a row out of the trash, or returns false if it is not there or another has taken its id or key.
-    func restore(_ address: RecordID) throws -> Bool {
-        guard let schema = try layers.layer(id: address.layer) else { return false }
-        let (layer, row) = (FieldValue(address.layer), FieldValue.integer(address.row))
+    func restore(_ target: RecordID) throws -> Bool {
+        guard let schema = try layers.layer(id: target.layer) else { return false }
+        let (layer, row) = (FieldValue(target.layer), FieldValue.integer(target.row))
         let saved = try connection.all(
             "SELECT column_name, value FROM ambit_trash WHERE layer = ? AND record = ?", layer, row
         ) {
             ($0.text(0) ?? "", $0.value(1))
         }
-        var cells = Cells(saved.filter { schema.position(ofColumn: $0.0) != nil }) { first, _ in first }
+        var cells = Cells(saved.filter { schema.hasColumn($0.0) }) { first, _ in first }
         let key = cells["ambit_key"] ?? .null
         guard !cells.isEmpty,
-            try connection.integer("SELECT 1 FROM \(schema.table) WHERE _rowid_ = ? OR ambit_key = ?", row, key) == nil
+            try !connection.exists("SELECT 1 FROM \(schema.table) WHERE _rowid_ = ? OR ambit_key = ?", row, key)
         else {
             return false
         }
@@ -96,22 +94,32 @@ final class RowWriter {
     func reverse(_ edits: [RowEdit]) throws {
         for edit in edits.reversed() {
             switch edit {
-            case .added(let address, let added):
-                guard let schema = try layers.layer(id: address.layer),
-                    let now = try cells(ofRow: address.row, in: schema),
+            case .added(let target, let added):
+                guard let schema = try layers.layer(id: target.layer),
+                    let now = try cells(ofRow: target.row, in: schema),
                     added.allSatisfy({ now[$0] ?? $1.asStored == $1.asStored }),
                     added.contains(where: { now[$0.key] != nil })
                 else { continue }
-                _ = try delete(address)
-            case .deleted(let address): _ = try restore(address)
-            case .changed(let address, let old, let new):
-                guard let schema = try layers.layer(id: address.layer),
-                    let now = try cells(ofRow: address.row, in: schema)
+                _ = try delete(target)
+            case .deleted(let target): _ = try restore(target)
+            case .changed(let target, let old, let new):
+                guard let schema = try layers.layer(id: target.layer),
+                    let now = try cells(ofRow: target.row, in: schema)
                 else { continue }
                 let overwritten = new.changes(from: now)
-                try update(address.row, in: schema, to: old.filter { overwritten[$0.key] == nil })
+                try update(target.row, in: schema, to: old.filter { overwritten[$0.key] == nil })
             }
         }
+    }
+
+    /// Returns a test of whether the layer has a record with a key, or had one that was deleted or erased.
+    func knownKeyTest(for schema: LayerSchema) throws -> (FieldValue) throws -> Bool {
+        let find = try connection.statement(
+            "SELECT 1 FROM \(schema.table) WHERE ambit_key = ?1 "
+                + "UNION ALL SELECT 1 FROM ambit_deletions WHERE layer = \(schema.id) AND key = ?1")
+        let erased = ErasedKeys(layer: schema.id, connection: connection)
+        let hasErasures = try !erased.isEmpty
+        return { key in try find.first([key], read: { _ in true }) != nil || hasErasures && erased.contains(key) }
     }
 
     private func cells(ofRow row: Int64, in schema: LayerSchema) throws -> Cells? {
@@ -130,5 +138,5 @@ extension AmbitError {
         AmbitError(.notFound, about: id, "There is no record \(id.quoted). It may have been deleted.")
     }
 
-    static func notFound(_ address: RecordID) -> AmbitError { notFound(address.description) }
+    static func notFound(_ target: RecordID) -> AmbitError { notFound(target.description) }
 }

@@ -1,15 +1,17 @@
 /// Finds, creates and alters layers for edits, and leaves each with its triggers and a usable index.
 ///
-/// It lasts from one transaction to the next, since reading the catalogue would take longer than an edit does.
+/// It caches the catalogue between transactions, since reading that takes longer than an edit does.
 final class SchemaEditor {
     private let connection: Connection
-    private let options: Store.Options
+    private let options: StoreConfiguration
     private var known: (version: Int64?, catalogue: Catalogue)?
-    /// The layers that are known to be ready for edits, and those that have an index on developers' ids.
+    /// The layers that are known to be ready for edits, and those known to have an index on an app's ids.
     private var ready: Set<Int> = []
     private var idIndexed: Set<Int> = []
 
-    init(_ connection: Connection, options: Store.Options) { (self.connection, self.options) = (connection, options) }
+    init(_ connection: Connection, options: StoreConfiguration) {
+        (self.connection, self.options) = (connection, options)
+    }
 
     /// Call it when a transaction starts, and when one has been rolled back.
     func refresh(afterRollback: Bool = false) throws {
@@ -29,7 +31,7 @@ final class SchemaEditor {
         }
     }
 
-    func layer(id: Int) throws -> LayerSchema? { try catalogue.layer(id: id).map(readied) }
+    func layer(id: Int) throws -> LayerSchema? { try catalogue.layer(id: id).map(prepared) }
 
     /// The layer, which is created if it is missing.
     func layer(named name: String, kind: Layer.Kind) throws -> LayerSchema {
@@ -41,29 +43,31 @@ final class SchemaEditor {
                 .invalidRequest, about: name,
                 "The layer \(name.quoted) is of the kind \(schema.kind); expected \(kind).")
         }
-        return try readied(schema)
+        return try prepared(schema)
     }
 
     func alter(_ schema: LayerSchema, _ change: (inout LayerTable) throws -> Void) throws -> LayerSchema {
         var table = try LayerTable(schema, on: connection)
         try change(&table)
-        if schema.isWatched { try table.createKeyIndex() }
+        if schema.logsChanges { try table.schema.createKeyIndex(connection) }
         try table.reload()
-        try IndexWriter(connection: connection, options: options).restore(table.schema, wasWatched: schema.isWatched)
-        known = nil
+        try IndexWriter(connection: connection, options: options).ensureIndex(
+            table.schema, isLogComplete: schema.logsChanges)
+        try known?.catalogue.reload(layerNamed: schema.name, connection)
+        known?.version = try connection.integer("PRAGMA schema_version")
         ready.insert(schema.id)
         return try catalogue.existingLayer(named: schema.name)
     }
 
-    func indexOwnIDs(of schema: LayerSchema) throws {
+    func indexValueIDs(of schema: LayerSchema) throws {
         guard let position = schema.position(ofField: "id"), idIndexed.insert(schema.id).inserted else { return }
         try LayerTable(schema, on: connection).createIDIndex(on: position, unique: false)
     }
 
-    /// An outside writer may have altered the table or recreated it.
-    private func readied(_ schema: LayerSchema) throws -> LayerSchema {
+    /// Restores any built-in columns and triggers that another program has removed from the table.
+    private func prepared(_ schema: LayerSchema) throws -> LayerSchema {
         guard ready.insert(schema.id).inserted else { return schema }
-        let isWhole = schema.kind.builtInColumns.allSatisfy { schema.position(ofColumn: $0.name) != nil }
+        let isWhole = schema.kind.builtInColumns.allSatisfy { schema.hasColumn($0.name) }
         return isWhole && schema.hasCurrentTriggers ? schema : try alter(schema) { _ in }
     }
 }

@@ -59,14 +59,15 @@ struct RecordCopy: Hashable {
         }
     }
 
-    /// Runs `body` while each layer seems, on this connection alone, to hold its `copies` as rows 1, 2, 3 and so on.
+    /// Runs `body` while each layer's table is shadowed by a temporary one, which holds its `copies` as rows 1, 2, 3
+    /// and so on.
     ///
-    /// A temporary table hides the one whose name it has. So a query selects copies by the very code that selects records.
+    /// Only this connection sees the temporary tables. This way, the same query code selects both records and copies.
     static func showing<Output>(
         _ copies: [[RecordCopy]], inPlaceOf layers: [LayerSchema], on connection: Connection,
         _ body: () throws -> Output
     ) throws -> Output {
-        // With no saved index in sight, one is built from the rows.
+        // Shadowing `ambit_indexes` too makes the query build its index from the temporary rows.
         let hidden = layers.map(\.table) + ["ambit_indexes"]
         for table in hidden {
             try connection.execute("CREATE TEMP TABLE \(table) AS SELECT * FROM main.\(table) WHERE 0")
@@ -77,7 +78,7 @@ struct RecordCopy: Hashable {
             let find = try connection.statement("SELECT * FROM main.\(schema.table) WHERE _rowid_ = ?")
             for copy in copies {
                 let cells = try copy.cells(in: schema, on: connection)
-                // Some earlier values make a record together with the rest of today's.
+                // A partial copy is completed with the record's current values.
                 let current = try find.first([.integer(copy.record)]) { schema.columns.indices.map($0.value) }
                 try insert.run(schema.columns.indices.map { cells[schema.columns[$0].name] ?? current?[$0] ?? .null })
             }

@@ -1,8 +1,8 @@
 import Foundation
 
-/// Tells whether a text that was never read into fields, such as a cut-off message, tells of what is being erased.
+/// Decides whether unparsed text, such as a truncated tracker message, refers to what is being erased.
 ///
-/// It goes by the numbers, times and words in the text, wherever they stand.
+/// It looks at the numbers, times and words anywhere in the text.
 struct TextMatcher {
     private let query: Query<Record>?
     /// The latitudes and longitudes of the erased records.
@@ -39,7 +39,8 @@ struct TextMatcher {
         let words = text.utf8.split { !Self.isPartOfValue($0) }.map { String(decoding: $0, as: UTF8.self) }
             .map { $0.trimmingCharacters(in: [":"]) }
         let numbers = words.compactMap { Double($0) }.filter(\.isFinite)
-        // A cut may leave half of a position. One number is enough if it is too exact to be a coincidence.
+        // Truncated text may have only half of a position. One number is enough if it is too precise to be a
+        // coincidence.
         let known = Set(numbers).intersection(degrees)
         if known.count >= 2 || known.contains(where: { ($0 * 1000).rounded() / 1000 != $0 }) { return true }
         guard let query, isInScope else { return false }

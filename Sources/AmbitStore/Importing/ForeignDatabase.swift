@@ -26,12 +26,12 @@ package final class ForeignDatabase {
 
     /// The ordinary tables, in the order that they were made.
     package func tables() throws -> [String] {
-        try connection.all(
+        try connection.texts(
             """
             SELECT s.name FROM sqlite_schema s JOIN pragma_table_list t ON t.name = s.name AND t.type = 'table'
             WHERE s.type = 'table' AND s.name NOT GLOB 'sqlite_*' ORDER BY s.rowid
             """
-        ) { $0.text(0) ?? "" }
+        )
     }
 
     package func columns(of table: String) throws -> [Column] {

@@ -19,10 +19,11 @@ struct ImportedRows {
     let connection: Connection
 
     private let revision: RevisionWriter
-    /// The columns that the source says something about. A table without positions leaves them alone.
+    /// The columns that the source provides. A source without positions leaves out the first three, which hold the
+    /// position.
     private let compared: Range<Int>
     private let labelColumns: [Int]
-    /// The columns that say what a record is, and not how Ambit keeps it.
+    /// The columns that hold the record's own values, as opposed to the `ambit_` ones.
     private let contentColumns: [Int]
     private let flagColumn: Int?
     private let selection: String
@@ -79,7 +80,7 @@ struct ImportedRows {
         compared.compactMap { column in
             var value = incoming[column]
             guard value != row.imported[column] else { return nil }
-            // A flag that is set may be someone's own, and no trigger notes that.
+            // A stored flag may have been set by a user, which no trigger records, so it is never overwritten.
             if column == flagColumn, row.stored[column] != .null { return nil }
             // A column of numbers takes such text as the number.
             if let text = value.string, row.imported[column].double != nil, text == row.imported[column].spelled {
@@ -95,10 +96,11 @@ struct ImportedRows {
 
     /// Writes changes, and returns whether the row is any different for it.
     ///
-    /// A value that was edited here stays, and the new one is kept beside it, unless that copy has been erased.
+    /// An edited cell keeps its value. The source's new value goes into `ambit_edits` instead, unless the row's
+    /// imported values have been erased.
     func write(_ changes: [(column: Int, value: FieldValue)], to row: Row) throws -> Bool {
         var edited = row.edited
-        // Half of an edited position must not follow the source.
+        // If either half of the position was edited, neither follows the source.
         if schema.kind != .shapes, !edited.isDisjoint(with: 0...1) { edited.formUnion(0...1) }
         let erased = ErasedKeys(layer: schema.id, connection: connection)
         let keepsImported = try !edited.isEmpty && !erased.contains(ErasedKeys.key(ofImportedValuesOf: row.id))
@@ -119,11 +121,25 @@ struct ImportedRows {
         var row = Row(
             id: found.integer(0), source: found.isNull(1) ? nil : found.integer(1), stored: values, imported: values)
         try statements.edits.forEach([.integer(row.id)]) { edit in
-            // A column that the source does not fill is noted too, as -1, since it shows that the row was edited.
+            // An edit to a column that this source does not fill is recorded as -1, so that the row still counts as
+            // edited.
             let column = columns.firstIndex(of: edit.text(0) ?? "")
             row.edited.insert(column ?? -1)
             if let column { row.imported[column] = edit.value(1) }
         }
         return row
     }
+}
+
+/// The rows of one layer that an import has added, or has found in a source again.
+final class SeenRows {
+    private let lastOldRow: Int64
+    /// A bit for each old row, in words that exist only where one is set, since ids may be far apart.
+    private var words: [Int64: UInt64] = [:]
+
+    init(lastOldRow: Int64) { self.lastOldRow = lastOldRow }
+
+    func insert(_ row: Int64) { words[row >> 6, default: 0] |= 1 << UInt64(row & 63) }
+
+    func contains(_ row: Int64) -> Bool { row > lastOldRow || words[row >> 6, default: 0] >> UInt64(row & 63) & 1 == 1 }
 }

@@ -1,5 +1,3 @@
-import AmbitSupport
-
 /// What a source is about to put into one layer.
 package struct LayerPlan {
     package struct Field {
@@ -18,11 +16,11 @@ package struct LayerPlan {
         package init(name: String, type: FieldType?) { (self.name, self.type) = (name, type) }
     }
 
-    /// How far the same key shows that two records are the same.
+    /// How reliably equal keys show that two records are the same.
     package enum KeyTrust {
         /// The field only looks like an id, and may hold row numbers.
         case guessed
-        /// The source says that it is its id, but may renumber it, and another source may count alike.
+        /// The source declares it as its id, but may renumber it, and another source may use the same numbers.
         case declared
         /// It identifies a record throughout the layer, as the user, an app or the format itself says.
         case chosen
@@ -40,7 +38,7 @@ package struct LayerPlan {
     /// Whether the source says where its records are. If not, an update leaves their positions alone.
     package var hasPositions = true
 
-    /// Takes any name, and mends one that a layer cannot have, as a file's may be.
+    /// Turns any name, such as a file's, into a valid name for a layer.
     package static func usableName(like name: String) -> String {
         (LayerTable.isUsable(name: name.printable) ? "" : "layer_") + name.printable
     }
@@ -87,13 +85,45 @@ package struct IncomingRecord {
 }
 
 extension IncomingRecord.Key {
-    /// The key of a timed fix. It rises with time, so that a track's keys go into their index in order.
+    /// The key of a timed fix, which is the same whether it is imported, appended or posted by a tracker.
     package static func fix(at coordinate: Coordinate, seconds: Double, device: String?) -> IncomingRecord.Key {
-        var hash = StableHash(device ?? "")
-        for number in [coordinate.latitude, coordinate.longitude, seconds] { hash.add(number) }
-        return .content(UInt64(bitPattern: firstOfFixes(at: seconds)) | hash.value >> 34)
+        .content(UInt64(bitPattern: Fix.key(at: coordinate, seconds: seconds, device: device)))
+    }
+}
+
+/// A fix or a shape that an import left out because it has no usable position.
+public struct SkippedRecord: Hashable, Sendable {
+    /// The layer that it was meant for.
+    public let layer: String
+    /// The name of its file.
+    public let source: String
+    /// Where it is in that file, such as "line 12".
+    public let place: String
+    /// Why it was left out.
+    public let reason: String
+    /// All that it held, as a JSON object.
+    public let content: String
+
+    package init(layer: String, source: String, place: String, reason: String, content: String) {
+        (self.layer, self.source, self.place, self.reason, self.content) = (layer, source, place, reason, content)
+    }
+}
+
+extension StoreSnapshot {
+    package func skippedRecords(limit: Int) throws -> [SkippedRecord] {
+        try connection.all(
+            """
+            SELECT l.name, source, place, reason, content FROM ambit_skipped s JOIN ambit_layers l ON l.id = s.layer
+            ORDER BY s.rowid LIMIT ?
+            """, FieldValue(max(0, limit))
+        ) {
+            SkippedRecord(
+                layer: $0.text(0) ?? "", source: $0.text(1) ?? "", place: $0.text(2) ?? "", reason: $0.text(3) ?? "",
+                content: $0.text(4) ?? "")
+        }
     }
 
-    /// The lowest key that a fix within this second can have, as it is stored.
-    static func firstOfFixes(at seconds: Double) -> Int64 { Int64(seconds.rounded(.down)) << 30 }
+    package func skippedCount() throws -> Int {
+        Int(try connection.integer("SELECT count(*) FROM ambit_skipped") ?? 0)
+    }
 }

@@ -12,7 +12,7 @@ package final class LayerLoader {
         /// How many of the updated ones had come from another source.
         package var takenOver = 0
         package var unchanged = 0
-        /// Records that someone has deleted here, and which therefore stay away.
+        /// Records that were not added because someone has deleted them here.
         package var deleted = 0
         package var repeatedIDs = 0
     }
@@ -36,7 +36,8 @@ package final class LayerLoader {
     private let columns: [String]
     /// The plan's fields that are among them, in order.
     private let storedFields: [Int]
-    /// Nil for an empty layer, which has nothing to compare with, and whose key index is quicker built afterwards.
+    /// Nil for an empty layer, which has no rows to compare with. Its key index is built after the inserts, which is
+    /// quicker.
     private let merger: RowMerger?
     /// The place of the records' time among the columns.
     private let timeColumn: Int?
@@ -45,13 +46,19 @@ package final class LayerLoader {
     @exclusivity(unchecked) private var keys = KeyCounter()
     @exclusivity(unchecked) private var counts = Counts()
     private var lastRecording: (key: UInt64, id: Int64)?
-    /// The values of the next insert, and of whole ones that are still to be queued.
+    /// The values for the next multi-row insert. Once there are enough, they move to `batches`.
     @exclusivity(unchecked) private var pending: [FieldValue] = []
     private var batches: [[FieldValue]] = []
     private let rowsPerInsert: Int
     private let insert: Statement
-    /// Skipped records that are still to be written, and what keeps their repeats apart.
+    private let insertOne: Statement
+    /// The bytes of text and blobs in `pending` and `batches`.
+    @exclusivity(unchecked) private var bufferedSize = 0
+    /// Buffered rows are written once they hold this many bytes of text and blobs, however few they are.
+    private static let bufferLimit = 2 << 20
+    /// Skipped records that are still to be written.
     private var skipped: [[FieldValue]] = []
+    private var skippedSize = 0
     private var skippedKeys = KeyCounter()
     private var format1Keys = KeyCounter()
 
@@ -64,7 +71,7 @@ package final class LayerLoader {
         (self.revision, self.inserts) = (revision, inserts)
         let schema = table.schema
         (self.table, self.source, self.connection) = (table, source.id, connection)
-        fieldTypes = fieldColumns.map { name in schema.position(ofColumn: name).map { schema.columns[$0].type } ?? .text
+        fieldTypes = fieldColumns.map { name in schema.column(named: name)?.type ?? .text
         }
         let placing: [String] =
             switch schema.kind {
@@ -76,9 +83,10 @@ package final class LayerLoader {
         let withdrawn = withdrawnColumns.filter { !placing.contains($0) }
         columns = placing + ["ambit_utc_offset"] + storedFields.map { fieldColumns[$0] } + withdrawn
         lastOldID = try connection.integer("SELECT max(_rowid_) FROM \(schema.table)") ?? 0
-        if isFresh { try table.dropKeyIndex() } else { try table.createKeyIndex() }
+        if isFresh { try table.dropKeyIndex() } else { try table.schema.createKeyIndex(connection) }
         rowsPerInsert = max(1, min(64, 30_000 / (columns.count + 2)))
         insert = try connection.statement(Self.insert(rows: rowsPerInsert, columns: columns, into: schema))
+        insertOne = try connection.statement(Self.insert(rows: 1, columns: columns, into: schema))
         timeColumn = schema.columns(playing: .time).map(\.name).compactMap(columns.firstIndex).first
         let isNamed = schema.columns(playing: .name).contains { fieldColumns.contains($0.name) }
         coverage = SourceCoverage(isTrack: schema.kind == .track, isNamed: isNamed)
@@ -94,7 +102,8 @@ package final class LayerLoader {
             let earlierKey = format1Keys.distinct(earlier)
             if try merger.hasOrHad(earlierKey) { key = earlierKey }
         }
-        // A recording whose fixes have all been erased must not get its name back.
+        // Deleted fixes are skipped before their recording is stored, so that an erased recording's name does not come
+        // back.
         if let merger, let recording = record.recording, recording.key != lastRecording?.key,
             case .content = record.key,
             try merger.skipsDeleted(key)
@@ -126,7 +135,8 @@ package final class LayerLoader {
             .text(record.source), .text(record.place), .text(record.reason), time.map(FieldValue.number) ?? .null,
             .text(record.content),
         ])
-        if skipped.count == 1000 { try writeSkipped() }
+        skippedSize += record.content.utf8.count
+        if skipped.count == 1000 || skippedSize > Self.bufferLimit { try writeSkipped() }
     }
 
     private func writeSkipped() throws {
@@ -135,12 +145,13 @@ package final class LayerLoader {
         for values in skipped where try !erased.contains(values[1]) {
             try connection.statement("INSERT OR IGNORE INTO ambit_skipped VALUES (?, ?, ?, ?, ?, ?, ?)").run(values)
         }
-        skipped = []
+        (skipped, skippedSize) = ([], 0)
     }
 
     /// Makes a new row of the last values in `pending`.
     private func finishRow(key: FieldValue) throws {
         if case .null = pending[pending.count - columns.count] { counts.unplaced += 1 }
+        for index in pending.count - columns.count..<pending.count { bufferedSize += pending[index].payloadSize }
         pending.append(key)
         pending.append(.integer(source))
         counts.added += 1
@@ -148,20 +159,22 @@ package final class LayerLoader {
             batches.append(pending)
             pending = []
             pending.reserveCapacity(rowsPerInsert * (columns.count + 2))
-            // Looking up each record needs the connection, so then there is nothing to gain by queueing.
-            if merger != nil {
-                try runBatches()
-            } else if batches.count == 32 {
-                try inserts.add { [batches, insert] in try batches.forEach(insert.run) }
-                batches = []
-            }
         }
+        if bufferedSize > Self.bufferLimit || batches.count == (merger == nil ? 32 : 1) { try flush() }
     }
 
-    private func runBatches() throws {
-        try inserts.finish()
-        try batches.forEach(insert.run)
-        batches = []
+    /// Inserts all the buffered rows, on a second core if the layer was empty.
+    private func flush() throws {
+        let work = { [batches, pending, insert, insertOne, width = columns.count + 2] in
+            try batches.forEach(insert.run)
+            for start in stride(from: 0, to: pending.count, by: width) {
+                try insertOne.run(Array(pending[start..<start + width]))
+            }
+        }
+        (batches, bufferedSize) = ([], 0)
+        if !pending.isEmpty { pending = [] }
+        // A merge looks up each record on the same connection, so it could not run beside the inserts.
+        if merger == nil { try inserts.add(work) } else { try work() }
     }
 
     /// Writes what is left. No record may be added afterwards.
@@ -171,24 +184,21 @@ package final class LayerLoader {
             pending += values
             try finishRow(key: key)
         }
-        try runBatches()
-        if !pending.isEmpty {
-            let sql = Self.insert(rows: pending.count / (columns.count + 2), columns: columns, into: table.schema)
-            try connection.statement(sql).run(pending)
-        }
+        try flush()
+        try inserts.finish()
         if let known = merger?.counts {
             (counts.updated, counts.takenOver) = (known.updated, known.takenOver)
             (counts.unchanged, counts.deleted) = (known.unchanged, known.deleted)
             coverage.overlaps = known.updated + known.unchanged > 0
         }
-        if let source = merger?.source, !source.isNew, !source.adoptsRecords { try releaseHistory() }
+        if let source = merger?.source, !source.isNew, !source.adoptsRecords { try detachHistory() }
         let range = try connection.statement(
             "SELECT (SELECT min(_rowid_) FROM \(table.schema.table) WHERE _rowid_ > ?), max(_rowid_) FROM \(table.schema.table)"
         ).first([.integer(lastOldID)]) { $0.isNull(0) ? nil : $0.integer(0)...$0.integer(1) }
-        if case let range?? = range { revision.noteAdded(range, to: table.schema.id) }
+        if case let range?? = range { revision.recordAddition(range, to: table.schema.id) }
         counts.repeatedIDs = keys.repeatedIDs
-        (pending, keys) = ([], KeyCounter())
-        try table.createKeyIndex()
+        (keys, skippedKeys, format1Keys) = (KeyCounter(), KeyCounter(), KeyCounter())
+        try table.schema.createKeyIndex(connection)
         // Past a point, building the index anew is quicker than patching it.
         if merger == nil || counts.added + counts.updated > max(1000, min(200_000, Int(lastOldID / 4))) {
             try SavedIndex.discard(layer: table.schema.id, connection)
@@ -200,16 +210,16 @@ package final class LayerLoader {
         return counts
     }
 
-    /// Takes the earlier records of a log that has started again from their source, as a refresh does. A later refresh
-    /// would find the log unchanged, and take them for records that it had withdrawn.
-    private func releaseHistory() throws {
+    /// If the source is a log that has started again, detaches its earlier records, as a refresh does. Otherwise a
+    /// later refresh would find the log unchanged, and remove them as withdrawn.
+    private func detachHistory() throws {
         guard coverage.isLog, !coverage.overlaps else { return }
         let schema = table.schema
         let history = try connection.all(
             "SELECT _rowid_, \(schema.sql(.time)) FROM \(schema.table) WHERE ambit_source = ? AND _rowid_ <= ?",
             .integer(source), .integer(lastOldID)
-        ) { coverage.hasMovedOn(from: $0.seconds(1)) ? $0.integer(0) : nil }
-        try schema.release(history.compactMap { $0 }, connection)
+        ) { coverage.hasAgedOut(from: $0.seconds(1)) ? $0.integer(0) : nil }
+        try schema.detachFromSource(history.compactMap { $0 }, connection)
     }
 
     private static func insert(rows: Int, columns: [String], into schema: LayerSchema) -> String {

@@ -1,9 +1,9 @@
 import AmbitSupport
 
-/// Works out which of a source's changed records are which of its earlier ones, where their ids cannot be trusted.
+/// Matches a source's changed records to its earlier ones, when their ids cannot be trusted.
 ///
-/// An id may be a mere row number, which passes to another record when a row is inserted. So what a record says counts
-/// for more than its id, and two records that may be different ones are left apart.
+/// An id may be just a row number, which moves to another record when a row is inserted. So matching goes in passes,
+/// from the strongest evidence (equal values) to the weakest (equal ids), and doubtful pairs stay unmatched.
 struct RecordPairing {
     struct Entry {
         /// A hash of its id.
@@ -20,9 +20,9 @@ struct RecordPairing {
 
     /// What is known of the source as a whole.
     struct Context {
-        /// Whether the ids count the rows.
+        /// Whether the ids are just row numbers.
         var hasRowNumbers = false
-        /// Whether each record is a moment, and its label that moment's time.
+        /// Whether the records are events in time, whose labels are their times.
         var isLog = false
         var isTrack = false
         /// Whether the old records may be a different file's, as with two that came through a pipe.
@@ -32,19 +32,19 @@ struct RecordPairing {
         var unchangedLabels: [Int64] = []
     }
 
-    /// For each new entry, the index of the old one that it is.
+    /// For each new entry, the index of the old entry that it matches.
     private(set) var matches: [Int?]
     /// Whether an id has passed from one record to another.
     private(set) var isRenumbered = false
 
     private let old: [Entry]
     private let new: [Entry]
-    private let ids: (old: Set<UInt64?>, new: Set<UInt64?>)
+    private let ids: (old: Set<UInt64>, new: Set<UInt64>)
     private var isTaken: [Bool]
 
     init(old: [Entry], new: [Entry], context: Context) {
         (self.old, self.new) = (old, new)
-        ids = (Set(old.map(\.id)), Set(new.map(\.id)))
+        ids = (Set(old.compactMap(\.id)), Set(new.compactMap(\.id)))
         (matches, isTaken) = (new.map { _ in nil }, old.map { _ in false })
 
         pair { $0.content }
@@ -54,14 +54,14 @@ struct RecordPairing {
         guard agreeing < context.unchangedCount + new.count, isTaken.contains(false) else { return }
         let isSameFile = !context.mayBeAnotherFile || agreeing * 2 >= context.unchangedCount + new.count
 
-        // From here on records agree in only one way, which means little if others agree in it too.
+        // The remaining passes match on a single attribute, which is evidence only if no other record shares it.
         let labels = Self.repeated(in: old, new, \.digest.label).union(context.unchangedLabels)
         func ownLabel(_ entry: Entry) -> UInt64? {
             entry.digest.label.flatMap { labels.contains($0) ? nil : UInt64(bitPattern: $0) }
         }
         pair { Self.combined($0.id, ownLabel($0)) }
         guard isSameFile else { return }
-        pair(by: ownLabel) { [ids] old, new in ids.old.contains(new.id) || ids.new.contains(old.id) }
+        pair(by: ownLabel) { [ids] old, new in Self.isReused(old.id, new.id, among: ids) }
         guard !isRenumbered else { return }
         pair { Self.combined($0.id, $0.digest.label.map(UInt64.init(bitPattern:))) }
         let positions = Self.repeated(in: old, new, \.digest.position)
@@ -78,7 +78,7 @@ struct RecordPairing {
         }
     }
 
-    /// Whether a deleted record of which nothing is known may be among the new ones, under another id.
+    /// Whether a deleted record that is known only by its id may be among the new records, under another id.
     var mayMissDeletion: Bool {
         isRenumbered && matches.contains(nil) && old.indices.contains { !isTaken[$0] && old[$0].isUnknown }
     }
@@ -94,8 +94,15 @@ struct RecordPairing {
             guard let key = key(new[index]), let match = first[key], isAllowed(old[match], new[index]) else { continue }
             (first[key], matches[index], isTaken[match]) = (next[match], match, true)
             let (before, after) = (old[match].id, new[index].id)
-            if before != after, ids.old.contains(after) || ids.new.contains(before) { isRenumbered = true }
+            if before != after, Self.isReused(before, after, among: ids) { isRenumbered = true }
         }
+    }
+
+    /// Whether a record's new id was in use before, or its old id is still in use.
+    private static func isReused(_ old: UInt64?, _ new: UInt64?, among ids: (old: Set<UInt64>, new: Set<UInt64>))
+        -> Bool
+    {
+        new.map(ids.old.contains) == true || old.map(ids.new.contains) == true
     }
 
     /// The position and the label together, unless it has neither.
@@ -118,5 +125,49 @@ struct RecordPairing {
             for (one, other) in zip(sorted, sorted.dropFirst()) where one == other { repeats.insert(one) }
         }
         return repeats
+    }
+}
+
+/// Incoming records that differ from the stored row with the same key. There may be millions, so their values wait in a
+/// temporary table until they can be paired.
+final class ChangedRecords {
+    private(set) var entries: [RecordPairing.Entry] = []
+    private let connection: Connection
+    private let width: Int
+    private let insert: Statement
+
+    init(width: Int, _ connection: Connection) throws {
+        (self.width, self.connection) = (width, connection)
+        let columns = ["key", "own_key"] + (0..<width).map { "value_\($0)" }
+        try connection.execute(
+            "CREATE TEMP TABLE ambit_changed (\(columns.joined(separator: ", ")))")
+        insert = try connection.statement(
+            "INSERT INTO ambit_changed VALUES (\(columns.map { _ in "?" }.joined(separator: ", ")))")
+    }
+
+    func add(_ values: [FieldValue], key: FieldValue, ownKey: FieldValue, as entry: RecordPairing.Entry) throws {
+        try insert.run([key, ownKey] + values)
+        entries.appendSparingly(entry)
+    }
+
+    /// The hash of the id of each record whose key has one of these ``ErasedKeys`` digests.
+    func ids(ofErasedKeys digests: Set<FieldValue>) throws -> [FieldValue: UInt64] {
+        guard !digests.isEmpty else { return [:] }
+        var ids: [FieldValue: UInt64] = [:]
+        try connection.statement("SELECT key, rowid - 1 FROM ambit_changed ORDER BY rowid").forEach([]) { row in
+            let digest = ErasedKeys.digest(of: row.value(0))
+            if digests.contains(digest), ids[digest] == nil { ids[digest] = entries[Int(row.integer(1))].id ?? 0 }
+        }
+        return ids
+    }
+
+    /// Calls `body` with each record's index in `entries`, its values and its two keys, and then drops the table.
+    func drain(_ body: (Int, [FieldValue], _ key: FieldValue, _ ownKey: FieldValue) throws -> Void) throws {
+        var index = 0
+        try connection.statement("SELECT * FROM ambit_changed ORDER BY rowid").forEach([]) { row in
+            try body(index, (0..<width).map { row.value($0 + 2) }, row.value(0), row.value(1))
+            index += 1
+        }
+        try connection.execute("DROP TABLE ambit_changed")
     }
 }

@@ -10,7 +10,7 @@ final class RowMerger {
         let isNew: Bool
         /// Whether a different file may have come from the same location before.
         let isAmbiguous: Bool
-        /// Whether a record passes to it if it is found to have the record.
+        /// Whether an existing record is reassigned to this source if the source contains it.
         let adoptsRecords: Bool
         let keyTrust: LayerPlan.KeyTrust
         /// The column that holds the ids, if they come from a single field.
@@ -19,15 +19,15 @@ final class RowMerger {
 
     var counts = LayerLoader.Counts()
 
-    let rows: ImportedRows
+    private let rows: ImportedRows
     let source: Source
-    let deleted: DeletedRecords
+    private let deleted: Tombstones
     /// The rows that this source has been found to have.
-    let claimed: SeenRows
+    private let claimed: SeenRows
     /// The records that can be matched only once all are known.
-    var changed: ChangedRecords?
-    var context = RecordPairing.Context()
-    var rowNumbers = RowNumberCheck()
+    private var changed: ChangedRecords?
+    private var context = RecordPairing.Context()
+    private var rowNumbers = RowNumberDetector()
 
     private let seen: SeenRows
     private let find: Statement
@@ -44,7 +44,7 @@ final class RowMerger {
         let (schema, connection) = (rows.schema, rows.connection)
         (self.rows, self.source, self.seen) = (rows, source, seen)
         claimed = SeenRows(lastOldRow: lastOldRow)
-        deleted = try DeletedRecords(layer: schema.id, connection)
+        deleted = try Tombstones(layer: schema.id, connection)
         find = try connection.statement("SELECT _rowid_, ambit_source FROM \(schema.table) WHERE ambit_key = ?")
         extraColumns = ["ambit_flag", "ambit_heights"].compactMap(rows.columns.firstIndex)
         let indexed = try schema.idIndex(connection)?.column
@@ -54,7 +54,7 @@ final class RowMerger {
 
     /// Returns the key under which to add the record, or nil if it is known, or must wait for ``finish(isLog:adding:)``.
     ///
-    /// `key` differs from the record's own if that has come before in this source.
+    /// `key` differs from the record's own key if that is a duplicate within this source.
     func merge(_ values: ArraySlice<FieldValue>, key: FieldValue, own: IncomingRecord.Key) throws -> FieldValue? {
         guard case .own(let ownKey) = own else { return try isKnown(content: key, values) ? nil : key }
         let values = values.map(\.asStored)
@@ -76,7 +76,8 @@ final class RowMerger {
             if let label = digest.label { context.unchangedLabels.append(label) }
             return try update(row, to: values)
         }
-        // Only the rest of a source can show whether a deletion of which nothing else is known was one of its records.
+        // If some tombstone has only a key, even a new source's records are deferred: only the whole source shows
+        // whether the deleted record is among them.
         if source.isNew, !deleted.hasUnknownRecords { return try mergeAcrossSources(values, key: key, ownKey: ownKey) }
         if changed == nil { changed = try ChangedRecords(width: values.count, rows.connection) }
         try changed?.add(values, key: key, ownKey: ownKey, as: entry(for: values))
@@ -85,10 +86,10 @@ final class RowMerger {
 
     /// Matches a record that its own source has not had before, and returns a key for it if it is new to the layer.
     ///
-    /// Any two files may count from 1, so the same id is not enough to make it another source's record.
-    func mergeAcrossSources(_ values: [FieldValue], key: FieldValue, ownKey: FieldValue) throws -> FieldValue? {
+    /// Any two files may number their rows from 1, so an equal id alone does not make it another source's record.
+    private func mergeAcrossSources(_ values: [FieldValue], key: FieldValue, ownKey: FieldValue) throws -> FieldValue? {
         let digest = rows.digest(of: values)
-        let isTelling = digest.position != nil || digest.label != nil
+        let isIdentifying = digest.position != nil || digest.label != nil
         for key in Self.keys(key, ownKey, digest) {
             if let row = try rows.row(withKey: key) {
                 guard !claimed.contains(row.id), row.source != source.id, id(in: row.imported) == id(in: values) else {
@@ -98,8 +99,8 @@ final class RowMerger {
                 if digest.position == nil || theirs.position == nil, try addsOnlyFields(to: row) {
                     return try update(row, to: values, keepingSource: true)
                 }
-                if isTelling, theirs == digest { return try update(row, to: values) }
-            } else if isTelling, try deleted.digest(of: key) == digest {
+                if isIdentifying, theirs == digest { return try update(row, to: values) }
+            } else if isIdentifying, try deleted.digest(of: key) == digest {
                 counts.deleted += 1
                 return nil
             }
@@ -107,17 +108,19 @@ final class RowMerger {
         return try unusedKey(like: key, digest)
     }
 
-    func entry(for values: [FieldValue]) -> RecordPairing.Entry {
+    private func entry(for values: [FieldValue]) -> RecordPairing.Entry {
         RecordPairing.Entry(
             id: id(in: values).stableHash, content: rows.content(of: values, without: idColumn ?? -1),
             digest: rows.digest(of: values))
     }
 
-    func id(in values: [FieldValue]) -> FieldValue { idColumn.map { values[$0].asID } ?? .null }
+    private func id(in values: [FieldValue]) -> FieldValue { idColumn.map { values[$0].asID } ?? .null }
 
     /// Brings a row up to date. It returns nil, as there is then nothing to add.
     @discardableResult
-    func update(_ row: ImportedRows.Row, to values: [FieldValue], keepingSource: Bool = false) throws -> FieldValue? {
+    private func update(_ row: ImportedRows.Row, to values: [FieldValue], keepingSource: Bool = false) throws
+        -> FieldValue?
+    {
         let didUpdate = try rows.write(rows.changes(to: row, in: values), to: row)
         if didUpdate, let other = row.source, other != source.id, other != RecordedSource.none { counts.takenOver += 1 }
         try count(row.id, from: row.source, didUpdate: didUpdate, mayAdopt: !keepingSource)
@@ -177,23 +180,22 @@ final class RowMerger {
         if didUpdate { counts.updated += 1 } else { counts.unchanged += 1 }
         // A record that was added here belongs to no source, so that no refresh removes it.
         guard mayAdopt, let owner, owner != source.id, didUpdate || source.adoptsRecords else { return }
-        try rows.connection.run(
-            "UPDATE \(rows.schema.table) SET ambit_source = ? WHERE _rowid_ = ?", .integer(source.id), .integer(row))
+        try rows.schema.update(row: row, columns: ["ambit_source"], to: [.integer(source.id)], rows.connection)
     }
 
     /// Whether this source only adds fields to the row's own, as a table of stock does to a file of shops.
     private func addsOnlyFields(to row: ImportedRows.Row) throws -> Bool {
         guard let other = row.source, other != RecordedSource.none else { return row.source == nil }
         if let known = isDisjoint[other] { return known }
-        let theirs = try rows.connection.all(
+        let theirs = try rows.connection.texts(
             "SELECT value FROM ambit_sources s, json_each(columns) WHERE s.id = ?", .integer(other)
-        ) { $0.text(0) ?? "" }
+        )
         let ours = rows.columns.indices.dropFirst(3).filter { $0 != idColumn }.map { rows.columns[$0] }
         isDisjoint[other] = Set(theirs).isDisjoint(with: ours)
         return isDisjoint[other] == true
     }
 
-    /// The id itself, unless another record has that as its key, or had.
+    /// Returns `key`, or a key derived from it if another record has that key or had it.
     private func unusedKey(like key: FieldValue, _ digest: RecordDigest) throws -> FieldValue {
         var candidate = key
         while try hasOrHad(candidate) {
@@ -211,5 +213,50 @@ final class RowMerger {
         var hash = StableHash(key.spelled)
         for part in [digest.position, digest.label] { hash.add(UInt64(bitPattern: part ?? .max)) }
         return .integer(Int64(bitPattern: hash.value))
+    }
+
+    /// Pairs the records that were deferred, and passes the new ones to `add`, with their keys.
+    func finish(isLog: Bool, adding add: ([FieldValue], FieldValue) throws -> Void) throws {
+        guard let changed = changed.take() else { return }
+        // The entries describe the unmatched rows first, and then the deleted records.
+        var (rowIDs, entries): ([Int64], [RecordPairing.Entry]) = ([], [])
+        try rows.forEachRow(of: source.id, besides: claimed) { row in
+            var entry = entry(for: row.imported)
+            entry.isTouched = !row.edited.isEmpty
+            rowIDs.append(row.id)
+            entries.appendSparingly(entry)
+        }
+        let tombstones = try deleted.records(of: source.id)
+        let erasedIDs = try changed.ids(ofErasedKeys: Set(tombstones.filter { $0.id == nil }.map(\.key)))
+        for record in tombstones {
+            entries.append(
+                .init(id: record.id?.stableHash ?? erasedIDs[record.key], digest: record.digest, isTouched: true))
+        }
+        context.hasRowNumbers = source.keyTrust == .guessed && rowNumbers.countsRows
+        (context.isLog, context.isTrack) = (isLog, rows.schema.kind == .track)
+        context.mayBeAnotherFile = source.isAmbiguous || source.isNew
+        let pairing = RecordPairing(old: entries, new: changed.entries, context: context)
+        guard !pairing.mayMissDeletion else {
+            throw AmbitError(
+                .badSource, about: rows.schema.name,
+                "The source of \(rows.schema.name.quoted) has renumbered its rows, and a record that was deleted here is "
+                    + "known only by its old number, so it might come back. Nothing was changed. Refresh once with the "
+                    + "source as it was numbered before, and then renumber it. Or import it into a new layer.")
+        }
+        try changed.drain { index, values, key, ownKey in
+            switch pairing.matches[index] {
+            case let match? where match < rowIDs.count:
+                let id = rowIDs[match]
+                if let row = try rows.row(where: "_rowid_", is: .integer(id)), !claimed.contains(id) {
+                    try update(row, to: values)
+                }
+            case let match?:
+                let key = tombstones[match - rowIDs.count].key
+                counts.deleted += 1
+                try deleted.update(id: id(in: values), changed.entries[index].digest, from: source.id, for: key)
+            case nil:
+                if let key = try mergeAcrossSources(values, key: key, ownKey: ownKey) { try add(values, key) }
+            }
+        }
     }
 }

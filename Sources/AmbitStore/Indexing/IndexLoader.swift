@@ -3,7 +3,22 @@ import AmbitSupport
 import AmbitTracks
 import Foundation
 
-/// Gives each layer's index at one committed state: the saved blocks, with the log laid over them.
+/// The values of a store's options that its readers and writers need.
+struct StoreConfiguration: Sendable {
+    var cacheSize: Int
+    let busyTimeout: TimeInterval
+    let blockCapacity: Int
+    let renderedRangeSize: Int
+
+    /// For work that reads each block about once, and so gains little from a large cache.
+    func limitingCache(to byteCount: Int) -> StoreConfiguration {
+        var limited = self
+        limited.cacheSize = min(cacheSize, byteCount)
+        return limited
+    }
+}
+
+/// Loads each layer's index for one committed state: the saved blocks, with the logged changes applied.
 ///
 /// All the queries of that state share one loader. It starts from the index of an earlier state where it can, and
 /// shares its unchanged blocks. It only reads, so it needs no write lock, and works on a store that cannot be written.
@@ -11,14 +26,14 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
     struct Entry {
         let index: IndexState
         let ranges: [RenderedRange]
-        /// The state that it is of.
+        /// The version of the state that it was loaded for.
         fileprivate let version: Int64
         fileprivate let schema: LayerSchema
         fileprivate let generation: Int64
         /// The last entry of the log that `index` reflects.
         fileprivate let sequence: Int64
         fileprivate let schemaVersion: Int64?
-        fileprivate let evictsUnlogged: Bool
+
     }
 
     /// What the loaders of a store's successive states have in common.
@@ -29,20 +44,23 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
         var latest: [Int: Entry] = [:]
         /// A layer is loaded for one state at a time, so that a later state can start from the result.
         var loading: Set<Int> = []
-        /// The generations of saved indexes that proved to be damaged.
-        var distrusted: Set<Int64> = []
+        /// The generations of the saved indexes that were found to be damaged.
+        var damagedGenerations: Set<Int64> = []
     }
 
     let version: Int64
     let cache: ColumnCache
     private let shared: Shared
-    private let options: Store.Options
+    private let options: StoreConfiguration
     private let isWriting: Bool
-    /// Of this state where it has loaded the layer, and else of an earlier one.
+    private let logEntries: ChangeLog.EntriesByLayer?
+    /// For each layer, the entry of this state if it has been loaded, and otherwise that of an earlier state.
     private var entries: [Int: Entry] = [:]
 
-    /// With `isWriting`, it runs inside ``SavedIndex/vouching(_:for:)``, which has judged the saved indexes already.
-    init(options: Store.Options, version: Int64 = 0, isWriting: Bool = false) {
+    /// `isWriting` means that it runs inside ``SavedIndex/trackingSchemaChanges(_:for:)``, which has already invalidated any saved
+    /// index whose table may have been replaced.
+    init(options: StoreConfiguration, version: Int64 = 0, layerCount: Int = 1, isWriting: Bool = false) {
+        logEntries = ChangeLog.entriesByLayer(layerCount: layerCount)
         (self.version, cache, shared) = (version, ColumnCache(byteLimit: options.cacheSize), Shared())
         (self.options, self.isWriting) = (options, isWriting)
     }
@@ -51,18 +69,19 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
     init(after earlier: IndexLoader, catalogue: Catalogue) {
         (version, cache, shared) = (earlier.version + 1, earlier.cache, earlier.shared)
         (options, isWriting) = (earlier.options, false)
+        logEntries = ChangeLog.entriesByLayer(layerCount: catalogue.layers.count)
         shared.condition.withLock {
             for id in shared.latest.keys where catalogue.layer(id: id) == nil { shared.latest[id] = nil }
             entries = shared.latest
         }
     }
 
-    var distrusted: Set<Int64> { shared.condition.withLock { shared.distrusted } }
+    var damagedGenerations: Set<Int64> { shared.condition.withLock { shared.damagedGenerations } }
 
-    /// From now on, builds the indexes that have been in use from the rows, until a writer saves them anew.
-    func distrustSavedIndexes() {
+    /// Marks every index that has been loaded as damaged. They are built from the rows until a writer saves them again.
+    func markLoadedIndexesDamaged() {
         shared.condition.withLock {
-            shared.distrusted.formUnion(entries.values.map(\.generation))
+            shared.damagedGenerations.formUnion(entries.values.map(\.generation))
             (entries, shared.latest) = ([:], [:])
         }
     }
@@ -123,18 +142,19 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
         let (saved, schemaVersion) = try connections.use {
             try (SavedIndex(of: schema, $0), $0.integer("PRAGMA schema_version"))
         }
-        let log = ChangeLog(connections: connections)
+        let log = ChangeLog(connections: connections, entriesByLayer: logEntries)
         func catchUp(_ state: IndexState, since sequence: Int64) throws -> IndexState? {
             let index = LayerIndex(state, setup: setup(for: schema, fields: state.fields, on: connections))
             guard let changes = try log.changes(to: index, of: schema, after: sequence) else { return state }
             return try index.applying(changes, renewing: index.renewingNeighbours)
         }
-        func distrust() { shared.condition.withLock { _ = shared.distrusted.insert(saved.generation) } }
+        func markDamaged() { shared.condition.withLock { _ = shared.damagedGenerations.insert(saved.generation) } }
 
         let isSavedUsable =
             saved.fields != nil
             && (isWriting || SavedIndex.rulesOutReplacement(from: saved.schemaVersion, to: schemaVersion))
-        // Fields that were indexed on demand are only good for the table and the columns that they were read from.
+        // The earlier index can be reused only for the same table and columns, since it caches columns that were read
+        // on demand.
         let earlier = last.flatMap { last in
             let isSameTable =
                 isSavedUsable || SavedIndex.rulesOutReplacement(from: last.schemaVersion, to: schemaVersion)
@@ -142,7 +162,7 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
         }
         var grown = earlier?.schema
         grown?.columns = schema.columns
-        let continues = grown == schema && earlier?.generation == saved.generation && schema.isWatched
+        let continues = grown == schema && earlier?.generation == saved.generation && schema.logsChanges
 
         var (index, ranges): (IndexState?, [RenderedRange]) = (nil, [])
         if let earlier, continues {
@@ -151,7 +171,7 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
                 earlier.schema == schema
                 ? old : IndexState(unordered: old.blocks, kind: schema.indexKind, fields: old.fields)
             (index, ranges) = (try catchUp(start, since: earlier.sequence), earlier.ranges)
-        } else if isSavedUsable, let fields = saved.fields, !distrusted.contains(saved.generation) {
+        } else if isSavedUsable, let fields = saved.fields, !damagedGenerations.contains(saved.generation) {
             do {
                 let blocks = try connections.use {
                     try SavedIndex.blocks(of: schema, reusing: earlier?.index.blocks ?? [], $0)
@@ -159,35 +179,26 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
                 ranges = try connections.use { try SavedIndex.ranges(of: schema, reusing: earlier?.ranges ?? [], $0) }
                 index = try catchUp(IndexState(unordered: blocks, kind: schema.indexKind, fields: fields), since: 0)
             } catch is DamagedIndex {
-                distrust()
+                markDamaged()
             }
         }
 
-        // Rows can come and go unlogged while a trigger is dropped, or through REPLACE. The count gives that away.
-        let isVouchedFor = schemaVersion == saved.schemaVersion || continues && schemaVersion == earlier?.schemaVersion
-        let known = earlier?.schemaVersion == schemaVersion ? earlier?.evictsUnlogged : nil
-        let evictsUnlogged = try known ?? connections.use { try hasUniqueIndexOfExpressions(schema, $0) }
-        if let count = index?.extent.count, !isVouchedFor || evictsUnlogged,
+        // Rows can be added or deleted unlogged while a trigger is dropped, or evicted by REPLACE. Comparing the counts
+        // detects that.
+        let isSchemaUnchanged =
+            schemaVersion == saved.schemaVersion || continues && schemaVersion == earlier?.schemaVersion
+        if let count = index?.extent.count, !isSchemaUnchanged || schema.evictsUnlogged,
             try connections.use({ try $0.integer("SELECT count(*) FROM \(schema.table)") }) != Int64(count)
         {
-            distrust()
+            markDamaged()
             index = nil
         }
         return try Entry(
             index: index ?? setup(for: schema, fields: saved.fields ?? [.time], on: connections).buildInMemory(),
             ranges: index == nil ? [] : ranges, version: version, schema: schema, generation: saved.generation,
-            sequence: log.end(),
-            schemaVersion: schemaVersion, evictsUnlogged: evictsUnlogged)
+            sequence: log.end(), schemaVersion: schemaVersion)
     }
 
-    /// The triggers find the rows that `REPLACE` will evict by an index's columns, and such an index names none.
-    private func hasUniqueIndexOfExpressions(_ schema: LayerSchema, _ connection: Connection) throws -> Bool {
-        let sql = """
-            SELECT 1 FROM pragma_index_list(?) list WHERE list."unique"
-            AND NOT EXISTS (SELECT 1 FROM pragma_index_xinfo(list.name) part WHERE part.key AND part.name NOTNULL)
-            """
-        return try connection.integer(sql, .text(schema.name)) != nil
-    }
 }
 
 extension LayerSchema {

@@ -4,21 +4,21 @@ import AmbitSupport
 /// Brings a layer's saved index up to date, inside a write transaction.
 struct IndexWriter {
     let connection: Connection
-    let options: Store.Options
+    let options: StoreConfiguration
 
     /// Gives a layer its triggers and a usable saved index, and returns it as it then is.
     ///
     /// - Parameters:
     ///   - schema: The layer.
-    ///   - wasWatched: Whether every change so far was logged. If not, new triggers must not vouch for the old index.
+    ///   - isLogComplete: Whether every change so far was logged. If not, the old index is discarded.
     @discardableResult
-    func restore(_ schema: LayerSchema, wasWatched: Bool) throws -> LayerSchema {
-        if !wasWatched {
+    func ensureIndex(_ schema: LayerSchema, isLogComplete: Bool) throws -> LayerSchema {
+        if !isLogComplete {
             try SavedIndex.discard(layer: schema.id, connection)
             try schema.renewKeyIndex(connection)
         }
         if !schema.hasCurrentTriggers { try schema.installTriggers(connection) }
-        let current = try Catalogue(reading: connection).existingLayer(named: schema.name)
+        let current = try Catalogue.layer(named: schema.name, connection)
         if let fields = try SavedIndex(of: current, connection).fields {
             try current.startCopying(fields, connection)
         } else {
@@ -27,9 +27,10 @@ struct IndexWriter {
         return current
     }
 
-    /// Saves the blocks that the log has changed, and empties the log. Rebuilds if that cannot be done.
-    func fold(_ schema: LayerSchema, progress: (Double) throws -> Void = { _ in }) throws {
-        // A layer that grew by edits was indexed while empty, before it could be seen which fields are worth saving.
+    /// Merges the log into the saved index: it saves the changed blocks and empties the log. It rebuilds the index if
+    /// that cannot be done.
+    func mergeLog(_ schema: LayerSchema, progress: (Double) throws -> Void = { _ in }) throws {
+        // A layer that was created empty chose its saved fields before it had any rows, so the choice is made again.
         guard let fields = try SavedIndex(of: schema, connection).fields,
             try Set(SavedIndex.chooseFields(of: schema, connection)).isSubset(of: fields)
         else {
@@ -41,9 +42,9 @@ struct IndexWriter {
             try index.encodeUnsavedBlocks(measures: measures(among: fields, of: schema)) {
                 try SavedIndex.save($0, layer: schema.id, connection)
             }
-            let new = try connection.all("SELECT id FROM ambit_blocks WHERE id > ?", .integer(before)) { $0.integer(0) }
+            let new = try connection.integers("SELECT id FROM ambit_blocks WHERE id > ?", .integer(before))
             try SavedIndex.discard(layer: schema.id, keeping: Set(index.blocks.compactMap(\.savedID) + new), connection)
-            try SavedIndex.seal(schema, fields: fields, connection)
+            try SavedIndex.markComplete(schema, fields: fields, connection)
             try saveDerivedParts(of: schema, ofBlocksAfter: before, progress: progress)
         } catch is DamagedIndex {
             try rebuild(schema, progress: progress)
@@ -60,11 +61,12 @@ struct IndexWriter {
             try SavedIndex.save(block, layer: schema.id, connection)
             try progress(schema.kind == .track ? share / 2 : share)
         }
-        try SavedIndex.seal(schema, fields: fields, connection)
+        try SavedIndex.markComplete(schema, fields: fields, connection)
         try saveDerivedParts(of: schema, ofBlocksAfter: 0) { try progress((1 + $0) / 2) }
     }
 
-    /// They come last, since each needs the blocks on both sides of its own.
+    /// Saves a track's strip trees, motion spans and rendered ranges. It runs after the blocks are saved, since each
+    /// part depends on the neighbouring blocks.
     private func saveDerivedParts(of schema: LayerSchema, ofBlocksAfter id: Int64, progress: (Double) throws -> Void)
         throws
     {
@@ -81,12 +83,8 @@ struct IndexWriter {
         try SavedIndex.renewRanges(in: index, of: schema, connection) { try progress((1 + $0) / 2) }
     }
 
-    /// A loader of its own, since what it learns is void if the transaction rolls back.
-    private func loader() -> IndexLoader {
-        var options = options
-        options.cacheSize = min(options.cacheSize, 64 << 20)
-        return IndexLoader(options: options, isWriting: true)
-    }
+    /// A separate loader, since what it caches would be wrong if the transaction rolled back.
+    private func loader() -> IndexLoader { IndexLoader(options: options.limitingCache(to: 64 << 20), isWriting: true) }
 
     private func measures(among fields: [ColumnKey], of schema: LayerSchema) -> [ColumnKey] {
         fields.filter { schema.source(of: $0)?.type == .number }

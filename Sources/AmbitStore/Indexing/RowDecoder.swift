@@ -23,6 +23,8 @@ struct RowDecoder {
     private var numbers: [Double] = []
     private var textKeys: [ColumnKey] = []
     private var texts: [TextPool] = []
+    /// How many bytes of text have been read.
+    private(set) var textSize = 0
 
     init(keys: [ColumnKey], schema: LayerSchema, expecting count: Int) {
         var expressions = ["\(schema.table)._rowid_"]
@@ -46,8 +48,8 @@ struct RowDecoder {
                 let exact = schema.exactSQL(of: key.owner) ?? "NULL"
                 (step, sql, filled) = (source.type == .time ? .timeRemainder : .remainder, [source.sql, exact], [key])
             case key.owner.utcOffsets:
-                let noted = key.owner == .time ? schema.sql("ambit_utc_offset") : "NULL"
-                (step, sql, filled) = (.utcOffset, [schema.source(of: key.owner)?.sql ?? "NULL", noted], [key])
+                let storedOffset = key.owner == .time ? schema.sql("ambit_utc_offset") : "NULL"
+                (step, sql, filled) = (.utcOffset, [schema.source(of: key.owner)?.sql ?? "NULL", storedOffset], [key])
             default:
                 let source = schema.source(of: key) ?? ("NULL", .number)
                 (step, sql, filled) = (
@@ -84,6 +86,7 @@ struct RowDecoder {
             case .time: numbers.append(row.seconds(column) ?? .nan)
             case .text:
                 row.withText(column) { text in
+                    textSize &+= text?.count ?? 0
                     guard text == nil, !row.isNull(column) else { return texts[slot].append(utf8: text) }
                     Self.blobBytes.withUnsafeBytes { texts[slot].append(utf8: $0) }
                 }

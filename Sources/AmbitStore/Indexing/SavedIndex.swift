@@ -19,9 +19,10 @@ struct SavedIndex {
 
     /// Raise it whenever blocks are laid out or encoded differently.
     private static let version = 8
-    /// The signature of an index whose table may have been replaced.
-    private static let voidSignature = "void"
-    /// To put another table in a layer's place takes at least a drop, and then the creation of four triggers.
+    /// The signature that invalidates an index whose table may have been replaced.
+    private static let invalidSignature = "void"
+    /// Replacing a layer's table unnoticed takes at least five changes of the schema: a drop, and the creation of four
+    /// triggers.
     private static let changesToReplaceTable: Int64 = 5
 
     init(of schema: LayerSchema, _ connection: Connection) throws {
@@ -34,10 +35,10 @@ struct SavedIndex {
         (generation, schemaVersion) = (row?.generation ?? 0, row?.schemaVersion)
         let keys = (row?.signature ?? "").prefix { $0 != "\n" }.split(separator: " ").compactMap { Int16($0) }
             .map { ColumnKey(rawValue: Int($0)) }
-        fields = schema.isWatched && row?.signature == Self.signature(of: keys, in: schema) ? keys : nil
+        fields = schema.logsChanges && row?.signature == Self.signature(of: keys, in: schema) ? keys : nil
         isOutdated =
             fields == nil
-            && row.map { $0.signature == Self.voidSignature || $0.signature.contains("\nversion ") } == true
+            && row.map { $0.signature == Self.invalidSignature || $0.signature.contains("\nversion ") } == true
     }
 
     /// Whether the schema has changed too little between two of its versions for a table to have been dropped and made
@@ -53,14 +54,14 @@ struct SavedIndex {
     static func blocks(of schema: LayerSchema, reusing known: [Block], _ connection: Connection) throws -> [Block] {
         let byID = Dictionary(known.compactMap { block in block.savedID.map { ($0, block) } }) { first, _ in first }
         return try connection.all("SELECT id, header FROM ambit_blocks WHERE layer = ?", FieldValue(schema.id)) { row in
-            try byID[row.integer(0)] ?? row.decodeSealed(1) { try Block(id: row.integer(0), from: &$0) }
+            try byID[row.integer(0)] ?? row.decodeChecksummed(1) { try Block(id: row.integer(0), from: &$0) }
         }
     }
 
     static func save(_ block: EncodedBlock, layer: Int, _ connection: Connection) throws {
         try connection.run(
             "INSERT INTO ambit_blocks (layer, header) VALUES (?, ?)", FieldValue(layer),
-            FieldValue(sealing: block.header))
+            FieldValue(checksumming: block.header))
         let id = connection.lastInsertedID
         for (key, bytes) in block.columns { try save(bytes, as: key, ofBlock: id, connection) }
     }
@@ -68,12 +69,12 @@ struct SavedIndex {
     static func save(_ bytes: [UInt8], as key: ColumnKey, ofBlock id: Int64, _ connection: Connection) throws {
         try connection.run(
             "REPLACE INTO ambit_block_columns VALUES (?, ?)", .integer(columnID(key, ofBlock: id)),
-            FieldValue(sealing: bytes))
+            FieldValue(checksumming: bytes))
     }
 
     /// Deletes the layer's index and log, but for the blocks in `kept`.
     static func discard(layer: Int, keeping kept: Set<Int64> = [], _ connection: Connection) throws {
-        let ids = try connection.all("SELECT id FROM ambit_blocks WHERE layer = ?", FieldValue(layer)) { $0.integer(0) }
+        let ids = try connection.integers("SELECT id FROM ambit_blocks WHERE layer = ?", FieldValue(layer))
         for id in ids where !kept.contains(id) {
             try connection.run("DELETE FROM ambit_blocks WHERE id = ?", .integer(id))
             try connection.run(
@@ -85,8 +86,8 @@ struct SavedIndex {
         try connection.run("DELETE FROM ambit_log WHERE layer = ?", FieldValue(layer))
     }
 
-    /// Declares the saved blocks to be the layer's whole index.
-    static func seal(_ schema: LayerSchema, fields: [ColumnKey], _ connection: Connection) throws {
+    /// Writes the row in `ambit_indexes` which says that the layer's saved blocks are complete and current.
+    static func markComplete(_ schema: LayerSchema, fields: [ColumnKey], _ connection: Connection) throws {
         try schema.startCopying(fields, connection)
         try connection.run(
             "INSERT INTO ambit_indexes SELECT ?, ?, ?, schema_version FROM pragma_schema_version",
@@ -94,14 +95,17 @@ struct SavedIndex {
             .text(signature(of: fields, in: schema)))
     }
 
-    /// Runs Ambit's own writes, and vouches for the changes that they make to the schema.
-    static func vouching<Output>(_ connection: Connection, for body: () throws -> Output) throws -> Output {
+    /// Runs one of Ambit's own writes, and advances each saved index's `schema_version` by the schema changes that it
+    /// makes. So only other programs' changes count towards ``changesToReplaceTable``.
+    static func trackingSchemaChanges<Output>(_ connection: Connection, for body: () throws -> Output) throws -> Output
+    {
         let before = try connection.integer("PRAGMA schema_version") ?? 0
-        // Inside `body`, other programs' changes can no longer be told from Ambit's own. A repair may find no table.
-        if try connection.integer("SELECT 1 FROM pragma_table_info('ambit_indexes')") != nil {
+        // Indexes are invalidated first, since afterwards other programs' changes cannot be told from Ambit's. During a
+        // repair, `ambit_indexes` may be missing.
+        if try connection.exists("SELECT 1 FROM pragma_table_info('ambit_indexes')") {
             try connection.run(
                 "UPDATE ambit_indexes SET signature = ?1 WHERE signature != ?1 AND ?2 - schema_version NOT BETWEEN 0 AND ?3",
-                .text(voidSignature), .integer(before), .integer(changesToReplaceTable - 1))
+                .text(invalidSignature), .integer(before), .integer(changesToReplaceTable - 1))
         }
         let output = try body()
         if let after = try connection.integer("PRAGMA schema_version"), after != before {
@@ -125,8 +129,10 @@ struct SavedIndex {
                 if numbers.count < 12 { numbers.append(.field(position)) }
             } else if categories.count < 4 {
                 let sample = "SELECT \(column.name.sqlName) AS value FROM \(schema.table) LIMIT 2000"
-                let sql = "SELECT count(DISTINCT value) BETWEEN 1 AND 300 AND max(length(value)) < 100 FROM (\(sample))"
-                if try connection.integer(sql) == 1 { categories.append(.field(position)) }
+                // The lengths come first, since counting distinct values copies each of them.
+                let isShort = try !connection.exists("SELECT 1 FROM (\(sample)) WHERE length(value) >= 100")
+                let sql = "SELECT count(DISTINCT value) BETWEEN 1 AND 300 FROM (\(sample))"
+                if isShort, try connection.integer(sql) == 1 { categories.append(.field(position)) }
             }
         }
         var texts: [ColumnKey] = []
@@ -148,7 +154,7 @@ struct SavedIndex {
             (["geometry", "device", "ambit_recording"]
             + (schema.kind == .track ? ["accuracy", "ambit_utc_offset", "ambit_flag"] : [])).map { schema.sql($0) }
             .joined(separator: " ")
-        return (head + sources + [line, "\(schema.renumberingMark ?? 0)"]).joined(separator: "\n")
+        return (head + sources + [line, "\(schema.unstableRowIDsVersion ?? 0)"]).joined(separator: "\n")
     }
 }
 
@@ -165,7 +171,7 @@ extension SavedIndex {
         return try connection.all("SELECT id, header FROM ambit_chapters WHERE layer = ?", FieldValue(schema.id)) {
             row in
             try known.first { $0.id == row.integer(0) }
-                ?? row.decodeSealed(1) { try RenderedRange(id: row.integer(0), from: &$0) }
+                ?? row.decodeChecksummed(1) { try RenderedRange(id: row.integer(0), from: &$0) }
         }
     }
 
@@ -178,20 +184,18 @@ extension SavedIndex {
         try plan.draw(progress: progress) { header in
             try connection.run(
                 "INSERT INTO ambit_chapters (layer, header) VALUES (?, ?)", FieldValue(schema.id),
-                FieldValue(sealing: header))
+                FieldValue(checksumming: header))
             let id = connection.lastInsertedID
             return {
                 try connection.run(
                     "REPLACE INTO ambit_sheets VALUES (?, ?)", .integer(tileID($0, ofRange: id)),
-                    FieldValue(sealing: $1))
+                    FieldValue(checksumming: $1))
             }
         }
     }
 
     private static func discardRanges(layer: Int, keeping kept: Set<Int64> = [], _ connection: Connection) throws {
-        let ids = try connection.all("SELECT id FROM ambit_chapters WHERE layer = ?", FieldValue(layer)) {
-            $0.integer(0)
-        }
+        let ids = try connection.integers("SELECT id FROM ambit_chapters WHERE layer = ?", FieldValue(layer))
         for id in ids where !kept.contains(id) {
             try connection.run("DELETE FROM ambit_chapters WHERE id = ?", .integer(id))
             try connection.run(
@@ -205,7 +209,7 @@ extension SavedIndex {
 
 extension FieldValue {
     /// A blob of the bytes, followed by their CRC-32.
-    fileprivate init(sealing bytes: [UInt8]) {
+    fileprivate init(checksumming bytes: [UInt8]) {
         var data = Data(bytes)
         withUnsafeBytes(of: UInt32(crc32_z(0, bytes, bytes.count))) { data.append(contentsOf: $0) }
         self = .data(data)
@@ -214,15 +218,16 @@ extension FieldValue {
 
 extension Statement {
     /// Decodes a blob of the index straight from SQLite's buffer.
-    func decodeSealed<Part>(_ column: Int, verifying: Bool = true, _ decode: (inout ByteReader) throws -> Part) throws
+    func decodeChecksummed<Part>(_ column: Int, verifying: Bool = true, _ decode: (inout ByteReader) throws -> Part)
+        throws
         -> Part
     {
-        try withBytes(column) { sealed in
-            let bytes = UnsafeRawBufferPointer(rebasing: sealed.dropLast(4))
-            guard sealed.count >= 4,
+        try withBytes(column) { blob in
+            let bytes = UnsafeRawBufferPointer(rebasing: blob.dropLast(4))
+            guard blob.count >= 4,
                 !verifying
                     || crc32_z(0, bytes.baseAddress, bytes.count)
-                        == sealed.loadUnaligned(fromByteOffset: bytes.count, as: UInt32.self)
+                        == blob.loadUnaligned(fromByteOffset: bytes.count, as: UInt32.self)
             else { throw DamagedIndex() }
             var reader = ByteReader(bytes)
             return try decode(&reader)

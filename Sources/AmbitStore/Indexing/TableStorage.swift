@@ -3,13 +3,16 @@ import AmbitSupport
 
 /// Reads one layer's rows and saved blocks for its index. A value that a column should not hold reads as none.
 final class TableStorage: LayerStorage {
+    /// A page of rows ends early once it holds this many bytes of text.
+    private static let pageTextLimit = 16 << 20
+
     private let connections: ConnectionGroup
     private let schema: LayerSchema
     private let verified: Locked<Set<Int64>>
     private let cancellation: Cancellation?
 
-    /// `verified` has the saved parts whose checksums this process has checked. With a small cache, one part may be read
-    /// for every frame, and checking it takes about as long as reading it.
+    /// `verified` lists the saved parts whose checksums this process has already checked. With a small cache a part may
+    /// be read for every frame, and checking it would double that cost.
     init(
         _ schema: LayerSchema, on connections: ConnectionGroup, verified: Locked<Set<Int64>>,
         cancellation: Cancellation?
@@ -34,7 +37,7 @@ final class TableStorage: LayerStorage {
         var part: Part?
         try connections.use {
             try $0.statement(sql).withRow(id: id) {
-                part = try $0.decodeSealed(0, verifying: !isVerified, Part.init(from:))
+                part = try $0.decodeChecksummed(0, verifying: !isVerified, Part.init(from:))
             }
         }
         guard let part else { throw DamagedIndex() }
@@ -43,7 +46,7 @@ final class TableStorage: LayerStorage {
     }
 
     func rows(_ keys: [ColumnKey], ids: [Int64]) throws -> RowTable {
-        // The table is put together once the connection is free for the next thread.
+        // The table is assembled after the connection has been released, so that the next thread can use it.
         try connections.use { connection in
             try connection.interrupting(when: cancellation.map { cancellation in { cancellation.isCancelled } }) {
                 try read(keys, ids: ids, on: connection)
@@ -60,8 +63,9 @@ final class TableStorage: LayerStorage {
                 "SELECT \(decoder.columns) FROM (SELECT value AS ambit_wanted FROM json_each(?)) "
                     + "CROSS JOIN \(schema.table) ON \(schema.table)._rowid_ = ambit_wanted")
             for start in stride(from: 0, to: ids.count, by: 1000) {
-                let list = Self.json(ids[start...].prefix(1000))
-                try seek.forEach([.text(list)]) { decoder.read($0, id: $0.integer(0)) }
+                try seek.forEach([FieldValue(listing: ids[start...].prefix(1000))]) {
+                    decoder.read($0, id: $0.integer(0))
+                }
             }
             return decoder
         }
@@ -75,27 +79,14 @@ final class TableStorage: LayerStorage {
         return decoder
     }
 
-    /// Written from its end, digit by digit. Making a string of each id is several times slower.
-    private static func json(_ ids: ArraySlice<Int64>) -> String {
-        var text = [UInt8(ascii: "]")]
-        for id in ids.reversed() {
-            var rest = id.magnitude
-            repeat {
-                text.append(UInt8(ascii: "0") + UInt8(rest % 10))
-                rest /= 10
-            } while rest > 0
-            if id < 0 { text.append(UInt8(ascii: "-")) }
-            text.append(UInt8(ascii: id == ids.first ? "[" : ","))
-        }
-        text.reverse()
-        return String(decoding: text, as: UTF8.self)
-    }
-
     func rows(_ keys: [ColumnKey], from first: Int64, limit: Int) throws -> RowTable {
         var decoder = RowDecoder(keys: keys, schema: schema, expecting: limit)
         try connections.use {
             try $0.statement("\(decoder.select) WHERE _rowid_ >= ? ORDER BY _rowid_ LIMIT ?")
-                .forEach([.integer(first), FieldValue(limit)]) { decoder.read($0, id: $0.integer(0)) }
+                .forEach([.integer(first), FieldValue(limit)]) { row, stop in
+                    decoder.read(row, id: row.integer(0))
+                    stop = decoder.textSize > Self.pageTextLimit
+                }
         }
         return decoder.table
     }
@@ -109,10 +100,5 @@ final class TableStorage: LayerStorage {
 
     func storesRemainders(of key: ColumnKey) -> Bool { schema.exactSQL(of: key) != nil }
 
-    func geometry(ofShape id: Int64) throws -> Geometry? {
-        try connections.use {
-            try $0.statement("SELECT \(schema.sql("geometry")) FROM \(schema.table) WHERE _rowid_ = ?")
-                .first([.integer(id)]) { $0.geometry(0) } ?? nil
-        }
-    }
+    func geometry(ofShape id: Int64) throws -> Geometry? { try connections.use { try schema.geometry(ofRow: id, $0) } }
 }

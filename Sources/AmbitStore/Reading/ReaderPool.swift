@@ -6,12 +6,13 @@ import Foundation
 final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `latest`, and `condition` the connections.
     let executor = QueryExecutor()
     private let path: String
-    private let options: Store.Options
+    private let options: StoreConfiguration
 
     /// Snapshots start one at a time, so their versions are in the order of the commits.
     private let lock = NSLock()
-    /// SQLite's `data_version` means something only to one connection. This one is asked just before and just after
-    /// another starts to read. If it has seen no commit in between, that names the state which the other has.
+    /// Values of `data_version` can be compared only on one connection. So this one is polled just before and just
+    /// after a pooled connection starts its transaction. If both values are equal, they identify the state that the
+    /// transaction sees.
     private var probe: Connection
     private var latest: (state: StoreState, dataVersion: Int64?, schemaVersion: Int64?)
 
@@ -19,9 +20,9 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
     private var idle: [Connection] = []
     private var busyCount = 0
 
-    init(path: String, options: Store.Options) throws {
+    init(path: String, options: StoreConfiguration) throws {
         (self.path, self.options) = (path, options)
-        probe = try StoreFile.connect(path: path, writes: false, busyTimeout: options.busyTimeout)
+        probe = try StoreFile.connectForPolling(path: path, busyTimeout: options.busyTimeout)
         try StoreFile.upgradeIfNeeded(probe)
         latest = (StoreState(Catalogue(), loader: IndexLoader(options: options)), nil, nil)
         idle = [try connect()]
@@ -49,7 +50,7 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
     private func begin(on connection: Connection) throws -> StoreState {
         try lock.withLock {
             if probe.isOutdated {
-                probe = try connect()
+                probe = try StoreFile.connectForPolling(path: path, busyTimeout: options.busyTimeout)
                 latest = (
                     StoreState(Catalogue(), loader: IndexLoader(options: options, version: latest.state.version)), nil,
                     nil
@@ -67,7 +68,8 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
                 catalogue = try Catalogue(reading: connection)
             }
             let state = StoreState(catalogue, loader: IndexLoader(after: latest.state.loader, catalogue: catalogue))
-            // After a commit in between, the state is this transaction's alone.
+            // If a commit came between the two polls, the state's version is unknown, so no later transaction may share
+            // it.
             latest = (state, before == after ? after : nil, schemaVersion)
             return state
         }
@@ -101,7 +103,7 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
     private func checkIn(_ connection: Connection) {
         let isUsable = (try? connection.endReading()) != nil
         condition.withLock {
-            // The latest is used first, so those beneath the top few serve only in a rush.
+            // The pool is a stack, so all but the top few connections are used only at peaks and need no page cache.
             if idle.count >= 4 { idle[idle.count - 4].releaseMemory() }
             if isUsable { idle.append(connection) }
             busyCount -= 1

@@ -48,12 +48,12 @@ final class RecordReader {
             var record = Record(id: id, layer: schema.name)
             record.coordinate =
                 try schema.kind != .shapes
-                ? row.coordinate(0) : row.isNull(0) ? anchor(ofLarge: id, in: schema) : row.anchor(0)
+                ? row.coordinate(0) : row.isNull(0) ? anchor(ofLarge: id, in: schema) : row.geometry(0)?.anchor
             record.name = row.text(2)
             record.time = row.seconds(3).map { Timestamp(seconds: $0).date }
             for (offset, column) in prepared.fields.enumerated() {
                 let value = row.value(4 + offset, as: column.type)
-                // A built-in field that no source has filled would only be noise.
+                // Leaves out an empty built-in field that no source has ever filled.
                 if value != .null || !column.fieldNames.isEmpty { record.fields[column.fieldName] = value }
             }
             prepared.storage.read(row, from: 4 + prepared.fields.count, into: &record)
@@ -63,10 +63,7 @@ final class RecordReader {
     }
 
     private func anchor(ofLarge id: RecordID, in schema: LayerSchema) throws -> Coordinate? {
-        try anchors.value(for: id, unless: nil) {
-            let sql = "SELECT \(schema.sql("geometry")) FROM \(schema.table) WHERE _rowid_ = ?"
-            return try connection.statement(sql).first([.integer(id.row)]) { $0.anchor(0) } ?? nil
-        }
+        try anchors.value(for: id, unless: nil) { try schema.geometry(ofRow: id.row, connection)?.anchor }
     }
 
     private func prepared(for schema: LayerSchema) throws -> LayerStatement {
@@ -76,7 +73,7 @@ final class RecordReader {
         let shownApart = Set(schema.kind.builtInFields.map(\.name)).intersection([
             "latitude", "longitude", "name", "time",
         ])
-        let fields = schema.valueColumns.map { schema.columns[$0] }.filter {
+        let fields = schema.fieldColumns.filter {
             !shownApart.contains($0.name) || $0.isDisplaced
         }
         let storage = StorageColumns(of: schema)
@@ -114,9 +111,7 @@ private struct StorageColumns {
     }
 }
 
-extension Statement {
+extension Geometry {
     /// The middle of a shape's main part.
-    fileprivate func anchor(_ column: Int) -> Coordinate? {
-        geometry(column).map { UnwrappedGeometry($0).anchor.roundedCoordinate }
-    }
+    fileprivate var anchor: Coordinate { UnwrappedGeometry(self).anchor.roundedCoordinate }
 }

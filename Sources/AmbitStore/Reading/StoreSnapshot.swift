@@ -2,7 +2,7 @@ import AmbitIndex
 import AmbitSupport
 import AmbitTracks
 
-/// What all the snapshots of one committed state share. It never changes, but for memos of what they have derived.
+/// What all the snapshots of one committed state share. It is immutable, apart from caches of derived values.
 final class StoreState: Sendable {
     let catalogue: Catalogue
     let loader: IndexLoader
@@ -16,10 +16,10 @@ final class StoreState: Sendable {
 
 /// One committed state of a store, and an open read transaction that sees it.
 ///
-/// It is valid only inside the call that lent it, since a transaction that stayed open would keep the WAL from being
-/// emptied, and erased records from leaving the file.
+/// It is valid only inside the closure that receives it. A transaction that stayed open would keep the WAL from being
+/// truncated, and erased records from leaving the file.
 package struct StoreSnapshot: Snapshot {
-    /// For the thread that was lent the snapshot, while no plan is running.
+    /// Only the thread that received the snapshot may use it, and only while no plan is running.
     let connection: Connection
     private let state: StoreState
     private let connections: ConnectionGroup
@@ -33,10 +33,11 @@ package struct StoreSnapshot: Snapshot {
         )
     }
 
-    /// The state that the open transaction of a connection outside the pool sees.
-    init(on connection: Connection, catalogue: Catalogue, options: Store.Options) {
+    /// Creates a snapshot on a connection outside the pool, which must have an open transaction.
+    init(on connection: Connection, catalogue: Catalogue, options: StoreConfiguration) {
         self.init(
-            of: StoreState(catalogue, loader: IndexLoader(options: options)), on: connection,
+            of: StoreState(catalogue, loader: IndexLoader(options: options, layerCount: catalogue.layers.count)),
+            on: connection,
             among: ConnectionGroup(connection), cancellation: nil)
     }
 
@@ -49,7 +50,7 @@ package struct StoreSnapshot: Snapshot {
     func run<Output>(_ body: (StoreSnapshot) throws -> Output) throws -> Output {
         loader.cache.tick()
         do { return try body(self) } catch is DamagedIndex {
-            loader.distrustSavedIndexes()
+            loader.markLoadedIndexesDamaged()
             return try body(self)
         }
     }
@@ -75,10 +76,7 @@ package struct StoreSnapshot: Snapshot {
     /// The box of a shape's vertices.
     package func bounds(ofShape id: RecordID) throws -> Bounds? {
         guard let schema = catalogue.layer(id: id.layer), schema.kind == .shapes else { return nil }
-        return try connection.statement(
-            "SELECT \(schema.sql("geometry")) FROM \(schema.table) WHERE _rowid_ = ?"
-        )
-        .first([.integer(id.row)]) { $0.geometry(0)?.plainBounds } ?? nil
+        return try schema.geometry(ofRow: id.row, connection)?.plainBounds
     }
 
     private func schema(_ id: Int) throws -> LayerSchema {
@@ -109,7 +107,7 @@ package struct StoreSnapshot: Snapshot {
             ) { $0.text(0) }
             return Layer(
                 name: schema.name, kind: schema.kind,
-                fields: schema.valueColumns.map { schema.columns[$0] }.map {
+                fields: schema.fieldColumns.map {
                     Layer.Field(
                         name: $0.fieldName, label: $0.label ?? $0.fieldName.asLabel, type: $0.type, column: $0.name,
                         isFromSource: !$0.fieldNames.isEmpty)

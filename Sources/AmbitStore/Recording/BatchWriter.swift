@@ -2,7 +2,7 @@ import Foundation
 
 /// Writes trackers' batches, inside one transaction. A resend adds nothing.
 struct BatchWriter {
-    /// How many seconds after an untimed message its like still counts as a resend.
+    /// For how many seconds an identical message without a time counts as a resend.
     private static let resendWindow = 3600.0
     private static let visitFields: [(name: String, type: FieldType)] = [
         ("end_time", .time), ("device", .text), ("accuracy", .number),
@@ -13,7 +13,7 @@ struct BatchWriter {
     var connection: Connection { rows.connection }
 
     func write(_ batch: TrackerBatch) throws {
-        try batch.rejections.addToTally(on: connection)
+        try batch.rejections.addToTotal(on: connection)
         let messages = MessageTable(connection: connection)
         for message in try messages.new(among: batch.unread) { try messages.insert(message, of: batch) }
         guard !batch.entries.isEmpty || !batch.visits.isEmpty else { return }
@@ -35,28 +35,22 @@ struct BatchWriter {
         let taken = "SELECT 1 FROM sqlite_schema WHERE name = ? COLLATE NOCASE"
         var name = LayerPlan.usableName(like: wanted)
         while try rows.layers.catalogue.layer(named: name)?.kind != kind,
-            try connection.integer(taken, .text(name)) != nil
+            try connection.exists(taken, .text(name))
         {
             name = LayerPlan.usableName(like: name + suffix)
         }
         return try rows.layers.layer(named: name, kind: kind)
     }
 
-    /// It goes past ``RowWriter``, whose journal and dictionaries of cells would make a backlog several times slower.
+    /// Inserts fixes directly. ``RowWriter``'s journal and dictionaries of cells would make a backlog several times
+    /// slower.
     private func insert(_ entries: [TrackerBatch.Entry], into track: LayerSchema, now: Double) throws {
         let insert = try connection.statement(
             """
             INSERT INTO \(track.table) (latitude, longitude, accuracy, altitude, speed, device, time, \
             ambit_utc_offset, ambit_flag, ambit_key) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             """)
-        // A fix that someone has deleted since it first came stays away.
-        let known = try connection.statement(
-            """
-            SELECT 1 FROM \(track.table) WHERE ambit_key = ?1 \
-            UNION ALL SELECT 1 FROM ambit_deletions WHERE layer = \(track.id) AND key = ?1
-            """)
-        let erased = ErasedKeys(layer: track.id, connection: connection)
-        let hasErased = try !erased.isEmpty
+        let isKnown = try rows.knownKeyTest(for: track)
         for entry in entries {
             let numbers = [
                 entry.coordinate.latitude, entry.coordinate.longitude, entry.accuracy, entry.altitude, entry.speed,
@@ -64,19 +58,17 @@ struct BatchWriter {
             let values = numbers.map { $0.map(FieldValue.number) ?? .null } + [FieldValue(entry.device)]
             if try entry.seconds == nil && repeatsLatest(values, in: track, now: now) { continue }
             let seconds = entry.seconds ?? now
-            let key = Self.key(at: entry.coordinate, seconds: seconds, device: entry.device)
-            guard try known.first([key], read: { _ in true }) == nil, try !hasErased || !erased.contains(key) else {
-                continue
-            }
+            let key = FieldValue.integer(Fix.key(at: entry.coordinate, seconds: seconds, device: entry.device))
+            guard try !isKnown(key) else { continue }
             let flag: FieldValue = entry.isDoubted ? .integer(1) : .null
             try insert.run(values + [FieldValue(numeric: seconds), FieldValue(entry.utcOffset), flag, key])
         }
     }
 
-    /// An untimed message gets a new time whenever it comes, so its key cannot show a resend. But a phone sends in
-    /// order, so a resend says just what its device's latest fix says.
+    /// Whether a fix without a time is a resend. It is stamped on arrival, so its key cannot show that. But a phone
+    /// sends in order, so a resend has the same values as its device's latest fix.
     private func repeatsLatest(_ values: [FieldValue], in track: LayerSchema, now: Double) throws -> Bool {
-        let recent = [-Self.resendWindow, 1].map { FieldValue.integer(IncomingRecord.Key.firstOfFixes(at: now + $0)) }
+        let recent = [-Self.resendWindow, 1].map { FieldValue.integer(Fix.lowestKey(at: now + $0)) }
         let sql = """
             SELECT 1 FROM \(track.table) \
             WHERE latitude IS ? AND longitude IS ? AND accuracy IS ? AND altitude IS ? AND speed IS ? AND _rowid_ = \
@@ -88,9 +80,10 @@ struct BatchWriter {
     /// A phone reports a visit when it arrives, and again with a better position when it leaves. Both make one place.
     private func save(_ visit: TrackerBatch.Visit, in places: LayerSchema, now: Double) throws {
         let (arrival, seconds) = (visit.arrival, visit.arrival.seconds ?? now)
-        let key = Self.key(at: Coordinate(latitude: 0, longitude: 0), seconds: seconds, device: arrival.device)
+        let key = FieldValue.integer(
+            Fix.key(at: Coordinate(latitude: 0, longitude: 0), seconds: seconds, device: arrival.device))
         let columns = Self.visitFields.map { field in
-            places.position(ofField: field.name).map { places.columns[$0].name } ?? field.name
+            places.column(ofField: field.name)?.name ?? field.name
         }
         var cells = try Cells(position: arrival.coordinate, in: places)
         cells[columns[0]] = FieldValue(visit.departure.map { Timestamp(seconds: $0, utcOffset: arrival.utcOffset).iso })
@@ -106,7 +99,7 @@ struct BatchWriter {
             SELECT 1 FROM ambit_trash WHERE layer = ?1 AND column_name = 'ambit_key' AND value = ?2 \
             UNION ALL SELECT 1 FROM ambit_deletions WHERE layer = ?1 AND key = ?2
             """
-        guard try connection.integer(deleted, FieldValue(places.id), key) == nil,
+        guard try !connection.exists(deleted, FieldValue(places.id), key),
             try !ErasedKeys(layer: places.id, connection: connection).contains(key)
         else { return }
         cells["time"] = FieldValue(numeric: seconds)
@@ -115,11 +108,4 @@ struct BatchWriter {
         _ = try rows.insert(cells, into: places)
     }
 
-    /// The key that an import gives the same fix.
-    private static func key(at coordinate: Coordinate, seconds: Double, device: String?) -> FieldValue {
-        guard case .content(let hash) = IncomingRecord.Key.fix(at: coordinate, seconds: seconds, device: device) else {
-            return .null
-        }
-        return .integer(Int64(bitPattern: hash))
-    }
 }

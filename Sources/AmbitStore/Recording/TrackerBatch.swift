@@ -44,7 +44,7 @@ package struct TrackerBatch: Codable, Sendable {
         }
     }
 
-    /// The track's name, which is mended if no track can have it.
+    /// The track's name. An invalid name is adjusted when the batch is stored.
     package let layer: String
     /// When the request came. It is the time of fixes that have none.
     package let received: Date
@@ -61,7 +61,7 @@ package struct TrackerBatch: Codable, Sendable {
     package static let capacity = 10_000
 }
 
-/// A tally of trackers' messages that gave no record.
+/// A count of trackers' messages that gave no record, with the latest reason.
 package struct Rejections: Hashable, Codable, Sendable {
     package private(set) var count = 0
     /// It never holds a position, since it is shown where positions are not.
@@ -73,14 +73,14 @@ package struct Rejections: Hashable, Codable, Sendable {
 
     package mutating func add(_ reason: String) { (count, lastReason) = (count + 1, reason) }
 
-    /// The store's tally so far.
+    /// Reads the store's total so far.
     init(reading connection: Connection) throws {
         let settings = try connection.settings()
         count = settings[Self.countSetting].flatMap { Int($0) } ?? 0
         lastReason = settings[Self.reasonSetting]
     }
 
-    func addToTally(on connection: Connection) throws {
+    func addToTotal(on connection: Connection) throws {
         guard let lastReason else { return }
         let total = try Rejections(reading: connection).count &+ count
         try connection.saveSettings([Self.countSetting: String(total), Self.reasonSetting: lastReason])

@@ -7,7 +7,7 @@ import Foundation
 struct TrackerQueue: Sendable {
     /// The names of the files that the latest transaction stored. A crash may have left them undeleted.
     private static let storedSetting = "tracker_queue_stored"
-    private static let (suffix, draftSuffix) = (".json", ".draft")
+    private static let (suffix, partialSuffix) = (".json", ".draft")
 
     private let folder: URL
 
@@ -31,13 +31,13 @@ struct TrackerQueue: Sendable {
         let microseconds = Int64(Date().timeIntervalSince1970 * 1e6)
         let usage = MessageTable.Usage(of: batch.unread)
         let stem = "\(folder.path)/\(microseconds)_\(usage.count)_\(usage.size)_\(UUID().uuidString)"
-        let draft = stem + Self.draftSuffix
-        defer { unlink(draft) }
-        let file = try create(draft)
+        let partial = stem + Self.partialSuffix
+        defer { unlink(partial) }
+        let file = try create(partial)
         try file.write(contentsOf: JSONEncoder().encode(batch))
-        guard Self.synchronize(file.fileDescriptor), rename(draft, stem + Self.suffix) == 0,
-            Self.synchronize(folder), Self.synchronize(folder.deletingLastPathComponent())
-        else { throw StoreFile.notCreated(draft) }
+        guard syncToDisk(file.fileDescriptor), rename(partial, stem + Self.suffix) == 0,
+            syncToDisk(folder: folder), syncToDisk(folder: folder.deletingLastPathComponent())
+        else { throw AmbitError.notCreated(partial) }
     }
 
     /// Hands the earliest batches to `store`, within a write transaction, and returns their files' names.
@@ -62,12 +62,12 @@ struct TrackerQueue: Sendable {
         for name in names where unlink(folder.appending(path: name).path) != 0 && errno != ENOENT {
             throw AmbitError(.storage, about: folder.path, "The files in \(folder.path) cannot be deleted.")
         }
-        _ = Self.synchronize(folder)
+        _ = syncToDisk(folder: folder)
         rmdir(folder.path)
     }
 
     /// Deletes what a crash left half written. If one is still being written, its post fails and is sent again.
-    func removeDrafts() throws { try remove(names(ending: Self.draftSuffix)) }
+    func removePartialFiles() throws { try remove(names(ending: Self.partialSuffix)) }
 
     private func names(ending suffix: String) -> [String] {
         // Every post asks, and nearly always there is no folder.
@@ -84,7 +84,7 @@ struct TrackerQueue: Sendable {
             if descriptor >= 0 { return FileHandle(fileDescriptor: descriptor, closeOnDealloc: true) }
             guard errno == ENOENT else { break }
         }
-        throw StoreFile.notCreated(path)
+        throw AmbitError.notCreated(path)
     }
 
     /// A damaged file becomes a kept message, so that it neither blocks the queue nor is lost.
@@ -95,18 +95,4 @@ struct TrackerQueue: Sendable {
         return batch
     }
 
-    /// A folder that is gone or cannot be opened has nothing that can be synced.
-    private static func synchronize(_ folder: URL) -> Bool {
-        let descriptor = open(folder.path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-        guard descriptor >= 0 else { return true }
-        defer { close(descriptor) }
-        return synchronize(descriptor)
-    }
-
-    private static func synchronize(_ descriptor: Int32) -> Bool {
-        #if canImport(Darwin)
-            if fcntl(descriptor, F_FULLFSYNC) == 0 { return true }
-        #endif
-        return fsync(descriptor) == 0 || errno == EINVAL
-    }
 }

@@ -4,11 +4,16 @@ import Foundation
 
 /// One connection to SQLite. It has no lock of its own: its owner lets one thread at a time use it.
 final class Connection {
+    /// The path that opens a private, empty database in memory.
+    static let memoryPath = ":memory:"
+    private static let statementCacheLimit = 1500
+
     let path: String
     private let handle: OpaquePointer
     private var statements: [String: Statement] = [:]
     private var shouldStop: (() -> Bool)?
-    /// The file's stamp when an immutable connection was opened. SQLite itself would never notice a change.
+    /// The file's ``FileState/stamp`` when an immutable connection was opened. SQLite does not watch such a file for
+    /// changes.
     private let stamp: [Int]?
 
     /// How long a statement waits for another writer, in seconds.
@@ -23,8 +28,8 @@ final class Connection {
         let escaped = path.addingPercentEncoding(withAllowedCharacters: .alphanumerics.union(["/", "."])) ?? path
         let flags = (immutable ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX
         var opened: OpaquePointer?
-        let options = MemoryFileSystem.holds(path) ? "?vfs=\(MemoryFileSystem.name)" : immutable ? "?immutable=1" : ""
-        let code = sqlite3_open_v2("file://\(escaped)\(options)", &opened, flags, nil)
+        let address = path == Self.memoryPath ? path : "file://\(escaped)\(immutable ? "?immutable=1" : "")"
+        let code = sqlite3_open_v2(address, &opened, flags, nil)
         guard code == SQLITE_OK, let opened else {
             sqlite3_close(opened)
             throw AmbitError(.storage, about: path, "\(path) cannot be opened. Check that you may read it.")
@@ -41,7 +46,7 @@ final class Connection {
 
     var errorCode: Int32 { sqlite3_errcode(handle) }
 
-    var hasMetDamage: Bool { errorCode == SQLITE_CORRUPT }
+    var foundCorruption: Bool { errorCode == SQLITE_CORRUPT }
 
     /// Whether it is immutable and someone has written to the store, so that only a new connection sees the latest.
     var isOutdated: Bool {
@@ -55,7 +60,8 @@ final class Connection {
         guard sqlite3_exec(handle, sql, nil, nil, nil) == SQLITE_OK else { throw error() }
     }
 
-    /// Waits its turn like a write. SQLite itself would give up at once, as it asks for the write lock while it reads.
+    /// Switches to WAL mode, and retries while the file is busy. SQLite skips its busy handler here, because it asks
+    /// for the write lock while it holds a read lock.
     func switchToWAL() throws {
         let deadline = ContinuousClock.now + .seconds(max(0, min(busyTimeout, 2_000_000)))
         while sqlite3_exec(handle, "PRAGMA journal_mode = WAL", nil, nil, nil) != SQLITE_OK {
@@ -64,8 +70,8 @@ final class Connection {
         }
     }
 
-    /// Moves the WAL into the main file and cuts it to nothing. It waits for readers of earlier states to finish.
-    func emptyWAL() throws {
+    /// Checkpoints and truncates the WAL. It waits for readers of earlier states to finish.
+    func truncateWAL() throws {
         let deadline = ContinuousClock.now + .seconds(max(0, min(busyTimeout, 2_000_000)))
         // SQLite does not wait for another connection's checkpoint.
         while try integer("PRAGMA wal_checkpoint(TRUNCATE)") != 0 {
@@ -79,7 +85,8 @@ final class Connection {
         if let known = statements[sql] { return known }
         var prepared: OpaquePointer?
         guard sqlite3_prepare_v2(handle, sql, -1, &prepared, nil) == SQLITE_OK, let prepared else { throw error() }
-        if statements.count > 500 { statements = [:] }
+        // A frame of many layers cycles through their statements. Evicting all, or the oldest, would miss every time.
+        if statements.count >= Self.statementCacheLimit { statements = statements.filter { _ in Bool.random() } }
         let statement = Statement(prepared, on: self)
         statements[sql] = statement
         return statement
@@ -88,9 +95,22 @@ final class Connection {
     func run(_ sql: String, _ values: FieldValue...) throws { try statement(sql).run(values) }
 
     func all<Row>(_ sql: String, _ values: FieldValue..., read: (Statement) throws -> Row) throws -> [Row] {
-        var rows: [Row] = []
-        try statement(sql).forEach(values) { rows.append(try read($0)) }
-        return rows
+        try statement(sql).all(values, read: read)
+    }
+
+    /// The first column of every row.
+    func integers(_ sql: String, _ values: FieldValue...) throws -> [Int64] {
+        try statement(sql).all(values) { $0.integer(0) }
+    }
+
+    /// The first column of every row, with an empty text for NULL.
+    func texts(_ sql: String, _ values: FieldValue...) throws -> [String] {
+        try statement(sql).all(values) { $0.text(0) ?? "" }
+    }
+
+    /// Whether the query has a row.
+    func exists(_ sql: String, _ values: FieldValue...) throws -> Bool {
+        try statement(sql).first(values) { _ in true } ?? false
     }
 
     /// The first column of the first row, unless there is none or it is NULL.
@@ -127,7 +147,8 @@ final class Connection {
     /// Frees the cache of pages.
     func releaseMemory() { sqlite3_db_release_memory(handle) }
 
-    /// Reads would show a store that no longer exists, and writes would be lost with it.
+    /// Throws if the file has been moved or deleted, since reads would then be stale and writes lost. On an immutable
+    /// connection, it also throws if the file has changed.
     func checkFile() throws {
         var hasMoved: Int32 = 0
         sqlite3_file_control(handle, "main", SQLITE_FCNTL_HAS_MOVED, &hasMoved)
@@ -183,8 +204,34 @@ final class Connection {
 
 extension String {
     /// The text as the name of a table or column. Backquotes, unlike double quotes, never turn into a string.
-    var sqlName: String { "`\(replacingOccurrences(of: "`", with: "``", options: .literal))`" }
+    var sqlName: String { enclosed(in: "`") }
 
     /// The text as an SQL string, for triggers, which cannot take bound values.
-    var sqlText: String { "'\(replacingOccurrences(of: "'", with: "''", options: .literal))'" }
+    var sqlText: String { enclosed(in: "'") }
+
+    private func enclosed(in quote: String) -> String {
+        // Replacing is slow, and opening a store quotes dozens of names for each layer.
+        let hasQuote = utf8.contains { $0 == quote.utf8.first }
+        return quote + (hasQuote ? replacingOccurrences(of: quote, with: quote + quote, options: .literal) : self)
+            + quote
+    }
+}
+
+extension AmbitError {
+    static func busy(_ path: String, after seconds: Double) -> AmbitError {
+        AmbitError(
+            .busy, about: path,
+            "\(path) is busy: another writer still held it after \(seconds.spelled) s. Nothing was changed.")
+    }
+
+    static func readOnly(_ path: String) -> AmbitError {
+        AmbitError(
+            .storage, about: path,
+            "\(path) cannot be written: the file or its folder is read-only. Nothing was changed.")
+    }
+
+    /// For a call that has just set `errno`.
+    static func notCreated(_ path: String) -> AmbitError {
+        AmbitError(.storage, about: path, "\(path) cannot be created: \(String(cString: strerror(errno))).")
+    }
 }

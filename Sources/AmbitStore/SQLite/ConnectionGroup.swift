@@ -6,7 +6,8 @@ final class ConnectionGroup: @unchecked Sendable {  // `condition` guards all mu
     private var idle: [Connection]
     private var makeSecond: (() -> Connection?)?
 
-    /// `second` is called when two threads first want a connection at once. It may have none that sees the same state.
+    /// `second` is called at most once, when two threads first want a connection together. It returns nil if it cannot
+    /// provide one that sees the same state.
     init(_ connection: Connection, second: (() -> Connection?)? = nil) { (idle, makeSecond) = ([connection], second) }
 
     /// Waits for a connection that no other thread is using. `body` must not ask for another.
@@ -27,7 +28,7 @@ final class ConnectionGroup: @unchecked Sendable {  // `condition` guards all mu
         return try body(connection)
     }
 
-    /// Gives up all its connections, once no thread is using any.
+    /// Returns all its connections to the caller. No thread may still be using one.
     func finish() -> [Connection] {
         condition.withLock {
             defer { (idle, makeSecond) = ([], nil) }

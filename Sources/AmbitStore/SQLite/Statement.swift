@@ -27,6 +27,12 @@ final class Statement {
         while !stop, try step() { try body(self, &stop) }
     }
 
+    func all<Row>(_ values: [FieldValue], read: (Statement) throws -> Row) throws -> [Row] {
+        var rows: [Row] = []
+        try forEach(values) { rows.append(try read($0)) }
+        return rows
+    }
+
     func first<Row>(_ values: [FieldValue], read: (Statement) throws -> Row) throws -> Row? {
         var result: Row?
         try forEach(values) { row, stop in (result, stop) = (try read(row), true) }
@@ -56,7 +62,7 @@ final class Statement {
     /// The column as text. Numbers are spelled out, and blobs count as nothing.
     func text(_ column: Int) -> String? { withText(column) { $0.map { String(decoding: $0, as: UTF8.self) } } }
 
-    /// Lends the UTF-8 of ``text(_:)``, which SQLite owns and frees at the next step.
+    /// Passes `body` the UTF-8 of ``text(_:)``, which SQLite owns and frees at the next step.
     @inline(__always)
     func withText<Output>(_ column: Int, _ body: (UnsafeRawBufferPointer?) -> Output) -> Output {
         let cell = sqlite3_column_value(handle, Int32(column))
@@ -64,7 +70,7 @@ final class Statement {
         return body(UnsafeRawBufferPointer(start: start, count: Int(sqlite3_value_bytes(cell))))
     }
 
-    /// Lends the column's bytes, which SQLite owns and frees at the next step.
+    /// Passes `body` the column's bytes, which SQLite owns and frees at the next step.
     func withBytes<Output>(_ column: Int, _ body: (UnsafeRawBufferPointer) throws -> Output) rethrows -> Output {
         let start = sqlite3_column_blob(handle, Int32(column))
         return try body(UnsafeRawBufferPointer(start: start, count: Int(sqlite3_column_bytes(handle, Int32(column)))))
@@ -108,4 +114,60 @@ final class Statement {
 extension FieldValue {
     init(_ number: Int?) { self = number.map { .integer(Int64($0)) } ?? .null }
     init(_ text: String?) { self = text.map { .text($0) } ?? .null }
+
+    /// A JSON array, which passes any number of ids to one statement through `json_each`.
+    init(listing ids: some Sequence<Int64>) {
+        // Written backwards, digit by digit. Making a string of each id is several times slower.
+        var text = [UInt8(ascii: "]")]
+        for id in ids.reversed() {
+            if text.count > 1 { text.append(UInt8(ascii: ",")) }
+            var rest = id.magnitude
+            repeat {
+                text.append(UInt8(ascii: "0") + UInt8(rest % 10))
+                rest /= 10
+            } while rest > 0
+            if id < 0 { text.append(UInt8(ascii: "-")) }
+        }
+        text.append(UInt8(ascii: "["))
+        text.reverse()
+        self = .text(String(decoding: text, as: UTF8.self))
+    }
+
+    /// The length of a text or a blob, and 0 for any other value.
+    var payloadSize: Int {
+        switch self {
+        case .text(let text): text.utf8.count
+        case .data(let data): data.count
+        default: 0
+        }
+    }
+}
+
+// Typed reads of a column. They check the value, since any program may have written it.
+extension Statement {
+    /// The latitude in `column` and the longitude after it, if together they are a position.
+    func coordinate(_ column: Int) -> Coordinate? {
+        let coordinate = Coordinate(latitude: number(column), longitude: number(column + 1))
+        return coordinate.isValid ? coordinate : nil
+    }
+
+    /// A time, whether it is held as seconds since 1970 or as ISO 8601.
+    func seconds(_ column: Int) -> Double? {
+        let number = number(column)
+        guard number.isNaN else { return Timestamp.range.contains(number) ? number : nil }
+        return text(column).flatMap {
+            Timestamp(iso: $0)?.seconds ?? Double($0).flatMap { Timestamp.range.contains($0) ? $0 : nil }
+        }
+    }
+
+    func geometry(_ column: Int) -> Geometry? { Geometry(wellKnownBinary: withBytes(column) { Array($0) }) }
+
+    /// The column as its field's type. A value that is not of that type comes back as it is stored.
+    func value(_ column: Int, as type: FieldType) -> FieldValue {
+        switch (type, value(column)) {
+        case (.boolean, .integer(let number)) where number == 0 || number == 1: .boolean(number == 1)
+        case (.time, let stored): seconds(column).map { .time(Timestamp(seconds: $0).date) } ?? stored
+        case (_, let stored): stored
+        }
+    }
 }

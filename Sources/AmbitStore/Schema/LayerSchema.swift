@@ -1,11 +1,11 @@
 import AmbitIndex
 
-/// One layer's table as it stands, whoever last altered it.
+/// The current columns, indexes and triggers of one layer's table, which any program may have altered.
 struct LayerSchema: Equatable, SourceLayer {
     struct Column: Equatable {
         let name: String
         let type: FieldType
-        /// What the sources call it. The first is the name that it is shown under.
+        /// The field names that sources use for it. The first is the one that is shown.
         var fieldNames: [String] = []
         /// What a source wants people to see in place of the name.
         var label: String?
@@ -13,28 +13,33 @@ struct LayerSchema: Equatable, SourceLayer {
         /// Whether it is a built-in column that a source has filled, but whose role a user gave to another field.
         var isDisplaced = false
 
-        /// The built-in column that it stands in for.
+        /// The role of a built-in column (name, description or time) that this column also supplies.
         var role: FieldRole? { [.name, .description, .time].first(where: roles.contains) }
 
         var fieldName: String { fieldNames.first ?? name }
-        var isAmbitsOwn: Bool { name.lowercased().hasPrefix("ambit_") }
+        var isSystem: Bool { name.lowercased().hasPrefix("ambit_") }
     }
 
     let id: Int
     let name: String
     let kind: Layer.Kind
     let keyFields: [String]
-    /// The table's first page, which differs once a copy has taken its place.
+    /// The table's root page. It changes when the table is replaced by a copy.
     let rootPage: Int64
     var columns: [Column] = []
     /// The columns of each unique index, with their collations. `REPLACE` deletes the rows that clash on one.
     var uniqueKeys: [[UniqueColumn]] = []
-    /// The schema's version if the table has no integer primary key, since `VACUUM` may then renumber its rows.
-    var renumberingMark: Int64?
-    /// The property of a developer's type that its positions stand for.
+    /// Nil if the table has an integer primary key. Otherwise `VACUUM` may renumber its rows, so this is the
+    /// `schema_version`, which makes any change of the schema invalidate the index.
+    var unstableRowIDsVersion: Int64?
+    /// For a layer of an app's own type, the property that is stored in the position columns.
     var positionPath: PositionPath?
     /// The SQL of the triggers that Ambit has put on the table, by name.
     var triggers: [String: String] = [:]
+    /// Whether the triggers that log changes are intact. If not, the saved index and the log may have missed some.
+    var logsChanges = false
+    /// Whether a unique index has only expressions. The triggers cannot find the rows that `REPLACE` evicts through it.
+    var evictsUnlogged = false
 
     struct UniqueColumn: Equatable {
         let name: String
@@ -55,7 +60,11 @@ struct LayerSchema: Equatable, SourceLayer {
         columns.firstIndex { $0.name.isSameName(as: name) }
     }
 
-    /// SQL for a column that an outside writer may have left out when recreating the table.
+    func hasColumn(_ name: String) -> Bool { position(ofColumn: name) != nil }
+    func column(named name: String) -> Column? { position(ofColumn: name).map { columns[$0] } }
+    func column(ofField name: String) -> Column? { position(ofField: name).map { columns[$0] } }
+
+    /// The quoted column, or `NULL` if another program has recreated the table without it.
     func sql(_ column: String, of row: String = "") -> String {
         position(ofColumn: column) == nil ? "NULL" : row + column.sqlName
     }
@@ -87,10 +96,11 @@ struct LayerSchema: Equatable, SourceLayer {
 
     /// The positions of the columns that hold a record's values.
     var valueColumns: [Int] {
-        columns.indices.filter { !columns[$0].isAmbitsOwn && !(kind == .shapes && columns[$0].name == "geometry") }
+        columns.indices.filter { !columns[$0].isSystem && !(kind == .shapes && columns[$0].name == "geometry") }
     }
 
-    var fieldNames: [String] { valueColumns.map { columns[$0].fieldName } }
+    var fieldColumns: [Column] { valueColumns.map { columns[$0] } }
+    var fieldNames: [String] { fieldColumns.map(\.fieldName) }
 
     /// Finds a field by a source's name for it, then by its column, then in any letter case.
     func position(ofField name: String) -> Int? {
@@ -121,7 +131,7 @@ struct LayerSchema: Equatable, SourceLayer {
         return valueColumns.filter { columns[$0].type == .text && wanted.contains(columns[$0]) }.map(key(ofColumn:))
     }
 
-    /// The name of the column that holds a column's exact values, if it has one.
+    /// The name of the companion column that holds the digits which `column` rounds away, if there is one.
     func exactColumn(of column: Column) -> String? {
         guard columns.contains(where: { $0.name.hasPrefix(StoredValue.exactColumn(of: "")) }) else { return nil }
         return position(ofColumn: StoredValue.exactColumn(of: column.name)).map { columns[$0].name }
@@ -136,7 +146,80 @@ struct LayerSchema: Equatable, SourceLayer {
         return names.count > 1 ? "coalesce(\(names.joined(separator: ", ")))" : names.first
     }
 
+    func update(row: Int64, columns: [String], to values: [FieldValue], _ connection: Connection) throws {
+        let assignments = columns.map { "\($0.sqlName) = ?" }.joined(separator: ", ")
+        try connection.statement("UPDATE \(table) SET \(assignments) WHERE _rowid_ = ?").run(values + [.integer(row)])
+    }
+
+    func geometry(ofRow row: Int64, _ connection: Connection) throws -> Geometry? {
+        try connection.statement("SELECT \(sql("geometry")) FROM \(table) WHERE _rowid_ = ?").first([.integer(row)]) {
+            $0.geometry(0)
+        } ?? nil
+    }
+
     func key(ofColumn position: Int) -> ColumnKey {
         columns[position].name == "time" && !columns[position].isDisplaced ? .time : .field(position)
+    }
+
+    /// The field that has each role. A built-in column counts only if a source has filled it or it was given the role.
+    var roles: [FieldRole: String] {
+        FieldRole.allCases.reduce(into: [:]) { roles, role in
+            let players = columns(playing: role)
+            roles[role] =
+                (players.first { $0.roles.contains(role) && !$0.fieldNames.isEmpty }
+                ?? players.first { $0.roles.contains(role) || !$0.fieldNames.isEmpty })?.fieldName
+        }
+    }
+
+    func column(ofField field: String, toPlay role: FieldRole) throws -> String {
+        guard let column = self.column(ofField: field) else {
+            throw AmbitError.unknownField(field, among: self.fieldNames)
+        }
+        if let type = role.requiredType, type != column.type {
+            throw AmbitError(
+                .wrongType, about: field,
+                "The field \(column.fieldName.quoted) holds \(column.type.noun), so it cannot be the \(role); expected \(type.noun)."
+            )
+        }
+        guard kind != .track || role != .time || column.name == "time" else {
+            throw AmbitError(.invalidRequest, about: field, "A track's time is always its own time field.")
+        }
+        return column.name
+    }
+
+    /// Stores a user's or an app's choice for a role, in place of any earlier choice or guess.
+    func choose(_ column: String, forRole role: String, _ connection: Connection) throws {
+        try connection.run("DELETE FROM ambit_roles WHERE layer = ? AND role = ?", FieldValue(id), .text(role))
+        try connection.run("INSERT INTO ambit_roles VALUES (?, ?, ?, 1)", FieldValue(id), .text(role), .text(column))
+    }
+
+    func isImported(_ connection: Connection) throws -> Bool {
+        try connection.exists("SELECT 1 FROM ambit_sources WHERE layer = ?", FieldValue(id))
+    }
+
+    /// Recreates the index on `ambit_key`. The triggers look rows up by key, so without it every write would scan the
+    /// table.
+    func renewKeyIndex(_ connection: Connection) throws {
+        guard hasColumn("ambit_key") else { return }
+        // The old index may belong to a renamed table. A copy of the table may have duplicate keys, and then the index
+        // cannot be unique.
+        let repeats =
+            try connection.exists(
+                "SELECT 1 FROM \(table) WHERE ambit_key NOTNULL GROUP BY ambit_key HAVING count(*) > 1")
+        try connection.execute("DROP INDEX IF EXISTS ambit_\(id)_keys")
+        try createKeyIndex(unique: !repeats, connection)
+    }
+
+    /// The index on the column by which an app finds its values.
+    func idIndex(_ connection: Connection) throws -> (column: String, isUnique: Bool)? {
+        try connection.statement(
+            "SELECT c.name, i.\"unique\" FROM pragma_index_list(?) i, pragma_index_info(i.name) c WHERE i.name = ?"
+        ).first([.text(name), .text("ambit_\(id)_ids")]) { ($0.text(0) ?? "", $0.integer(1) == 1) }
+    }
+
+    func createKeyIndex(unique: Bool = true, _ connection: Connection) throws {
+        try connection.execute(
+            "CREATE \(unique ? "UNIQUE " : "")INDEX IF NOT EXISTS ambit_\(id)_keys ON \(table) (ambit_key) WHERE ambit_key NOTNULL"
+        )
     }
 }

@@ -1,32 +1,19 @@
-import AmbitIndex
-
-// Triggers are how Ambit hears of every writer. They use plain SQL only, so they run in any client, and no conflict
-// clauses, since the statement that fires a trigger can override those.
+// The triggers record every write, whichever program makes it. They use only plain SQL, so that they run in any client.
+// They have no conflict clauses, since the statement that fires a trigger can override those.
 extension LayerSchema {
-    /// Whether every change to the table has been logged, so that the saved index and the log together are right.
-    var isWatched: Bool { loggingTriggers.allSatisfy { triggers[$0.key] == $0.value } }
 
     var hasCurrentTriggers: Bool { triggers.filter { !copyingNames.contains($0.key) } == allTriggers }
 
-    func installTriggers(_ connection: Connection) throws {
-        try install(allTriggers(copying: SavedIndex.chooseFields(of: self, connection)), connection)
-    }
-
-    /// Replaces the triggers that note edits and deletions, and leaves those on which the index depends.
+    /// Replaces the triggers that record edits and deletions, and leaves the logging triggers, on which the index
+    /// depends.
     func renewHistoryTriggers(_ connection: Connection) throws {
         for (name, sql) in historyTriggers where triggers[name] != sql {
             try connection.execute("DROP TRIGGER IF EXISTS \(name.sqlName); \(sql)")
         }
     }
 
-    /// Has later changes to `fields` copied into the log. The index and the log must hold every change so far.
-    func startCopying(_ fields: [ColumnKey], _ connection: Connection) throws {
-        let wanted = allTriggers(copying: fields)
-        if triggers != wanted { try install(wanted, connection) }
-    }
-
     /// SQLite fires the newest trigger first, so in this order a row is logged before it is copied.
-    private func install(_ wanted: [String: String], _ connection: Connection) throws {
+    func install(_ wanted: [String: String], _ connection: Connection) throws {
         try dropTriggers(connection)
         for (_, sql) in wanted.sorted(by: { $0.key < $1.key }) { try connection.execute(sql) }
     }
@@ -50,9 +37,9 @@ extension LayerSchema {
 
     private var copyingNames: [String] { ["ambit_\(id)_copy_insert", "ambit_\(id)_copy_update"] }
 
-    private var allTriggers: [String: String] { loggingTriggers.merging(historyTriggers) { first, _ in first } }
+    var allTriggers: [String: String] { loggingTriggers.merging(historyTriggers) { first, _ in first } }
 
-    private var loggingTriggers: [String: String] {
+    var loggingTriggers: [String: String] {
         // REPLACE deletes the rows in its way without firing the delete trigger, so they are logged beforehand.
         let ownKey = position(ofColumn: "ambit_key") == nil ? [] : ["ambit_key = new.ambit_key"]
         let clashes =
@@ -74,28 +61,11 @@ extension LayerSchema {
         ])
     }
 
-    private func allTriggers(copying fields: [ColumnKey]) -> [String: String] {
-        guard let layout = CopyLayout(fields: fields, of: self) else { return allTriggers }
-        let ofRow = "layer = \(id) AND record = new._rowid_"
-        let isLatest = "sequence = (SELECT max(sequence) FROM ambit_log) AND \(ofRow)"
-        let (columns, values) = (layout.columns.joined(separator: ", "), layout.values.joined(separator: ", "))
-        let statements = [
-            // Not from `new`, which someone else's trigger may have outdated.
-            "UPDATE ambit_log SET (copy_mark, \(columns)) = (SELECT \(layout.mark), \(values) FROM \(table) "
-                + "WHERE _rowid_ = new._rowid_) WHERE \(isLatest);",
-            // REPLACE and upsert log a row twice running.
-            "UPDATE ambit_log SET copy_mark = \(CopyLayout.repeatedMark) "
-                + "WHERE sequence = (SELECT sequence - 1 FROM ambit_log WHERE \(isLatest)) AND \(ofRow);",
-        ]
-        return definitions([
-            ("copy_insert", "AFTER INSERT", nil, statements), ("copy_update", "AFTER UPDATE", nil, statements),
-        ]).merging(allTriggers) { first, _ in first }
-    }
-
-    /// Keep what an import wrote apart from what people did afterwards, so that a later import respects both.
+    /// The triggers that save the imported value of an edited cell and the key of a deleted row, so that a later import
+    /// overwrites no edit and brings back no deleted record.
     private var historyTriggers: [String: String] {
-        guard position(ofColumn: "ambit_key") != nil, position(ofColumn: "ambit_source") != nil else { return [:] }
-        let edits = columns.filter { !$0.isAmbitsOwn }.map { column in
+        guard hasColumn("ambit_key"), hasColumn("ambit_source") else { return [:] }
+        let edits = columns.filter { !$0.isSystem }.map { column in
             let (name, text) = (column.name.sqlName, column.name.sqlText)
             return
                 "INSERT INTO ambit_edits SELECT \(id), old._rowid_, \(text), old.\(name) WHERE old.\(name) IS NOT new.\(name) "
@@ -110,14 +80,14 @@ extension LayerSchema {
             ("keep_imported", "AFTER UPDATE", "old.ambit_source NOTNULL", edits),
             (
                 "keep_deleted", "AFTER DELETE", "old.ambit_source NOTNULL",
-                [remember("SELECT old.ambit_key AS gone")] + sqlToNoteDigest
+                [remember("SELECT old.ambit_key AS gone")] + sqlToStoreDigest
             ),
             ("keep_replaced", "BEFORE INSERT", "new._rowid_ > 0", [remember(replaced)]),
         ])
     }
 
-    /// Notes what a deleted row was like when it was imported, by which it is known if its source renumbers it.
-    private var sqlToNoteDigest: [String] {
+    /// SQL that stores a deleted row's ``RecordDigest``, by which the row is recognised if its source renumbers it.
+    private var sqlToStoreDigest: [String] {
         guard keyFields.count == 1, let idColumn = position(ofField: keyFields[0]) else { return [] }
         func imported(_ column: String) -> String {
             "(SELECT CASE count(*) WHEN 0 THEN \(sql(column, of: "old.")) ELSE max(imported) END FROM ambit_edits "
@@ -134,7 +104,7 @@ extension LayerSchema {
         ]
     }
 
-    private func definitions(_ parts: [(String, String, String?, [String])]) -> [String: String] {
+    func definitions(_ parts: [(String, String, String?, [String])]) -> [String: String] {
         let named = parts.map { suffix, event, condition, statements in
             let name = "ambit_\(id)_\(suffix)"
             let head = "CREATE TRIGGER \(name) \(event) ON \(table)\(condition.map { " WHEN \($0)" } ?? "") BEGIN"

@@ -10,26 +10,28 @@ extension Editor {
     @discardableResult
     public func save<Row: Codable & Identifiable & Sendable>(_ value: Row, in layer: String? = nil) throws -> RecordID
     where Row.ID: Codable {
-        let (schema, cells) = try cells(of: value, in: layer ?? "\(Row.self)")
-        let id = try StoredValue(encoding: value.id)
-        if let row = try rows.connection.row(withOwnID: id, in: schema) {
+        let (mapping, cells) = try cells(of: value, in: layer ?? "\(Row.self)")
+        let (schema, id) = (mapping.schema, try StoredValue(encoding: value.id))
+        if let row = try rows.connection.row(withValueID: id, in: schema) {
             try rows.update(row, in: schema, to: cells)
             return RecordID(layer: schema.id, row: row)
         }
-        guard try id.cell.string != nil || rows.connection.row(withOwnID: id, in: schema, isRounded: true) == nil else {
+        guard try id.cell.string != nil || rows.connection.row(withValueID: id, in: schema, isRounded: true) == nil
+        else {
             throw AmbitError(
                 .wrongType, about: "id",
                 "The id \(value.id) of \(Row.self) is too close to another's: an id must differ within its first 15 digits, or by a microsecond."
             )
         }
-        let address = try rows.insert(cells.merging(["ambit_key": id.cell]) { $1 }, into: schema)
-        // Swift never decodes `let id = UUID()`, so each fetch would be a stranger. The first save finds that out.
-        if address.row == 1, try fetch(Row.self, id: value.id, in: layer)?.id != value.id {
+        let target = try rows.insert(cells.merging(["ambit_key": id.cell]) { $1 }, into: schema)
+        // Swift never decodes `let id = UUID()`, so every fetch would return a new id. The layer's first save checks
+        // for that.
+        if target.row == 1, try fetch(Row.self, id: value.id, in: layer)?.id != value.id {
             throw AmbitError(
                 .wrongType, about: "id",
                 "\(Row.self) gets a new id each time that it is decoded. Declare its id with var, not let.")
         }
-        return address
+        return target
     }
 
     /// Writes the properties that the draft has changed, and leaves the others as they now are in the store.
@@ -38,23 +40,21 @@ extension Editor {
     public func save<Row: Codable & Identifiable & Sendable>(_ draft: Draft<Row>, in layer: String? = nil) throws
     where Row.ID: Codable {
         let name = layer ?? "\(Row.self)"
-        let address = try address(of: Row.self, id: draft.original.id, in: name)
+        let target = try recordID(of: Row.self, id: draft.original.id, in: name)
         guard draft.value.id == draft.original.id else {
             throw AmbitError(.invalidRequest, about: "id", "A draft cannot change its record's id.")
         }
-        let old = try cells(of: draft.original, in: name).cells
-        let (schema, new) = try cells(of: draft.value, in: name)
+        let (before, old) = try cells(of: draft.original, in: name)
+        let (after, new) = try cells(of: draft.value, in: name)
+        let schema = after.schema
         // A column that the new value has brought was null in the original.
         var changes = new.changes(from: old.merging(new.mapValues { _ in .null }) { known, _ in known })
-        // An equal value may be spelled otherwise, as one with a set inside it is.
-        let (before, after) = try (
-            Properties(of: draft.original), TypeMapping(draft.value, onto: schema, rows.connection)
-        )
+        // An unchanged value may encode to different JSON, as one that contains a set does.
         for property in after.properties where !StoredProperty.isPlain(property.type) {
-            // Its text must have the same characters too, since a type's `==` may look at no more than an id.
+            // The JSON must also have the same characters in some order, since a type's `==` may compare only an id.
             guard let column = after.column(of: property).map({ schema.columns[$0].name }),
                 let text = changes[column]?.string,
-                text.sorted() == old[column]?.string?.sorted(), let earlier = before[property.name]?.value,
+                text.sorted() == old[column]?.string?.sorted(), let earlier = before.example[property.name]?.value,
                 (property.value as? any Equatable)?.isEqual(toAny: earlier) == true
             else { continue }
             changes[column] = nil
@@ -63,7 +63,7 @@ extension Editor {
         for column in new.keys where changes[column] != nil || changes[StoredValue.exactColumn(of: column)] != nil {
             for name in [column, StoredValue.exactColumn(of: column)] { changes[name] = new[name] }
         }
-        try rows.update(address.row, in: schema, to: changes)
+        try rows.update(target.row, in: schema, to: changes)
     }
 
     /// Deletes the record with the id of `value`.
@@ -72,7 +72,7 @@ extension Editor {
     @discardableResult
     public func delete<Row: Codable & Identifiable & Sendable>(_ value: Row, in layer: String? = nil) throws -> RecordID
     where Row.ID: Codable {
-        let id = try address(of: Row.self, id: value.id, in: layer ?? "\(Row.self)")
+        let id = try recordID(of: Row.self, id: value.id, in: layer ?? "\(Row.self)")
         try delete(id)
         return id
     }
@@ -84,12 +84,13 @@ extension Editor {
         try rows.connection.fetch(type, id: id, in: rows.layers.catalogue.layer(named: layer ?? "\(type)"))
     }
 
-    private func address<Row: Codable & Identifiable & Sendable>(of type: Row.Type, id: Row.ID, in layer: String) throws
+    private func recordID<Row: Codable & Identifiable & Sendable>(of type: Row.Type, id: Row.ID, in layer: String)
+        throws
         -> RecordID
     where Row.ID: Codable {
         let id = try StoredValue(encoding: id)
         guard let schema = try rows.layers.catalogue.layer(named: layer),
-            let row = try rows.connection.row(withOwnID: id, in: schema)
+            let row = try rows.connection.row(withValueID: id, in: schema)
         else {
             throw AmbitError(
                 .notFound, about: id.cell.spelled,
@@ -99,22 +100,21 @@ extension Editor {
         return RecordID(layer: schema.id, row: row)
     }
 
-    /// The value as its row's cells, once the layer has a column for each of its properties.
-    private func cells<Row: Codable & Identifiable & Sendable>(of value: Row, in layer: String) throws -> (
-        schema: LayerSchema, cells: Cells
-    )
-    where Row.ID: Codable {
+    /// Migrates the layer to the value's type, and returns the value's cells with the mapping that gave them.
+    private func cells<Row: Codable & Identifiable>(of value: Row, in layer: String) throws -> (
+        mapping: TypeMapping<Row>, cells: Cells
+    ) {
         let migration = TypeMigration(to: value, rows)
         let mapping = try migration.apply(to: rows.layers.layer(named: layer, kind: .places))
-        try rows.layers.indexOwnIDs(of: mapping.schema)
+        try rows.layers.indexValueIDs(of: mapping.schema)
         return try migration.cells(of: mapping, value)
     }
 }
 
 extension Connection {
-    /// The row of the record with a developer's id. With `isRounded`, of one whose id is stored in the same cell.
-    func row(withOwnID id: StoredValue, in schema: LayerSchema, isRounded: Bool = false) throws -> Int64? {
-        let field = schema.position(ofField: "id").map { schema.columns[$0] }
+    /// Finds the row of the value with this id. With `isRounded`, it finds any row whose id rounds to the same cell.
+    func row(withValueID id: StoredValue, in schema: LayerSchema, isRounded: Bool = false) throws -> Int64? {
+        let field = schema.column(ofField: "id")
         let column = field?.name.sqlName ?? "NULL"
         let exact = field.flatMap(schema.exactColumn)?.sqlName ?? "NULL"
         // Format 1 rounded every date, so one that has no exact value may be this one.
@@ -123,7 +123,7 @@ extension Connection {
             let sql = "SELECT _rowid_ FROM \(schema.table) WHERE \(column) = ?2 AND \(isSame)"
             if let row = try integer(sql, FieldValue(id.exact), cell) { return row }
         }
-        return try StandInID.row(of: id.cell).flatMap {
+        return try SyntheticID.row(of: id.cell).flatMap {
             try integer("SELECT _rowid_ FROM \(schema.table) WHERE _rowid_ = ? AND \(column) ISNULL", .integer($0))
         }
     }
@@ -131,7 +131,7 @@ extension Connection {
     func fetch<Row: Codable & Identifiable & Sendable>(_ type: Row.Type, id: Row.ID, in schema: LayerSchema?) throws
         -> Row?
     where Row.ID: Codable {
-        guard let schema, let row = try row(withOwnID: StoredValue(encoding: id), in: schema) else { return nil }
+        guard let schema, let row = try row(withValueID: StoredValue(encoding: id), in: schema) else { return nil }
         return try RecordReader(self, layers: [schema]).record(at: RecordID(layer: schema.id, row: row))?.decoded(
             as: type)
     }

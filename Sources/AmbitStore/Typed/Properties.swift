@@ -1,6 +1,6 @@
 import Foundation
 
-/// A value of a developer's type, taken apart into the fields of a record.
+/// A value of an app's own type, split into the properties that it encodes.
 struct Properties {
     let all: [Property]
     private let typeName: String
@@ -90,5 +90,81 @@ struct Properties {
             let prefix = prefix + property.name + "."
             return positions(among: inner, under: prefix) + positions(inside: inner, under: prefix, depth: depth + 1)
         }
+    }
+}
+
+/// A property, or a pair of them, that could be its type's position.
+struct PositionCandidate {
+    let path: PositionPath
+    /// Whether the layer has a column of its name.
+    var hasColumn = false
+
+}
+
+extension PositionPath {
+    /// The coding key of the top-level property that holds the latitude.
+    var key: String { String(latitude.prefix { $0 != "." }) }
+}
+
+extension [PositionCandidate] {
+    /// The only one, or the only one whose name says that it is the position.
+    var clearChoice: PositionPath? {
+        let paths = map(\.path)
+        if paths.contains(.plain) { return .plain }
+        let conventional = paths.filter(\.isConventional)
+        return paths.count == 1 ? paths[0] : conventional.count == 1 ? conventional[0] : nil
+    }
+
+    func stated(in layout: StatedLayout) -> PositionPath? {
+        map(\.path).first { $0 == layout.position || $0.owner != nil && $0.owner == layout.positionOwner }
+    }
+
+    /// Decides which of a type's top-level properties a layer's existing positions belong to.
+    ///
+    /// A layer stores that path at a type's first save. One that was imported, or saved in format 1, has none. There
+    /// the position is the candidate that has no column, since every other property has one.
+    func inLayer(stored: PositionPath?, isImported: Bool, layout: StatedLayout) throws -> PositionPath? {
+        let withoutColumn = filter { !$0.hasColumn }
+        if let stored = stored?.renamed(by: layout) {
+            guard stored.isConventional, !contains(where: { $0.path == stored }) else { return stored }
+            return withoutColumn.filter(\.path.isConventional).clearChoice ?? stored
+        }
+        let possible = withoutColumn.isEmpty && isImported ? self : withoutColumn
+        guard possible.count > 1 else { return possible.first?.path }
+        guard let choice = possible.stated(in: layout) ?? possible.clearChoice else {
+            throw PropertyFault(possible[0].path.key, possible.ambiguity)
+        }
+        return choice
+    }
+
+    var ambiguity: String {
+        "its position could be \(map(\.path.description).joined(separator: " or ")). "
+            + "Say which in its recordLayout, with RecordLayout(position:)"
+    }
+}
+
+extension Properties {
+    /// The type's position: the one that it states, or else the one that its layer has, or else the clear choice.
+    func position(of type: Any.Type, keeping held: PositionPath?) throws -> PositionPath? {
+        let (layout, own) = (StatedLayout(of: type), ownPositions)
+        if let stated = layout.position { return stated }
+        guard let owner = layout.positionOwner else {
+            if let held, own.contains(where: { $0.path == held }) { return held }
+            if let held, let property = self[held.key], held.owner != nil,
+                property.wrapped == nil || nestedPositions.contains(where: { $0.path == held })
+            {
+                return held
+            }
+            return own.isEmpty ? held == nil ? nestedPositions.clearChoice : nil : own.clearChoice
+        }
+        if let stated = own.stated(in: layout) ?? nestedPositions.stated(in: layout) { return stated }
+        // If the stated owner is nil and has no example, its properties are unknown, so the layer's position stays.
+        if let property = self[String(owner.prefix { $0 != "." })], property.example == nil {
+            return held?.owner == owner ? held : nil
+        }
+        throw AmbitError(
+            .wrongType, about: owner,
+            "\(owner.quoted) cannot be the position of \(type); expected a stored Coordinate, or a value with a latitude and a longitude."
+        )
     }
 }

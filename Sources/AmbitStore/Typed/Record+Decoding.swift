@@ -1,7 +1,7 @@
 import Foundation
 
 extension Record {
-    /// Reads the record as a value of a developer's type.
+    /// Reads the record as a value of an app's own type.
     ///
     /// - Throws: ``AmbitError`` that names a property whose value is of another type, or is missing and has no default.
     public func decoded<Row: Decodable>(as type: Row.Type = Row.self) throws -> Row {
@@ -11,12 +11,13 @@ extension Record {
 
     func value<Row: Decodable>(of type: Row.Type) throws -> Row {
         let layout = StatedLayout(of: type)
-        // Which property is the position depends on which others the type has, and only decoding shows that.
+        // Which property is the position depends on the type's other properties, and only decoding reveals them. So a
+        // trial decode offers the position to every candidate, and is repeated if that was ambiguous.
         let trial = RecordSource(self, of: type, layout: layout, position: storage.position?.renamed(by: layout))
         let outcome = Result { try Row(from: PropertyDecoder(source: trial)) }
         guard trial.hasGuessed else { return try outcome.get() }
         let position = try trial.candidates.inLayer(
-            noted: storage.position, isImported: storage.isImported, layout: layout)
+            stored: storage.position, isImported: storage.isImported, layout: layout)
         if trial.candidates.map(\.path) == [position] { return try outcome.get() }
         let source = RecordSource(self, of: type, layout: layout, position: position)
         source.guesses = false
@@ -32,8 +33,8 @@ extension AmbitError {
     }
 }
 
-/// The id of a record that an outside writer added without one. It is made from the row, so the row can be found again.
-enum StandInID {
+/// The id of a record that another program added without one. It is made from the row, so the row can be found again.
+enum SyntheticID {
     private static let prefix = "00000000-0000-0000-AB17-"
 
     static func candidates(forRow row: Int64) -> [FieldValue] {
@@ -53,7 +54,8 @@ private final class RecordSource: PropertySource {
     private let position: PositionPath?
     private let context: DecodingContext
 
-    /// Whether a property that could be the position is given it, so that decoding goes on and shows the others.
+    /// Whether every property that could be the position receives it, so that decoding continues and reveals the other
+    /// candidates.
     var guesses = true
     private(set) var hasGuessed = false
     private var coordinates: [PositionCandidate] = []
@@ -95,7 +97,7 @@ private final class RecordSource: PropertySource {
             throw PropertyFault(name, "it has no position for \(name.quoted)")
         }
         guard name == "id" else { return try context.property(named: name).fallback(as: type) }
-        for cell in StandInID.candidates(forRow: record.id.row) {
+        for cell in SyntheticID.candidates(forRow: record.id.row) {
             if let id = try? StoredValue(cell: cell).decoded(as: type) { return id }
         }
         throw PropertyFault(name, "it has no value for \"id\"")

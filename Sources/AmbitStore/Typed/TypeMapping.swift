@@ -1,17 +1,17 @@
 import Foundation
 
-/// How the properties of a developer's type map onto a layer's columns, and what the layer lacks for that.
+/// How the properties of an app's own type map onto a layer's columns, and what the layer lacks for that.
 struct TypeMapping<Row: Codable & Identifiable> {
     let schema: LayerSchema
     let layout = StatedLayout(of: Row.self)
-    /// A value of the type. Only it shows the type's properties.
+    /// The properties of an example value. `Codable` reveals a type's properties only by encoding a value.
     let example: Properties
     /// Those properties, and the id, which is stored even if it is computed.
     let properties: [Property]
-    /// The property that the layer's positions stand for now, and the one that they should.
-    private(set) var heldPosition: PositionPath?
+    /// The property that the layer's position columns hold now, and the one that they should hold.
+    private(set) var currentPosition: PositionPath?
     private(set) var position: PositionPath?
-    /// By the property's name.
+    /// Each property's column, by the property's name.
     private var columns: [String: Int] = [:]
 
     init(_ value: Row, onto schema: LayerSchema, _ connection: Connection) throws {
@@ -19,21 +19,21 @@ struct TypeMapping<Row: Codable & Identifiable> {
         let id = (value.id as? any Encodable).map { [Property(name: "id", value: $0)] } ?? []
         properties = id + example.all.filter { $0.name != "id" }
         let own = example.ownPositions.map {
-            PositionCandidate(path: $0.path, hasColumn: ownColumn(named: $0.key) != nil)
+            PositionCandidate(path: $0.path, hasColumn: ownColumn(named: $0.path.key) != nil)
         }
         let isPlaced = {
-            try connection.integer("SELECT 1 FROM \(schema.table) WHERE \(schema.sql("latitude")) NOTNULL") != nil
+            try connection.exists("SELECT 1 FROM \(schema.table) WHERE \(schema.sql("latitude")) NOTNULL")
         }
         if schema.positionPath != nil {
-            heldPosition = try own.inLayer(noted: schema.positionPath, isImported: false, layout: layout)
+            currentPosition = try own.inLayer(stored: schema.positionPath, isImported: false, layout: layout)
         } else if !own.isEmpty, case let isImported = try schema.isImported(connection),
             isImported || own.contains(where: { !$0.hasColumn }), try isPlaced()
         {
-            do { heldPosition = try own.inLayer(noted: nil, isImported: isImported, layout: layout) } catch {
-                throw Self.refusal(about: own[0].key, "\(error)")
+            do { currentPosition = try own.inLayer(stored: nil, isImported: isImported, layout: layout) } catch {
+                throw Self.refusal(about: own[0].path.key, "\(error)")
             }
         }
-        position = try example.position(of: Row.self, keeping: heldPosition)
+        position = try example.position(of: Row.self, keeping: currentPosition)
         for property in properties { columns[property.name] = findColumn(of: property) }
     }
 
@@ -41,7 +41,7 @@ struct TypeMapping<Row: Codable & Identifiable> {
         AmbitError(.wrongType, about: subject, "\(Row.self) does not fit its layer: \(reason).")
     }
 
-    /// The column of a property. One that is the position has none, but for a latitude and a longitude.
+    /// The column of a property. A `Coordinate` that is the position has none, since it is split into two columns.
     func column(of property: Property) -> Int? { columns[property.name] }
 
     private func findColumn(of property: Property) -> Int? {
@@ -59,7 +59,7 @@ struct TypeMapping<Row: Codable & Identifiable> {
         property.name == position?.latitude ? "latitude" : property.name == position?.longitude ? "longitude" : nil
     }
 
-    /// Whether the position's columns are all that stores it.
+    /// Whether the property is stored only in the position columns.
     func isPosition(_ property: Property) -> Bool {
         axisColumn(of: property) != nil
             || property.type == Coordinate.self && position == PositionPath(coordinate: property.name)
@@ -68,7 +68,7 @@ struct TypeMapping<Row: Codable & Identifiable> {
     /// The column, other than a built-in one, that has a property's name.
     func ownColumn(named name: String) -> Int? {
         guard let found = schema.position(ofField: name), case let column = schema.columns[found] else { return nil }
-        let isBuiltIn = schema.kind.builtInFields.contains { $0.name == column.name }
+        let isBuiltIn = schema.kind.isBuiltInField(column.name)
         // An import's "Name" fills the built-in column, and is found in any letter case.
         if isBuiltIn, column.name == name || column.type == .number { return nil }
         return column.fieldName == name || example[column.fieldName] == nil ? found : nil
@@ -94,7 +94,7 @@ struct TypeMapping<Row: Codable & Identifiable> {
         }.first
     }
 
-    var movesPosition: Bool { position != nil && position != heldPosition }
+    var movesPosition: Bool { position != nil && position != currentPosition }
 
     /// The property that should become the layer's time, unless it is that already.
     var newTime: Property? {
@@ -110,24 +110,24 @@ struct TypeMapping<Row: Codable & Identifiable> {
             guard let own = example["time"], own.type == Date.self else {
                 return players.count > 1 ? nil : properties.first { $0.type == Date.self && column(of: $0) == nil }
             }
-            // Another date that played the role must not show through where this one is nil.
+            // If another date had the role before, it must lose it, or it would be used wherever `time` is nil.
             return players.count > 1 && schema.columns(playing: .time).first?.fieldNames.isEmpty == true
                 && schema.uniqueKeys.contains { $0.map(\.name) == ["id"] } ? own : nil
         }
     }
 
-    var isInStep: Bool {
+    var isUpToDate: Bool {
         get throws { try unmapped.isEmpty && newTime == nil && (position == nil || position == schema.positionPath) }
     }
 
-    /// The type of column that suits a property, or nil if it is nil and nothing shows what else it could be.
+    /// The column type for a property, or nil if its value is nil and no example or default shows its type.
     static func fieldType(of property: Property) -> FieldType? {
         let defaults = DecodingContext(defaults: (Row.self as? any DefaultsProviding.Type)?.defaults)
         let example = property.example ?? defaults.property(named: property.name).defaults
         return example.flatMap { try? StoredValue(encoding: $0).cell.type }
     }
 
-    /// A value's cells, and the columns that lack a second one for its exact values.
+    /// The example's cells, and the columns that still need a companion column for its exact values.
     func cells() throws -> (cells: Cells, lacking: [String]) {
         var cells = try position.map { try Cells(position: example.coordinate(at: $0), in: schema) } ?? [:]
         var lacking: [String] = []
@@ -147,34 +147,58 @@ struct TypeMapping<Row: Codable & Identifiable> {
     }
 }
 
-extension Properties {
-    /// The type's position: the one that it states, or else the one that its layer has, or else the clear choice.
-    func position(of type: Any.Type, keeping held: PositionPath?) throws -> PositionPath? {
-        let (layout, own) = (StatedLayout(of: type), ownPositions)
-        if let stated = layout.position { return stated }
-        guard let owner = layout.positionOwner else {
-            if let held, own.contains(where: { $0.path == held }) { return held }
-            if let held, let property = self[PositionCandidate(path: held).key], held.owner != nil,
-                property.wrapped == nil || nestedPositions.contains(where: { $0.path == held })
-            {
-                return held
-            }
-            return own.isEmpty ? held == nil ? nestedPositions.clearChoice : nil : own.clearChoice
-        }
-        if let stated = own.stated(in: layout) ?? nestedPositions.stated(in: layout) { return stated }
-        // Nothing may show what is inside a nil.
-        if let property = self[String(owner.prefix { $0 != "." })], property.example == nil {
-            return held?.owner == owner ? held : nil
-        }
-        throw AmbitError(
-            .wrongType, about: owner,
-            "\(owner.quoted) cannot be the position of \(type); expected a stored Coordinate, or a value with a latitude and a longitude."
-        )
-    }
-}
+/// The value that a property decodes to in a record that lacks it.
+enum AbsentValue: Equatable {
+    /// Such a record cannot be read.
+    case refused
+    /// Nil, or the type's default.
+    case constant(StoredValue)
+    /// A custom initialiser decides, perhaps from the record's other values.
+    case computed
 
-extension LayerSchema {
-    func isImported(_ connection: Connection) throws -> Bool {
-        try connection.integer("SELECT 1 FROM ambit_sources WHERE layer = ?", FieldValue(id)) != nil
+    /// Finds out by decoding `example` again without that property.
+    init<Row: Codable>(of name: String, in type: Row.Type, like example: Properties) {
+        let defaults = DecodingContext(defaults: (type as? any DefaultsProviding.Type)?.defaults).property(named: name)
+        let source = Source(example: example, absent: name, context: defaults)
+        let decoded = try? Properties(of: Row(from: PropertyDecoder(source: source)))
+        let value = decoded?[name].flatMap { try? StoredValue(encoding: $0.value) }
+        if source.wasAskedForOthers {
+            self = .computed
+        } else if let value {
+            // A set encodes its members in any order, so the value cannot be compared with the default. It counts as
+            // constant if it is nil or the type provides a default.
+            self = value == .null || defaults.defaults != nil ? .constant(value) : .computed
+        } else {
+            self = example[name]?.isOptional == true ? .constant(.null) : .refused
+        }
+    }
+
+    private final class Source: PropertySource {
+        private let example: Properties
+        private let absent: String
+        private let context: DecodingContext
+        /// Whether the type looks for a key that it does not write, such as a property's earlier name.
+        private(set) var wasAskedForOthers = false
+
+        init(example: Properties, absent: String, context: DecodingContext) {
+            (self.example, self.absent, self.context) = (example, absent, context)
+        }
+
+        func hasValue(named name: String) -> Bool { found(name) != nil }
+
+        func value<Value: Decodable>(named name: String, as type: Value.Type) -> Value? {
+            found(name).flatMap { $0 as? Value ?? (try? StoredValue(encoding: $0).decoded(as: type)) }
+        }
+
+        func requiredValue<Value: Decodable>(named name: String, as type: Value.Type) throws -> Value {
+            guard let value = value(named: name, as: type) else { throw PropertyFault.missing(name) }
+            return value
+        }
+
+        private func found(_ name: String) -> (any Encodable)? {
+            if name == absent { return context.defaults.flatMap { Property(name: name, value: $0).wrapped } }
+            if example[name] == nil { wasAskedForOthers = true }
+            return example[name]?.wrapped
+        }
     }
 }

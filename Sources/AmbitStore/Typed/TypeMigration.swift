@@ -1,8 +1,9 @@
 import Foundation
 
-/// Brings a layer in step with a developer's type, inside a write transaction: its columns, its position and its time.
+/// Migrates a layer to an app's own type, inside a write transaction: its columns, its position and its time.
 ///
-/// Every record reads the same afterwards as before. What changes is that filters, sorts and maps agree with that.
+/// Every record decodes to the same value afterwards as before. The migration makes filters, sorts and maps agree with
+/// those values.
 struct TypeMigration<Row: Codable & Identifiable> {
     private let connection: Connection
     private let layers: SchemaEditor
@@ -15,13 +16,13 @@ struct TypeMigration<Row: Codable & Identifiable> {
     /// Returns the mapping of the example once the layer has all that the type needs.
     func apply(to schema: LayerSchema) throws -> TypeMapping<Row> {
         let old = try TypeMapping(example, onto: schema, connection)
-        if try old.isInStep { return old }
-        let hasRecords = try connection.integer("SELECT 1 FROM \(schema.table)") != nil
-        if old.movesPosition, let held = old.heldPosition, old.example[PositionCandidate(path: held).key] == nil,
+        if try old.isUpToDate { return old }
+        let hasRecords = try connection.exists("SELECT 1 FROM \(schema.table)")
+        if old.movesPosition, let held = old.currentPosition, old.example[held.key] == nil,
             hasRecords
         {
             throw TypeMapping<Row>.refusal(
-                about: PositionCandidate(path: held).key,
+                about: held.key,
                 "the records' positions were saved as \(held.description), which it no longer has. "
                     + "List a renamed property in its recordLayout")
         }
@@ -31,7 +32,7 @@ struct TypeMigration<Row: Codable & Identifiable> {
             for property in old.unmapped where try !addColumn(for: property, to: &table, from: old) {
                 toFill.insert(property.name)
             }
-            try old.position?.note(for: table.schema, connection)
+            try old.position?.save(for: table.schema, connection)
         }
         if old.movesPosition || !toFill.isEmpty {
             schema = try rewrite(toFill, movingPosition: old.movesPosition, from: old, to: schema)
@@ -44,7 +45,7 @@ struct TypeMigration<Row: Codable & Identifiable> {
         return try TypeMapping(example, onto: schema, connection)
     }
 
-    /// Writes what a property reads as into the records that have no value for it.
+    /// Writes the value that a property decodes to into the rows where it is NULL.
     func fill(_ name: String, in mapping: TypeMapping<Row>) throws {
         guard let column = mapping.example[name].flatMap(mapping.column) else { return }
         let lacking = "\(mapping.schema.columns[column].name.sqlName) ISNULL"
@@ -52,13 +53,14 @@ struct TypeMigration<Row: Codable & Identifiable> {
     }
 
     /// A value's cells, once the layer has a column for each exact value among them.
-    func cells(of mapping: TypeMapping<Row>, _ value: Row) throws -> (schema: LayerSchema, cells: Cells) {
+    func cells(of mapping: TypeMapping<Row>, _ value: Row) throws -> (mapping: TypeMapping<Row>, cells: Cells) {
         let (cells, lacking) = try mapping.cells()
-        guard !lacking.isEmpty else { return (mapping.schema, cells) }
+        guard !lacking.isEmpty else { return (mapping, cells) }
         let schema = try alter(mapping.schema) { table in
             for column in lacking { try table.exactColumn(of: column) }
         }
-        return (schema, try TypeMapping(value, onto: schema, connection).cells().cells)
+        let widened = try TypeMapping(value, onto: schema, connection)
+        return (widened, try widened.cells().cells)
     }
 
     private func alter(_ schema: LayerSchema, _ change: (inout LayerTable) throws -> Void) throws -> LayerSchema {
@@ -69,14 +71,14 @@ struct TypeMigration<Row: Codable & Identifiable> {
         }
     }
 
-    /// Returns whether the records that are there already have their values for it.
+    /// Adds or renames a property's column, and returns false if the existing rows must be rewritten to fill it.
     private func addColumn(for property: Property, to table: inout LayerTable, from old: TypeMapping<Row>) throws
         -> Bool
     {
         guard let type = TypeMapping<Row>.fieldType(of: property) else { return true }
         if let earlier = old.earlierColumn(of: property).map({ old.schema.columns[$0] }) {
             // A built-in column keeps its name and its meaning, so values that enter or leave one are copied.
-            let isBuiltIn = old.schema.kind.builtInFields.contains { $0.name == earlier.name }
+            let isBuiltIn = old.schema.kind.isBuiltInField(earlier.name)
             guard !isBuiltIn, old.column(of: property) == nil else {
                 if old.column(of: property) == nil { _ = try table.column(for: property.name, type: type) }
                 return false
@@ -90,7 +92,7 @@ struct TypeMigration<Row: Codable & Identifiable> {
             try table.reload()
             return true
         }
-        let wasPosition = old.heldPosition?.passes(through: property.name) == true
+        let wasPosition = old.currentPosition?.passes(through: property.name) == true
         let absent =
             property.name == "id" ? .constant(.null) : AbsentValue(of: property.name, in: Row.self, like: old.example)
         guard case .constant(let start) = absent, !wasPosition else {
@@ -104,31 +106,32 @@ struct TypeMigration<Row: Codable & Identifiable> {
         return true
     }
 
-    /// Reads each record as the layer was, and writes some of its properties as the layer now is. The trash's are too.
+    /// Decodes each record with the old mapping, and writes the named properties with the new one. Trashed records are
+    /// rewritten too.
     private func rewrite(
         _ names: Set<String>, movingPosition: Bool, from old: TypeMapping<Row>, to new: LayerSchema,
         where condition: String = "1"
     ) throws -> LayerSchema {
-        // These writes are no step to undo, so each has a journal of its own.
+        // These writes must not become an undo step, so each uses a throwaway ``RowWriter`` and journal.
         var rows: RowWriter { RowWriter(connection, layers: layers) }
-        let address = { RecordID(layer: new.id, row: $0) }
+        let recordID = { RecordID(layer: new.id, row: $0) }
         let trashed = try connection.all("SELECT DISTINCT record FROM ambit_trash WHERE layer = ?", FieldValue(new.id))
         {
-            address($0.integer(0))
+            recordID($0.integer(0))
         }.filter(rows.restore)
         let isTrashed = Set(trashed)
         var schema = new
-        for row in try connection.all("SELECT _rowid_ FROM \(new.table) WHERE \(condition)", read: { $0.integer(0) }) {
-            guard let record = try RecordReader(connection, layers: [old.schema]).record(at: address(row)) else {
+        for row in try connection.integers("SELECT _rowid_ FROM \(new.table) WHERE \(condition)") {
+            guard let record = try RecordReader(connection, layers: [old.schema]).record(at: recordID(row)) else {
                 continue
             }
             let value: Row
             do { value = try record.value(of: Row.self) } catch {
-                // A record that was unreadable for another reason stays so, and holds nothing up.
+                // A record that is unreadable for an unrelated reason is skipped, and does not block the migration.
                 let lacked = (error as? PropertyFault)?.path ?? ""
                 let isNewPosition =
-                    old.heldPosition == nil && movingPosition && old.position?.passes(through: lacked) == true
-                let isLacking = (names.contains(lacked) || isNewPosition) && !isTrashed.contains(address(row))
+                    old.currentPosition == nil && movingPosition && old.position?.passes(through: lacked) == true
+                let isLacking = (names.contains(lacked) || isNewPosition) && !isTrashed.contains(recordID(row))
                 guard isLacking || movingPosition && record.coordinate != nil else { continue }
                 throw AmbitError(
                     .wrongType, about: (error as? PropertyFault)?.path,
@@ -140,10 +143,10 @@ struct TypeMigration<Row: Codable & Identifiable> {
                 + (movingPosition ? ["latitude", "longitude"] : [])
             let wanted = Set(columns + columns.map(StoredValue.exactColumn))
             let written = try cells(of: mapping, value)
-            schema = written.schema
+            schema = written.mapping.schema
             var changes = written.cells.filter { wanted.contains($0.key) }
             for name in names {
-                // Values that have moved into a built-in column must not show through it where it is cleared.
+                // Clears the old column, whose value would otherwise be used whenever the built-in column is NULL.
                 guard let property = mapping.example[name], let earlier = mapping.earlierColumn(of: property) else {
                     continue
                 }
@@ -159,7 +162,7 @@ struct TypeMigration<Row: Codable & Identifiable> {
     private func setAxisNames(to position: PositionPath?, in table: inout LayerTable, from old: TypeMapping<Row>) throws
     {
         guard let position else {
-            guard old.movesPosition, let held = old.heldPosition, held.owner == nil else { return }
+            guard old.movesPosition, let held = old.currentPosition, held.owner == nil else { return }
             try connection.run(
                 "DELETE FROM ambit_fields WHERE layer = ? AND name IN (?, ?)", FieldValue(old.schema.id),
                 .text(held.latitude), .text(held.longitude))
@@ -170,7 +173,8 @@ struct TypeMigration<Row: Codable & Identifiable> {
         _ = try table.column(for: position.longitude, type: .number, builtIn: "longitude")
     }
 
-    /// The position's columns now hold these properties, and a second copy would fall behind when a pin is moved.
+    /// Drops the columns of properties that are now the position. A second copy would go stale when the record is
+    /// moved.
     private func dropColumnsOfPosition(in table: inout LayerTable, from old: TypeMapping<Row>) throws {
         for position in old.properties.filter(old.isPosition).compactMap({ old.ownColumn(named: $0.name) }) {
             let column = old.schema.columns[position]
@@ -193,10 +197,11 @@ struct TypeMigration<Row: Codable & Identifiable> {
         if !isStated, column != "time" {
             return try table.schema.position(ofColumn: column).map { try table.suggest(.time, for: $0) } ?? ()
         }
-        try connection.run("DELETE FROM ambit_roles WHERE layer = ? AND role = 'time'", layer)
-        guard column != "time" else { return }
-        try connection.run("INSERT INTO ambit_roles VALUES (?, 'time', ?, 1)", layer, .text(column))
-        // A built-in column gives up its role only if it is a field in its own right.
+        guard column != "time" else {
+            return try connection.run("DELETE FROM ambit_roles WHERE layer = ? AND role = 'time'", layer)
+        }
+        try table.schema.choose(column, forRole: "time", connection)
+        // A built-in column can be displaced from its role only if it has a field name, so it is given one.
         _ = try table.column(
             for: mapping.ownColumn(named: "time") == nil ? "time" : "ambit_time", type: .time, builtIn: "time")
     }

@@ -38,7 +38,9 @@ import Testing
         let scratch = try Scratch()
         func open() throws -> Store {
             try scratch.open(blockCapacity: blockCapacity) {
-                ($0.tidiesItself, $0.renderedRangeSize, $0.cacheSize) = (false, 64, seed % 3 == 0 ? 20_000 : 1 << 26)
+                ($0.compactionDelay, $0.renderedRangeSize, $0.cacheSize) = (
+                    .infinity, 64, seed % 3 == 0 ? 20_000 : 1 << 26
+                )
             }
         }
         var store = try open()
@@ -65,7 +67,7 @@ import Testing
                 model.undo(to: earlier)
                 history.append("undo")
             case 9, 10:
-                // Any change of the schema makes the next tidying save the index, here or in another process.
+                // Any change of the schema makes the next compaction save the index, here or in another process.
                 try scratch.sql(dice.pick(["VACUUM", "CREATE TABLE other (a); DROP TABLE other"]))
                 try (dice.chance(0.5) ? store : open()).tidy()
                 try #require(try scratch.sql("SELECT count(*) FROM ambit_log") == ["0"])

@@ -106,7 +106,7 @@ struct TrackModel: LayerModel {
         checks["segments"] = Set(drawn.filter { $0[0] != $0[2] }) == Set(segments)
         checks["selected"] = part.fixCount == selected.count && part.flaggedCount == selected.count(where: \.isMarked)
         // Smoothing has no plain model, but it must not depend on what a process has read before.
-        checks["timeline"] = try await store.timeline() == scratch.open { $0.tidiesItself = false }.timeline()
+        checks["timeline"] = try await store.timeline() == scratch.open { $0.compactionDelay = .infinity }.timeline()
         return checks.filter { !$0.value }.map(\.key)
     }
 

@@ -92,7 +92,7 @@ import Testing
             try await things.rows(Climb.self, where: \.pitches == 5 && \.name == "Unnamed") == [
                 Climb(id: 1), Climb(id: 2),
             ])
-        // The migration is no step to undo, so this takes back the first save.
+        // The migration is not an undo step, so this takes back the first save.
         try await things.store.undo()
         #expect(try things.store.canUndo == false && things.store.check().isEmpty)
     }

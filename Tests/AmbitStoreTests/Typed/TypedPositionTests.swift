@@ -30,7 +30,7 @@ struct TypedStore {
         return try await store.frame(query).markers.map(\.coordinate)
     }
 
-    /// Makes the layer as format 1 left it, with no note of which property is the position.
+    /// Makes the layer as format 1 left it, with no record of which property is the position.
     func forgetPosition() throws {
         try scratch.sql("DELETE FROM ambit_roles WHERE role LIKE '%_property'; CREATE TABLE t (a); DROP TABLE t")
     }
