@@ -33,7 +33,7 @@ extension StoreSnapshot {
 
     /// The times that are before a limit, and those that are not, in order.
     ///
-    /// One instant would not do: after a flight to the west, a day that had ended goes on again.
+    /// A single instant cannot split them: after a flight to the west, a local day that had ended resumes.
     private func split(_ layer: Layer, at limit: TimelineLimit) throws -> (
         before: [Range<Double>], after: [Range<Double>]
     ) {
@@ -48,53 +48,45 @@ extension StoreSnapshot {
         return (before.filter { !$0.isEmpty }, after.filter { !$0.isEmpty })
     }
 
-    /// When the layer's clock takes each offset, within a day of `time`. The first has held for ever.
+    /// The times within a day of `time` at which the layer's UTC offset changes. The first entry starts at minus
+    /// infinity.
     private func clockChanges(of layer: Layer, around time: Double) throws -> [(time: Double, offset: Int)] {
         let window = time - Itinerary.widestOffset...time + Itinerary.widestOffset
-        var marks: [Mark]
+        var samples: [TimedPoint]
         if layer.kind == .track {
-            marks = try motionSpans(of: [layer.name], around: window).joined().flatMap { [$0.opening, $0.closing] }
-                .filter { window.contains($0.time) }
-            // Flagged fixes are in no motion span.
-            if marks.isEmpty { marks = try self.marks(of: layer, in: window) }
+            samples = try motionSpans(of: [layer.name], around: window).joined().flatMap {
+                [$0.startPoint, $0.endPoint]
+            }
+            .filter { window.contains($0.time) }
+            // Motion spans leave out flagged fixes, so read the records if there is nothing else.
+            if samples.isEmpty { samples = try self.samples(of: layer, in: window) }
         } else {
-            marks = try self.marks(of: layer, in: window)
+            samples = try self.samples(of: layer, in: window)
         }
-        var (clock, previous) = (LocalClock(), -Double.infinity)
+        var (clock, previous) = (UTCOffsetResolver(), -Double.infinity)
         var changes: [(time: Double, offset: Int)] = []
-        for mark in marks.sorted(by: { ($0.time, $0.offset) < ($1.time, $1.offset) }) {
-            let offset = clock.offset(at: mark)
-            if offset != changes.last?.offset { changes.append(((previous + mark.time) / 2, offset)) }
-            previous = mark.time
+        for sample in samples.sorted(by: { ($0.time, $0.offset) < ($1.time, $1.offset) }) {
+            let offset = clock.offset(at: sample)
+            if offset != changes.last?.offset { changes.append(((previous + sample.time) / 2, offset)) }
+            previous = sample.time
         }
         return changes.isEmpty ? [(-.infinity, 0)] : changes
     }
 
-    /// The first records of a period.
-    private func marks(of layer: Layer, in period: ClosedRange<Double>) throws -> [Mark] {
+    /// The times, places and offsets of the first 1,000 records in a period.
+    private func samples(of layer: Layer, in period: ClosedRange<Double>) throws -> [TimedPoint] {
         var query = Query(layers: [layer.name])
         query.timeRanges[layer.number] = [period]
         query.limit = 1000
         return try Plan(in: self).rows(query).compactMap { record in
             guard let time = record.time, let place = record.coordinate else { return nil }
-            return Mark(time: time.timeIntervalSince1970, point: EarthPoint(place), offset: try offset(of: record.id))
+            return TimedPoint(
+                time: time.timeIntervalSince1970, point: EarthPoint(place), offset: try offset(of: record.id))
         }
     }
 
-    /// A record's own offset, as a ``Mark`` or a motion span holds one.
+    /// A record's stored UTC offset, or the value that stands for an unknown one.
     func offset(of id: RecordID) throws -> Int32 {
         try storedUTCOffset(of: id).map(Int32.init) ?? FixQuality.unknownOffset
     }
-}
-
-extension TimelineLimit {
-    /// The instant, or the day's first in UTC.
-    package var dateInUTC: Date {
-        switch self {
-        case .day(let day): Date(timeIntervalSince1970: day.clockAtStart)
-        case .instant(let date): date
-        }
-    }
-
-    fileprivate var isDay: Bool { if case .day = self { true } else { false } }
 }

@@ -3,7 +3,8 @@ import AmbitFormats
 import AmbitStore
 import Foundation
 
-/// Reads zip, tar and 7z archives, and files compressed with bzip2, xz or zstd, through libarchive, which writes nothing itself.
+/// Reads zip, tar and 7z archives, and bzip2, xz and zstd files, through libarchive. It never lets libarchive write to
+/// the disk.
 enum Archive {
     /// libarchive gives entries' names in the locale's encoding, and none at all if that cannot spell them.
     private static let usesUTF8 = setlocale(LC_CTYPE, "C.UTF-8") != nil || setlocale(LC_CTYPE, "UTF-8") != nil

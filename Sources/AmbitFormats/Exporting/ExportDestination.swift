@@ -8,7 +8,7 @@ struct ExportDestination {
 
     /// The file itself, with every symbolic link followed.
     let url: URL
-    /// What messages call it.
+    /// Its name in error messages.
     let name: String
     private let status: stat?
     private let storeStatus: stat?
@@ -63,7 +63,7 @@ struct ExportDestination {
 
     private func requireNoSource(of store: Store) throws {
         // A Shapefile's other parts, and a database's WAL, are read with the file that the store remembers.
-        let mainFile = Gatherer.mainFile(of: url.path)
+        let mainFile = SourceFile.mainFile(of: url.path)
         for source in try store.readSources() where source.note.origin?.hasPrefix("/") == true {
             let paths = [source.note.origin ?? "", Self.file(holding: source.note.location)]
             let isSource = paths.contains { path in

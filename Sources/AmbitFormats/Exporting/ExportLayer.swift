@@ -1,15 +1,15 @@
 import AmbitStore
 import Foundation
 
-/// One layer's share of an export, with the names and elements that its fields have in the format.
+/// One layer of an export, with the names and elements that its fields have in the format.
 struct ExportLayer {
-    /// What a format has a place of its own for, in one kind of layer.
-    struct Vocabulary {
+    /// The names and elements that a format itself defines for one kind of layer.
+    struct FormatMapping {
         /// The names that a field cannot have in it.
         var reservedNames: [String] = []
         /// The elements for a record's name, description and time.
         var roleElements: [FieldRole: String] = [:]
-        /// Whether a position may have a height. Its element is ``ExportLayer/heightElement``.
+        /// Whether a position may have a height. Its element is ``ReservedField/heightElement``.
         var hasHeight = false
         /// The elements that take a field of the same name.
         var otherElements: [String] = []
@@ -17,7 +17,6 @@ struct ExportLayer {
 
     /// How many fixes are held at once, where a format lists a line's times apart from its positions.
     static let pieceLength = 10_000
-    static let heightElement = "ele"
 
     let scan: LayerScan
     /// The layer as the export's schema describes it.
@@ -30,13 +29,13 @@ struct ExportLayer {
 
     var kind: Layer.Kind { scan.kind }
 
-    /// Where layers of one kind would be lost among each other, each record gets a field that names its own.
-    static func all(_ scans: [LayerScan], vocabulary: (Layer.Kind) -> Vocabulary) -> [ExportLayer] {
+    /// If several layers are of one kind, each of their records gets a field with its layer's name.
+    static func all(_ scans: [LayerScan], mapping: (Layer.Kind) -> FormatMapping) -> [ExportLayer] {
         let taken = Set(scans.flatMap(\.fields).map { key(for: $0).lowercased() })
         let layerField = (1...).lazy.map { $0 == 1 ? "layer" : "layer_\($0)" }.first { !taken.contains($0) }
         let counts = Dictionary(scans.map { ($0.kind, 1) }, uniquingKeysWith: +)
         return scans.map {
-            ExportLayer($0, vocabulary: vocabulary($0.kind), layerField: counts[$0.kind] == 1 ? nil : layerField)
+            ExportLayer($0, mapping: mapping($0.kind), layerField: counts[$0.kind] == 1 ? nil : layerField)
         }
     }
 
@@ -50,9 +49,9 @@ struct ExportLayer {
         return ExportSchema(layers: tables, layerField: layerField)
     }
 
-    private init(_ scan: LayerScan, vocabulary: Vocabulary, layerField: String?) {
+    private init(_ scan: LayerScan, mapping: FormatMapping, layerField: String?) {
         (self.scan, self.layerField) = (scan, layerField)
-        let reserved = vocabulary.reservedNames + [layerField].compactMap { $0 }
+        let reserved = mapping.reservedNames + [layerField].compactMap { $0 }
         let keys = FieldNames.distinct(reserved + scan.fields.map(Self.key)).dropFirst(reserved.count)
         let sourceNames = Set(scan.fields.filter { $0.builtIn == nil }.map(\.name))
         fields = zip(scan.fields, keys).map { field, key in
@@ -66,7 +65,7 @@ struct ExportLayer {
         }
         table = ExportSchema.Table(kind: scan.kind, fields: [], keyFields: scan.keyFields.unlessEmpty)
         if scan.kind == .places, scan.name.hasSuffix("_visits") { table.holdsVisits = true }
-        assignElements(of: vocabulary)
+        assignElements(of: mapping)
         table.fields = fields
         if scan.hasFragileText { fields.append(ExportSchema.Field(name: ReservedField.verbatim, type: .text)) }
         if let layerField { fields.append(ExportSchema.Field(name: layerField, type: .text)) }
@@ -78,9 +77,9 @@ struct ExportLayer {
         return name.lowercased().hasPrefix(ReservedField.prefix) ? "field_" + name : name
     }
 
-    private mutating func assignElements(of vocabulary: Vocabulary) {
-        var (byName, repeating) = (vocabulary.otherElements, [String]())
-        for (role, element) in vocabulary.roleElements {
+    private mutating func assignElements(of mapping: FormatMapping) {
+        var (byName, repeating) = (mapping.otherElements, [String]())
+        for (role, element) in mapping.roleElements {
             let players = scan.fields(playing: role)
             if players.isEmpty {
                 if role != .time { byName.append(element) }
@@ -93,9 +92,9 @@ struct ExportLayer {
             }
         }
         for element in byName { elements[element] = fields.firstIndex { $0.key == element } }
-        if vocabulary.hasHeight {
+        if mapping.hasHeight {
             let names = kind == .track ? ["altitude"] : ["z", "ele", "altitude"]
-            elements[Self.heightElement] =
+            elements[ReservedField.heightElement] =
                 names.lazy.compactMap { [fields] name in
                     fields.firstIndex { $0.key == name && $0.type == .number }
                 }.first
@@ -106,7 +105,7 @@ struct ExportLayer {
 
     /// The height of a place or a fix.
     func height(of row: LayerScan.Row) -> Double? {
-        elements[Self.heightElement].flatMap { row.values[$0].double }.flatMap { $0.isFinite ? $0 : nil }
+        elements[ReservedField.heightElement].flatMap { row.values[$0].double }.flatMap { $0.isFinite ? $0 : nil }
     }
 
     func forEachRow(_ body: (LayerScan.Row) throws -> Void) throws {
@@ -127,9 +126,7 @@ struct ExportLayer {
                 texts[field.name] = value.spelled
             }
         }
-        let encoder = JSONEncoder()
-        encoder.outputFormatting = .sortedKeys
-        return texts.isEmpty ? .null : .text(String(decoding: try encoder.encode(texts), as: UTF8.self))
+        return texts.isEmpty ? .null : .text(try texts.encodedJSON())
     }
 
     /// Gives a track's lines in pieces. A piece continues the last one if its first fix does.

@@ -2,7 +2,8 @@ import AmbitStore
 import AmbitSupport
 import Foundation
 
-/// What an export says of its layers, so that an import need guess nothing. It is written into the file as JSON.
+/// The description of an export's layers, so that an import need not infer anything. It is written into the file as
+/// JSON.
 struct ExportSchema: Codable {
     struct Field: Codable {
         var name: String
@@ -38,15 +39,11 @@ struct ExportSchema: Codable {
     /// The field that names each record's layer, where several are of one kind.
     var layerField: String?
 
-    func json() throws -> String {
-        let encoder = JSONEncoder()
-        encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
-        return String(decoding: try encoder.encode(self), as: UTF8.self)
-    }
+    func json() throws -> String { try encodedJSON(.withoutEscapingSlashes) }
 }
 
 extension ExportSchema.Table {
-    /// The fields as an import plans them. Anyone may have edited the file, so what cannot hold is left out.
+    /// The fields as an import plans them. The file may have been edited, so invalid roles and columns are left out.
     var plannedFields: [LayerPlan.Field] {
         var free = kind.builtInFields.filter { $0.name != "latitude" && $0.name != "longitude" }
         return fields.uniqued(by: \.name).map { field in
@@ -65,10 +62,10 @@ extension ExportSchema.Table {
         }
     }
 
-    /// What tells it from the export's other layers.
+    /// A name that is unique among the export's layers.
     var title: String { name ?? kind.rawValue }
 
-    var form: SourceRecord.Form {
+    var recordType: SourceRecord.RecordType {
         switch kind {
         case .places: .place
         case .track: .fix

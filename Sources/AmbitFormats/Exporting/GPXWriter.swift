@@ -12,7 +12,7 @@ struct GPXWriter: ExportWriter {
 
     let output: ExportOutput
 
-    static func vocabulary(for kind: Layer.Kind) -> ExportLayer.Vocabulary {
+    static func mapping(for kind: Layer.Kind) -> ExportLayer.FormatMapping {
         let elements = kind == .shapes ? routeElements : pointElements
         let roles: [FieldRole: String] = [.name: "name", .description: "desc", .time: "time"]
         return .init(
@@ -83,7 +83,7 @@ struct GPXWriter: ExportWriter {
 
     /// Where routes cannot give a shape back, the first also holds the whole of it.
     private func routes(_ shape: Geometry, _ row: LayerScan.Row, of layer: ExportLayer) {
-        let outline = Outline(shape, heights: row.heights)
+        let outline = Geometry3D(shape, heights: row.heights)
         var whole: [(String, String)] = []
         if shape != Geometry(lines: shape.lines.prefix(1).map { $0.map(Self.written) }) {
             whole = [(ReservedField.geometry, WellKnownText.text(of: shape))]
@@ -101,7 +101,7 @@ struct GPXWriter: ExportWriter {
         }
     }
 
-    /// `own` is what Ambit has to say of the record, beside its fields.
+    /// `own` has the reserved fields to write beside the record's.
     private func addValues(of row: LayerScan.Row, in layer: ExportLayer, elements: [String], own: [(String, String)]) {
         var rest = row.values
         /// An element's text. The value that it holds is then not repeated among the extensions.

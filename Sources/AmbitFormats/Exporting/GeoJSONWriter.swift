@@ -5,14 +5,14 @@ import Foundation
 struct GeoJSONWriter: ExportWriter {
     /// A vertex of a track's line: a fix, or a point at which the line is cut at 180°.
     private struct TrackVertex {
-        let vertex: Outline.Vertex
+        let vertex: Geometry3D.Vertex
         let time: FieldValue
         var fix: LayerScan.Row?
     }
 
     let output: ExportOutput
 
-    static func vocabulary(for kind: Layer.Kind) -> ExportLayer.Vocabulary {
+    static func mapping(for kind: Layer.Kind) -> ExportLayer.FormatMapping {
         kind == .track
             ? .init(reservedNames: ["times"], roleElements: [.time: "time"], hasHeight: true)
             : .init(reservedNames: ["coordinateProperties"], hasHeight: kind == .places)
@@ -35,9 +35,9 @@ struct GeoJSONWriter: ExportWriter {
         let height = row.coordinate == nil ? nil : layer.height(of: row)
         try feature { json in
             if let shape = row.geometry {
-                Self.write(Outline(shape, heights: row.heights), to: &json)
+                Self.write(Geometry3D(shape, heights: row.heights), to: &json)
             } else {
-                Self.write(row.coordinate.map { Outline.Vertex(coordinate: $0, z: height ?? .nan) }, to: &json)
+                Self.write(row.coordinate.map { Geometry3D.Vertex(coordinate: $0, z: height ?? .nan) }, to: &json)
             }
         } properties: { json in
             for (index, field) in layer.fields.enumerated() {
@@ -50,7 +50,7 @@ struct GeoJSONWriter: ExportWriter {
         }
     }
 
-    private static func write(_ point: Outline.Vertex?, to json: inout JSONWriter) {
+    private static func write(_ point: Geometry3D.Vertex?, to json: inout JSONWriter) {
         json.key("geometry")
         guard let point else { return json.literal("null") }
         json.object { json in
@@ -60,7 +60,7 @@ struct GeoJSONWriter: ExportWriter {
     }
 
     /// Foreign members say how to get back from the standard's form to the shape as it is stored.
-    private static func write(_ shape: Outline, to json: inout JSONWriter) {
+    private static func write(_ shape: Geometry3D, to json: inout JSONWriter) {
         if let cut = shape.cutAtAntimeridian() {
             json.member("geometry", cut)
             json.member(ReservedField.geometry, shape)
@@ -85,7 +85,7 @@ struct GeoJSONWriter: ExportWriter {
     /// Whether text is an array or an object in the compact form in which an import would give it back.
     private static func isArrayOrObject(_ text: String) -> Bool {
         guard text.utf8.first == UInt8(ascii: "[") || text.utf8.first == UInt8(ascii: "{") else { return false }
-        var (scanner, compact) = (JSONScanner(text.utf8, in: SourceFile(standingFor: "value"), line: 0), [UInt8]())
+        var (scanner, compact) = (JSONScanner(text.utf8), [UInt8]())
         // The scanner also takes what JSON lacks, such as NaN.
         return (try? scanner.copyValue(into: &compact)) != nil && compact.elementsEqual(text.utf8)
             && (try? JSONSerialization.jsonObject(with: Data(compact))) != nil
@@ -101,7 +101,7 @@ struct GeoJSONWriter: ExportWriter {
                 if lines.joined().count <= 1 {
                     Self.write(lines[0].first?.vertex, to: &json)
                 } else {
-                    json.member("geometry", Outline(lines: lines.map { $0.map(\.vertex) }))
+                    json.member("geometry", Geometry3D(lines: lines.map { $0.map(\.vertex) }))
                 }
             } properties: { json in
                 if let name = piece[0].lineName { json.member("name", name) }
@@ -117,8 +117,8 @@ struct GeoJSONWriter: ExportWriter {
         var lines: [[TrackVertex]] = [[]]
         for fix in fixes {
             guard let coordinate = fix.coordinate else { continue }
-            let vertex = Outline.Vertex(coordinate: coordinate, z: layer.height(of: fix) ?? .nan)
-            if let last = lines.last?.last, let crossing = Outline.crossing(from: last.vertex, to: vertex) {
+            let vertex = Geometry3D.Vertex(coordinate: coordinate, z: layer.height(of: fix) ?? .nan)
+            if let last = lines.last?.last, let crossing = Geometry3D.crossing(from: last.vertex, to: vertex) {
                 var time = FieldValue.null
                 if var start = last.fix?.time, let end = fix.time {
                     start.seconds += (end.seconds - start.seconds) * crossing.fraction

@@ -4,7 +4,7 @@ import AmbitStore
 struct KMLWriter: ExportWriter {
     let output: ExportOutput
 
-    static func vocabulary(for kind: Layer.Kind) -> ExportLayer.Vocabulary {
+    static func mapping(for kind: Layer.Kind) -> ExportLayer.FormatMapping {
         let labels: [FieldRole: String] = kind == .track ? [:] : [.name: "name", .description: "description"]
         return .init(roleElements: labels.merging([.time: "time"]) { $1 }, hasHeight: kind != .shapes)
     }
@@ -54,7 +54,7 @@ struct KMLWriter: ExportWriter {
 
     /// Whether a field is among a record's data. A place's height is there too, since readers take 0 for none.
     private static func isData(_ field: ExportSchema.Field, in layer: ExportLayer) -> Bool {
-        field.element == nil || field.element == ExportLayer.heightElement && layer.kind == .places
+        field.element == nil || field.element == ReservedField.heightElement && layer.kind == .places
     }
 
     /// A field's value among the data: null if it is in an element of its own.
@@ -63,7 +63,7 @@ struct KMLWriter: ExportWriter {
             switch layer.fields[index].element {
             case _ where isData(layer.fields[index], in: layer): false
             case "time": row.time != nil
-            case ExportLayer.heightElement: layer.height(of: row) != nil
+            case ReservedField.heightElement: layer.height(of: row) != nil
             default: true
             }
         return isElsewhere ? .null : row.values[index]
@@ -90,13 +90,13 @@ struct KMLWriter: ExportWriter {
             output.add(element: "SimpleData", name: ReservedField.badPosition, row.badPosition)
             output.add("</SchemaData></ExtendedData>")
             if let point = row.coordinate { add("Point", [.init(coordinate: point, z: layer.height(of: row) ?? .nan)]) }
-            if let shape = row.geometry { add(Outline(shape, heights: row.heights)) }
+            if let shape = row.geometry { add(Geometry3D(shape, heights: row.heights)) }
             output.add("</Placemark>\n")
             try output.endRecords()
         }
     }
 
-    private func add(_ shape: Outline) {
+    private func add(_ shape: Geometry3D) {
         let hasParts = shape.lines.count + shape.polygons.count > 1
         if hasParts { output.add("<MultiGeometry>") }
         for line in shape.lines { add("LineString", line) }
@@ -112,7 +112,7 @@ struct KMLWriter: ExportWriter {
         if hasParts { output.add("</MultiGeometry>") }
     }
 
-    private func add(_ element: String, _ path: [Outline.Vertex]) {
+    private func add(_ element: String, _ path: [Geometry3D.Vertex]) {
         let tuples = path.map { Self.tuple($0.coordinate, z: $0.z, separator: ",") }
         output.add("<\(element)><coordinates>\(tuples.joined(separator: " "))</coordinates></\(element)>")
     }

@@ -26,23 +26,23 @@ package struct ImportPreview: Sendable {
         var options = options
         options.stopsAtDoubt = false
         job.progress.begin(until: 0)
-        for dataset in try Gatherer(origin, options: options, job: job).datasets {
+        for dataset in try SourceResolver(origin, options: options, job: job).datasets {
             var table = Table(source: dataset.file.name, format: dataset.formatName ?? dataset.format.name)
             table.columns = dataset.format.table?.header ?? []
             table.choices = [dataset.format.table?.positions?.choice].compactMap { $0 }
             do {
-                let source = try CheckedSource(dataset, options: options, job: job) { _, records in
+                let source = try ValidatedSource(dataset, options: options, job: job) { _, records in
                     try job.checkCancellation()
                     job.progress.report("Checking", records: records, share: 0)
                 }
-                table.encoding = dataset.formatName == nil ? source.survey.encoding : nil
-                (table.records, table.warnings) = (source.recordCount, source.survey.notes)
-                table.warnings += source.groups.flatMap(\.meaning.notes)
-                if let (meaning, kind) = source.groups.first {
-                    (table.kind, table.choices) = (kind, meaning.choices(for: kind))
+                table.encoding = dataset.formatName == nil ? source.analysis.encoding : nil
+                (table.records, table.warnings) = (source.recordCount, source.analysis.notes)
+                table.warnings += source.groups.flatMap(\.schema.notes)
+                if let (schema, kind) = source.groups.first {
+                    (table.kind, table.choices) = (kind, schema.choices(for: kind))
                 }
-            } catch let unrelated as Unrelated {
-                table.problem = unrelated.error(about: dataset.file).description
+            } catch let noData as NoSpatialData {
+                table.problem = noData.error(about: dataset.file).description
             } catch let error as AmbitError {
                 table.problem = error.description
             }
@@ -51,22 +51,22 @@ package struct ImportPreview: Sendable {
         }
     }
 
-    /// Any fault is already the table's problem, and the rows before it are still worth showing.
+    /// Errors are ignored here. They are already in the table's `problem`, and the rows before one are still worth
+    /// showing.
     private static func readFirstRows(
         of dataset: Dataset, into table: inout Table, options: ImportOptions, job: ImportJob
     ) {
         struct Enough: Error {}
-        guard let facts = try? SourceFacts(of: dataset.file, options: options, tools: job.tools) else { return }
-        var records: [SourceRecord] = []
-        let sink = RecordSink(facts) { _, _ in
+        guard let context = try? ReaderContext(of: dataset.file, options: options, tools: job.tools) else { return }
+        var records: [[String]] = []
+        let sink = RecordSink(context) { _, _ in
         } body: { record in
-            records.append(record)
+            records.append(context.names.all.indices.map { String(utf8: record.text(ofField: $0).prefix(200)) })
             if records.count == rowCount { throw Enough() }
         }
         try? dataset.format.read(into: sink)
-        if !facts.names.all.isEmpty { table.columns = facts.names.all }
-        table.rows = records.map { record in
-            facts.names.all.indices.map { String(utf8: record.text(ofField: $0).prefix(200)) }
-        }
+        if !context.names.all.isEmpty { table.columns = context.names.all }
+        // A later record may have brought fields that an earlier one lacks.
+        table.rows = records.map { $0 + repeatElement("", count: context.names.all.count - $0.count) }
     }
 }

@@ -2,16 +2,16 @@ import AmbitStore
 import AmbitSupport
 import Foundation
 
-/// An import whose sources have been fetched, read through once and found sound, and which is ready to be written.
+/// An import whose sources have been fetched and validated, and which is ready to be written.
 ///
 /// Until then it holds no lock on a store.
 package struct Importer {
-    /// All that one origin has yielded.
+    /// The sources that one origin resolved to.
     private struct Batch {
         let origin: Origin
         let options: ImportOptions
         let fingerprint: String?
-        var sources: [CheckedSource] = []
+        var sources: [ValidatedSource] = []
         var skipped: [ImportReport.SkippedFile]
     }
 
@@ -48,16 +48,16 @@ package struct Importer {
     {
         (self.job, refreshed, self.warnings) = (job, refreshing, warnings)
         fetchingShare = orders.contains { $0.origin.webAddress != nil } ? 0.7 : 0
-        var gathered: [[Dataset]] = []
+        var resolved: [[Dataset]] = []
         for (index, (origin, options)) in orders.enumerated() {
             job.progress.begin(until: fetchingShare * Double(index + 1) / Double(orders.count))
             let fingerprint = origin.fingerprint
-            let gatherer = try Gatherer(origin, options: options, job: job)
-            gathered.append(gatherer.datasets)
-            batches.append(Batch(origin: origin, options: options, fingerprint: fingerprint, skipped: gatherer.skipped))
+            let resolver = try SourceResolver(origin, options: options, job: job)
+            resolved.append(resolver.datasets)
+            batches.append(Batch(origin: origin, options: options, fingerprint: fingerprint, skipped: resolver.skipped))
         }
-        let pass = PassMeter("Checking", of: gathered.joined().map(\.file), until: share(0.2), job: job)
-        for (index, datasets) in gathered.enumerated() { try check(datasets, ofBatch: index, pass) }
+        let pass = PassProgress("Checking", of: resolved.joined().map(\.file), until: share(0.2), job: job)
+        for (index, datasets) in resolved.enumerated() { try check(datasets, ofBatch: index, pass) }
         nameLayers()
     }
 
@@ -80,7 +80,7 @@ package struct Importer {
             var report = ImportReport(
                 skippedFiles: skipped.filter(\.isBroken) + skipped.filter { !$0.isBroken }, warnings: warnings)
             session.adoptsRecords = !refreshed.isEmpty
-            let pass = PassMeter("Importing", of: sources.map(\.file), until: share(0.75), job: job)
+            let pass = PassProgress("Importing", of: sources.map(\.file), until: share(0.75), job: job)
             for batch in batches {
                 if let host = batch.origin.webAddress?.tokenHost(given: batch.options) { try session.remember(host) }
                 let note = SourceDescriptor(
@@ -89,12 +89,13 @@ package struct Importer {
                     credit: batch.options.credit,
                     options: SavedOptions(batch.options, address: batch.origin.webAddress).json,
                     fingerprint: batch.fingerprint)
-                // A file that is new in a folder must not move in with one that is still there.
-                let locations = Set(batch.sources.filter { !$0.survey.format.isRecorded }.map(\.file.location))
+                // A file that is new in a folder must not be given the layer of another file that is still there.
+                let locations = Set(batch.sources.filter { !$0.analysis.format.isRecorded }.map(\.file.location))
                 var taken = Set(recorded.filter { locations.contains($0.note.location) }.map { $0.layer.lowercased() })
                 for var source in batch.sources {
                     let same = earlier[source.file.location, default: []].filter {
-                        // A file that is dropped again has its name again, but every pipe has the same one.
+                        // A file that is uploaded again is recognised by its name. Pipes all have the same name, so
+                        // they never match.
                         !$0.note.location.hasPrefix("/dev/")
                             && SavedOptions(json: $0.note.options).options.layer == batch.options.layer
                     }
@@ -108,14 +109,14 @@ package struct Importer {
                     }
                     // An empty file makes a layer only if it is all that was asked for.
                     guard source.recordCount > 0 || same.isEmpty && batch.sources.count == 1 else {
-                        report.warnings += source.survey.notes
+                        report.warnings += source.analysis.notes
                         continue
                     }
                     try source.load(
                         session, as: note, earlier: same, into: &report, progress: pass.listener(for: source.file))
                 }
             }
-            try removeWhatHasGone(session, &report)
+            try removeMissingRecords(session, &report)
             report.revision = session.revisionID
             job.progress.begin(until: 1)
             if case let extra = report.warnings.count - Self.mostWarnings, extra > 1 {
@@ -125,19 +126,19 @@ package struct Importer {
         }
     }
 
-    /// Where a step ends among the whole, from where it ends among the steps after fetching.
+    /// Converts a share of the work after fetching into a share of the whole import.
     private func share(_ local: Double) -> Double { fetchingShare + (1 - fetchingShare) * local }
 
-    private mutating func check(_ datasets: [Dataset], ofBatch index: Int, _ pass: PassMeter) throws {
+    private mutating func check(_ datasets: [Dataset], ofBatch index: Int, _ pass: PassProgress) throws {
         for dataset in datasets {
             do {
                 batches[index].sources.append(
-                    try CheckedSource(
+                    try ValidatedSource(
                         dataset, options: batches[index].options, job: job, progress: pass.listener(for: dataset.file)))
-            } catch let unrelated as Unrelated {
-                guard dataset.isOptional, datasets.count > 1 else { throw unrelated.error(about: dataset.file) }
+            } catch let noData as NoSpatialData {
+                guard dataset.isOptional, datasets.count > 1 else { throw noData.error(about: dataset.file) }
                 batches[index].skipped.append(
-                    .init(name: dataset.file.name, reason: unrelated.reason, location: dataset.file.location))
+                    .init(name: dataset.file.name, reason: noData.reason, location: dataset.file.location))
             } catch let error as AmbitError where error.kind == .badSource && dataset.isOptional && datasets.count > 1 {
                 batches[index].skipped.append(.init(broken: dataset.file, error))
             }
@@ -159,7 +160,7 @@ package struct Importer {
             let isFolder = batch.origin.localURL.flatMap(FileStatus.init)?.type == .typeDirectory
             for (index, source) in batch.sources.enumerated() {
                 let isShared =
-                    source.survey.format.isRecorded
+                    source.analysis.format.isRecorded
                     || batch.sources.count == 1 && !isFolder && !source.dataset.isInKnownSystem
                 let (stem, owner) =
                     isShared ? (batch.origin.stem, batch.origin.location) : (source.file.stem, source.file.location)
@@ -173,7 +174,7 @@ package struct Importer {
         }
     }
 
-    private func removeWhatHasGone(_ session: ImportSession, _ report: inout ImportReport) throws {
+    private func removeMissingRecords(_ session: ImportSession, _ report: inout ImportReport) throws {
         // What could not be read in full says nothing about the records that it lacks.
         let partial = Set(batches.flatMap(\.sources).filter { !$0.isComplete }.map(\.file.location))
         let unread = Set(batches.flatMap(\.skipped).map(\.location))
@@ -203,5 +204,64 @@ package struct Importer {
                 "\(location.printable): it no longer has \(count.counting("record")) of its history. The store keeps them."
             )
         }
+    }
+}
+
+extension Importer {
+    /// Reads a store's sources again, each as it was first imported.
+    ///
+    /// - Parameters:
+    ///   - store: The store whose sources to read.
+    ///   - layer: If it is given, only the origins that feed this layer are read.
+    ///   - access: Only its token and its time-out are used.
+    ///   - scope: Which server the token is for. It never goes to a source that was imported without one.
+    ///   - job: Does the fetching.
+    package init(
+        refreshing store: Store, layer: String?, access: ImportOptions, scope: TokenScope = TokenScope(), job: ImportJob
+    ) throws {
+        let all = try store.readSources()
+        let chosen = try layer.map(store.nameOfLayer).map { name in all.filter { $0.layer == name } }
+        var (orders, sources): ([(origin: Origin, options: ImportOptions)], [RecordedSource]) = ([], [])
+        var (seen, warnings) = (Set<[String]>(), [String]())
+        let privateHosts = (chosen ?? all).filter { SavedOptions(json: $0.note.options).secret != nil }
+            .compactMap { try? $0.note.origin.map(Origin.init(typed:))?.webAddress?.host }
+        let recipient = try access.token.flatMap { token in
+            try scope.recipient(of: token, among: Set(privateHosts), known: store.read { try $0.tokenHosts() })
+        }
+        for note in (chosen ?? all).map(\.note)
+        where seen.insert([note.origin ?? note.location, note.options]).inserted {
+            guard let origin = try note.origin.map(Origin.init(typed:)) else {
+                warnings.append("\(note.location.printable): it was piped in or uploaded, so it cannot be read again.")
+                continue
+            }
+            guard origin.localURL.map({ FileStatus($0) != nil }) ?? true else {
+                warnings.append("\(origin.name): there is no such file any more, so its records stay as they are.")
+                continue
+            }
+            let saved = SavedOptions(json: note.options)
+            var options = saved.options
+            options.timeout = access.timeout
+            if let secret = saved.secret, let host = origin.webAddress?.host {
+                // Without it, a server may well answer with less, or with something else.
+                guard host == recipient else {
+                    let form = secret == "password" ? "its user:password" : "its token"
+                    let advice =
+                        access.token == nil
+                        ? "To give that, pass --source-token."
+                        : "The one that was given is not known to be for \(host.printable). If it is, say so with --source-host."
+                    warnings.append(
+                        "\(origin.name): it needs \(form) again, so its records stay as they are. \(advice)")
+                    continue
+                }
+                options.token = access.token
+            }
+            orders.append((origin, options))
+            sources += all.filter { $0.note.origin == note.origin && $0.note.options == note.options }
+        }
+        guard !orders.isEmpty else {
+            throw AmbitError(
+                .badSource, (["There is no source to read again."] + warnings.prefix(3)).joined(separator: " "))
+        }
+        try self.init(orders, refreshing: sources, warnings: warnings, job: job)
     }
 }

@@ -2,41 +2,42 @@ import AmbitStore
 import AmbitSupport
 import Foundation
 
-/// The second pass: turns the records of one form into typed, keyed rows of one layer.
+/// Turns the records of one type into typed, keyed rows of one layer, during the second pass.
 final class RecordConverter {
-    private let meaning: Interpretation
+    private let schema: InferredSchema
     private let plan: LayerPlan
     private let file: SourceFile
     private let loader: LayerLoader
     /// Whether a place without a position is worth a warning.
     private let expectsPositions: Bool
     /// Each field's place among the plan's and how it is read, by the field's number. Nil for a position's columns.
-    @exclusivity(unchecked) private var slots: [(index: Int, reading: FieldReading, nameHash: UInt64)?]
+    @exclusivity(unchecked) private var slots: [(index: Int, parser: FieldParser, nameHash: UInt64)?]
     private let timeSlot: Int?
     private let deviceSlot: Int?
-    /// Stores of format 1 lack this field, and the content of their records must stay the same.
+    /// A converted table's primary key. It is left out of the content hash, which must match that in stores of format
+    /// 1, where the field is missing.
     private let convertedKey: Int?
     private let keySlots: [Int]
-    /// The fields that fill Ambit's own columns, such as a fix's flag. They are no part of a key.
+    /// The fields that fill Ambit's own columns, such as a fix's flag. They are not part of a key.
     private let ownSlots: [Int]
     @exclusivity(unchecked) private var incoming = IncomingRecord()
     private var skipped = 0
     private var positionWarnings = WarningList()
     private var timeWarnings = WarningList()
 
-    init(_ meaning: Interpretation, plan: LayerPlan, loader: LayerLoader, file: SourceFile, expectsPositions: Bool) {
-        (self.meaning, self.plan, self.loader, self.file, self.expectsPositions) = (
-            meaning, plan, loader, file, expectsPositions
+    init(_ schema: InferredSchema, plan: LayerPlan, loader: LayerLoader, file: SourceFile, expectsPositions: Bool) {
+        (self.schema, self.plan, self.loader, self.file, self.expectsPositions) = (
+            schema, plan, loader, file, expectsPositions
         )
-        slots = meaning.readings.map { _ in nil }
-        for (index, number) in meaning.fields.enumerated()
+        slots = schema.parsers.map { _ in nil }
+        for (index, number) in schema.fields.enumerated()
         where !["latitude", "longitude"].contains(plan.fields[index].builtIn) {
             // A column that holds text already takes these values as they were written.
-            let reading = loader.fieldTypes[index] == .text ? .text : meaning.readings[number] ?? .text
-            slots[number] = (index, reading, StableHash(meaning.survey.fields[number].name.lowercased()).value)
+            let parser = loader.fieldTypes[index] == .text ? .text : schema.parsers[number] ?? .text
+            slots[number] = (index, parser, StableHash(schema.statistics.fields[number].name.lowercased()).value)
         }
-        timeSlot = meaning.timeField.flatMap(meaning.fields.firstIndex)
-        convertedKey = meaning.survey.fields.firstIndex(where: \.hint.isConvertedKey)
+        timeSlot = schema.timeField.flatMap(schema.fields.firstIndex)
+        convertedKey = schema.statistics.fields.firstIndex(where: \.hint.isConvertedKey)
         deviceSlot = plan.fields.firstIndex { $0.builtIn == "device" }
         ownSlots = plan.fields.indices.filter { plan.fields[$0].builtIn?.hasPrefix("ambit_") == true }
         keySlots = plan.keyFields.compactMap { name in plan.fields.firstIndex { $0.name == name } }
@@ -49,14 +50,14 @@ final class RecordConverter {
             return try keep(skipped: record)
         }
         for index in incoming.values.indices { incoming.values[index] = .null }
-        for cell in record.cells where cell.field != meaning.timeField && cell.field < slots.count {
+        for cell in record.cells where cell.field != schema.timeField && cell.field < slots.count {
             guard let slot = slots[cell.field] else { continue }
             incoming.values[slot.index] =
-                cell.kind == .verbatim ? .text(String(utf8: record[cell])) : slot.reading.value(record[cell])
+                cell.kind == .verbatim ? .text(String(utf8: record[cell])) : slot.parser.value(record[cell])
         }
-        let time = meaning.timestamp(of: record)
+        let time = schema.timestamp(of: record)
         incoming.utcOffset = time?.utcOffset
-        if let timeSlot, let field = meaning.timeField {
+        if let timeSlot, let field = schema.timeField {
             incoming.values[timeSlot] = timeValue(time, field: field, of: record)
         }
         incoming.key = ownKey() ?? contentKey(of: record, time: time)
@@ -81,16 +82,16 @@ final class RecordConverter {
         report.parts.append(
             ImportReport.Part(
                 source: file.name, format: format, layer: loader.name,
-                isTable: !expectsPositions && !meaning.survey.hasPosition, kind: plan.kind,
-                records: meaning.survey.count,
+                isTable: !expectsPositions && !schema.statistics.hasPosition, kind: plan.kind,
+                records: schema.statistics.count,
                 positionFields: ["latitude", "longitude"].compactMap { axis in
                     plan.fields.first { $0.builtIn == axis }?.name
                 },
                 timeField: timeSlot.map { plan.fields[$0].name }, keyFields: plan.keyFields,
-                choices: meaning.choices(for: plan.kind)))
-        report.warnings += meaning.notes
-        if meaning.survey.form == .row {
-            report.warnings += meaning.choices(for: plan.kind).filter { $0.isDoubtful && $0.subject == .time }.map {
+                choices: schema.choices(for: plan.kind)))
+        report.warnings += schema.notes
+        if schema.statistics.recordType == .row {
+            report.warnings += schema.choices(for: plan.kind).filter { $0.isDoubtful && $0.subject == .time }.map {
                 file.note("\(listing($0.columns)) is taken as the time, but \($0.doubt)")
             }
         }
@@ -102,7 +103,7 @@ final class RecordConverter {
                     "skipped \(counts.deleted.counting("record")) that had been deleted from \(loader.name.quoted)."))
         }
         // Google revises its own visits and activities from one export to the next.
-        if counts.takenOver > 0, meaning.survey.form != .visit, meaning.survey.form != .activity {
+        if counts.takenOver > 0, schema.statistics.recordType != .visit, schema.statistics.recordType != .activity {
             report.warnings.append(
                 file.note(
                     "its \(listing(plan.keyFields)) matched and updated \(counts.takenOver.counting("record")) from another file."
@@ -119,7 +120,7 @@ final class RecordConverter {
         }
     }
 
-    /// Keeps all that a record says, since its layer cannot hold it.
+    /// Stores a record that its layer cannot hold in the table of skipped records, with all its values.
     private func keep(skipped record: SourceRecord) throws {
         var json = JSONWriter()
         json.object { json in
@@ -132,7 +133,8 @@ final class RecordConverter {
             json.key("fields")
             json.object { json in
                 for cell in record.cells where cell.field < slots.count && !cell.range.isEmpty {
-                    json.member(meaning.survey.fields[cell.field].name, String(decoding: record[cell], as: UTF8.self))
+                    json.member(
+                        schema.statistics.fields[cell.field].name, String(decoding: record[cell], as: UTF8.self))
                 }
             }
         }
@@ -140,7 +142,7 @@ final class RecordConverter {
             layer: loader.name, source: file.name, place: record.place,
             reason: record.geometry?.fault ?? record.position.fault,
             content: String(decoding: json.bytes, as: UTF8.self))
-        try loader.skip(skipped, time: meaning.timestamp(of: record)?.seconds)
+        try loader.skip(skipped, time: schema.timestamp(of: record)?.seconds)
     }
 
     /// Fills in where the record is, and returns whether it can be kept.
@@ -154,9 +156,9 @@ final class RecordConverter {
             return true
         }
         var position = record.position
-        // A track flags such a fix instead.
+        // A place at 0, 0 may count as unplaced. In a track such a fix is flagged instead.
         if case .given(let given) = position, given.latitude == 0, given.longitude == 0, plan.kind == .places,
-            meaning.survey.isZeroUnplaced
+            schema.statistics.isZeroUnplaced
         {
             position = .unreadable(SourceRecord.Position.zeroText)
         }
@@ -166,7 +168,7 @@ final class RecordConverter {
         guard incoming.coordinate == nil else { return true }
         if expectsPositions || incoming.badPosition != nil {
             let name =
-                meaning.nameField.map {
+                schema.nameField.map {
                     String(utf8: record.text(ofField: $0))
                 } ?? ""
             let outcome =
@@ -178,7 +180,7 @@ final class RecordConverter {
 
     private func timeValue(_ time: Timestamp?, field: Int, of record: SourceRecord) -> FieldValue {
         guard let time else {
-            let written = FieldReading.text.value(record.text(ofField: field))
+            let written = FieldParser.text.value(record.text(ofField: field))
             if let text = written.string, !isMissingMarker(record.text(ofField: field).trimmed) {
                 timeWarnings.add(
                     file.note(
@@ -188,8 +190,8 @@ final class RecordConverter {
             return written
         }
         if plan.fields[timeSlot ?? 0].builtIn != nil { return FieldValue(numeric: Timestamp(time.date).seconds) }
-        return !meaning.time.isAssembled
-            ? meaning.readings[field]?.value(record.text(ofField: field)) ?? .null : .text(time.iso)
+        return !schema.time.isAssembled
+            ? schema.parsers[field]?.value(record.text(ofField: field)) ?? .null : .text(time.iso)
     }
 
     private var device: String? { deviceSlot.flatMap { incoming.values[$0].string } }
@@ -237,7 +239,7 @@ final class RecordConverter {
             else { continue }
             var hash = StableHash()
             hash.add(slot.nameHash)
-            if let number = Self.meaning(of: text) {
+            if let number = Self.numericValue(of: text) {
                 hash.add(number)
             } else if asInFormat1, let bytes = String(utf8: text).data(using: .windowsCP1252) {
                 hash.add(ArraySlice(bytes))
@@ -250,12 +252,13 @@ final class RecordConverter {
         return .content(whole.value)
     }
 
-    /// What a cell says, whatever its field's type. A later row may change the type, and must not change the key.
-    private static func meaning(of text: ArraySlice<UInt8>) -> Double? {
+    /// A cell's value as a number for hashing, whatever its field's type. A later row may change the type, and that
+    /// must not change the key.
+    private static func numericValue(of text: ArraySlice<UInt8>) -> Double? {
         guard let first = text.first, first.isDigit || first == UInt8(ascii: "-") else {
             return truthValue(text).map { $0 ? .infinity : -.infinity }
         }
-        return NumberSpelling.decimalPoint.number(text) ?? NumberSpelling.decimalComma.number(text)
+        return NumberFormat.decimalPoint.number(text) ?? NumberFormat.decimalComma.number(text)
             ?? Timestamp(iso: text)?.seconds
     }
 }

@@ -39,11 +39,7 @@ struct SavedOptions: Codable {
         return result
     }
 
-    var json: String {
-        let encoder = JSONEncoder()
-        encoder.outputFormatting = .sortedKeys
-        return String(decoding: (try? encoder.encode(self)) ?? Data(), as: UTF8.self)
-    }
+    var json: String { (try? encodedJSON()) ?? "" }
 
     var options: ImportOptions {
         var options = ImportOptions(layer: layer)

@@ -87,4 +87,29 @@ extension Store {
     ) async throws -> Output {
         try await cancellably(as: "Ambit.import") { try work(ImportJob(isCancelled: $0, progress: progress)) }
     }
+
+    /// Makes a field that some odd values turned to text a field of numbers. Later imports of its sources keep it so.
+    ///
+    /// Values that are not numbers stay as they are written, and count as no value.
+    ///
+    /// - Returns: How many such values there are.
+    /// - Throws: ``AmbitError`` for an unknown layer or field, or a field that cannot hold numbers.
+    @discardableResult
+    public func convertToNumbers(field: String, in layer: String) async throws -> Int {
+        try await cancellably(as: "Ambit.retype") { _ in try self.convertToNumbersNow(field: field, in: layer) }
+    }
+
+    package func convertToNumbersNow(field: String, in layer: String) throws -> Int {
+        try retypeAsNumbers(field: field, in: layer) { texts in
+            var (statistics, record) = (FieldStatistics(name: "", hint: .init()), SourceRecord())
+            for text in texts {
+                record.bytes = Array(text.utf8)
+                statistics.add(.init(field: 0, kind: .untyped, range: record.bytes.indices), of: record)
+            }
+            let parser = statistics.numberParser(numberFormat: .decimalPoint)
+            return { parser.value(Array($0.utf8)[...]) }
+        } options: { json, names in
+            SavedOptions(json: json).adding(numberFields: names).json
+        }
+    }
 }

@@ -1,6 +1,7 @@
 import AmbitStore
 
-/// One JSON value in memory, for pieces of a file that are small, such as a feature. A missing member is null.
+/// The value that ``JSONScanner`` has read for a small part of a file, such as one feature. Members keep their order,
+/// which becomes that of the fields. A missing member is null.
 enum JSONNode: Sendable {
     case null
     case boolean(Bool)
@@ -33,16 +34,49 @@ enum JSONNode: Sendable {
         }
     }
 
-    /// Reads JSON that stands within a file, on the given line.
-    init(_ bytes: some Sequence<UInt8>, in file: SourceFile, line: Int) throws {
-        var json = JSONScanner(bytes, in: file, line: line)
-        try self.init(from: &json)
+    /// Gives nil unless the bytes are exactly one JSON value. The scanner's error is dropped, since it would quote them.
+    init?(parsing bytes: some Sequence<UInt8>) {
+        var json = JSONScanner(bytes)
+        guard let value = try? JSONNode(from: &json), (try? json.hasAnotherDocument()) == false else { return nil }
+        self = value
+    }
+
+    /// Reads a value of any size, but keeps only enough to detect its format and its columns.
+    ///
+    /// Long texts lose their middle, and long arrays and objects their end. The bytes that are kept are taken from
+    /// `budget`. Once that is spent, arrays keep only a few elements.
+    init(sampling json: inout JSONScanner, budget: inout Int) throws {
+        budget -= 64
+        switch try json.nextKind() {
+        case .object:
+            var members: [(key: String, value: JSONNode)] = []
+            try json.object { json, key in
+                guard members.count < 2000 else { return try json.skipValue() }
+                members.append((key, try JSONNode(sampling: &json, budget: &budget)))
+            }
+            self = .object(members)
+        case .array:
+            var elements: [JSONNode] = []
+            try json.array { json in
+                guard elements.count < (budget > 0 ? 200 : 4) else { return try json.skipValue() }
+                elements.append(try JSONNode(sampling: &json, budget: &budget))
+            }
+            self = .array(elements)
+        case .string:
+            let text = try json.string()
+            budget -= min(text.utf8.count, 1000)
+            self = .string(
+                text.utf8.count <= 1000
+                    ? text : String(decoding: Array(text.utf8.prefix(900)) + text.utf8.suffix(100), as: UTF8.self))
+        default: try self.init(from: &json)
+        }
     }
 
     subscript(key: String) -> JSONNode { members.first { $0.key == key }?.value ?? .null }
 
     var members: [(key: String, value: JSONNode)] { if case .object(let members) = self { members } else { [] } }
     var elements: [JSONNode] { if case .array(let elements) = self { elements } else { [] } }
+    var isEmptyArray: Bool { if case .array(let elements) = self { elements.isEmpty } else { false } }
     var exists: Bool { if case .null = self { false } else { true } }
     var isArrayOrObject: Bool {
         switch self {
@@ -79,14 +113,6 @@ enum JSONNode: Sendable {
         }
     }
 
-    var cellKind: SourceRecord.Cell.Kind {
-        switch self {
-        case .integer, .number: .number
-        case .boolean: .boolean
-        default: .string
-        }
-    }
-
     /// The members, with those of objects within it in their objects' place. Each has the keys that lead to it.
     /// A GeoJSON geometry stays whole.
     var leaves: [(path: [String], value: JSONNode)] {
@@ -108,14 +134,5 @@ extension JSONNode: JSONValue {
         case .array(let elements): elements.write(to: &json)
         case .object(let members): json.object { json in for (key, value) in members { json.member(key, value) } }
         }
-    }
-}
-
-extension SourceRecord {
-    /// Adds a cell even for null, so that the field exists.
-    mutating func add(_ name: String, _ value: JSONNode, in names: FieldNames) throws {
-        let start = bytes.count
-        bytes += (value.text ?? "").utf8
-        try addCell(named: name, kind: value.cellKind, from: start, in: names)
     }
 }

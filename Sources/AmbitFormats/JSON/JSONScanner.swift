@@ -1,6 +1,7 @@
 import AmbitStore
 
-/// Reads JSON piece by piece as its caller asks, so that a file of any size takes little memory.
+/// A streaming pull parser for JSON, so that a file of gigabytes takes little memory. Foundation's parsers need the
+/// whole text at once.
 struct JSONScanner {
     enum ValueKind {
         case object, array, string, number, boolean, null
@@ -17,8 +18,8 @@ struct JSONScanner {
 
     init(_ stream: TextStream) { (scanner, file) = (ByteScanner(stream), stream.file) }
 
-    /// Reads JSON that stands within a file, on the given line.
-    init(_ bytes: some Sequence<UInt8>, in file: SourceFile, line: Int) {
+    /// Reads JSON that is in memory. Errors name `file`, and count lines from `line`.
+    init(_ bytes: some Sequence<UInt8>, in file: SourceFile = .inMemory, line: Int = 1) {
         (scanner, self.file) = (ByteScanner(sample: Array(bytes)), file)
         scanner.line = line
     }
@@ -58,7 +59,7 @@ struct JSONScanner {
         }
     }
 
-    /// Calls `member` with each key. It must read or skip the value.
+    /// Calls `member` with each key. It must read or skip that key's value.
     mutating func object(_ member: (inout JSONScanner, String) throws -> Void) throws {
         try list(from: "{", to: "}", name: "an object") { json in
             guard try json.peek() == UInt8(ascii: "\"") else { throw try json.unexpected("a name in double quotes") }
@@ -71,21 +72,6 @@ struct JSONScanner {
     /// Calls `element` before each element. It must read or skip it.
     mutating func array(_ element: (inout JSONScanner) throws -> Void) throws {
         try list(from: "[", to: "]", name: "an array", item: element)
-    }
-
-    /// Like ``array(_:)``, but messages name the element, and null counts as empty. `element` gets a blank record.
-    mutating func items(_ noun: String, _ element: (inout JSONScanner, inout SourceRecord) throws -> Void) throws {
-        guard try nextKind() != .null else { return try skipValue() }
-        var (record, number) = (SourceRecord(), 0)
-        try array { json in
-            number += 1
-            json.item = (noun, number)
-            _ = try json.nextKind()
-            record.reset()
-            (record.line, record.item) = (json.line, json.item)
-            try element(&json, &record)
-        }
-        item = nil
     }
 
     mutating func string() throws -> String {
@@ -102,7 +88,7 @@ struct JSONScanner {
         if try peek() != nil, let number = scanner.wholeNumber() { return number }
         return try withScratch { json, bytes in
             try json.copyValue(into: &bytes)
-            return NumberSpelling.decimalPoint.lenientNumber(bytes[...]) ?? .nan
+            return NumberFormat.decimalPoint.lenientNumber(bytes[...]) ?? .nan
         }
     }
 
@@ -194,7 +180,7 @@ struct JSONScanner {
             !$0.isDigit && ($0 | 0x20) &- 97 >= 26 && $0 != 43 && $0 != 45 && $0 != 46
         }
         if stop == nil, depth > 0 { throw try unexpected("the rest of a value") }
-        guard NumberSpelling.decimalPoint.lenientNumber(bytes[start...]) == nil else { return }
+        guard NumberFormat.decimalPoint.lenientNumber(bytes[start...]) == nil else { return }
         let word = String(decoding: bytes[start...], as: UTF8.self)
         guard word == "true" || word == "false" || word == "null" || Double(word) != nil else {
             throw error("expected a value, found \(word.quoted).")

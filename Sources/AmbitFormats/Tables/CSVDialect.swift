@@ -3,7 +3,7 @@ import AmbitStore
 /// A table's separator, its header and its columns of positions, worked out from its first rows.
 struct CSVDialect {
     let separator: UInt8
-    /// Where spaces part the columns, whether it takes two.
+    /// For space-separated text, whether a separator is two or more spaces.
     private let needsTwoSpaces: Bool
     /// The line of the header, or of the first row if there is none.
     private(set) var headerLine = 1
@@ -28,7 +28,7 @@ struct CSVDialect {
         }
         var readings = separators.compactMap { CSVDialect(sample, separator: $0, file: file, options: options) }
         if !readings.contains(where: { $0.positions != nil && $0.header.count > 1 }) {
-            // Any prose has spaces, so the columns must be plain to see.
+            // Prose has spaces too, so a space counts as the separator only if the rows clearly form columns.
             readings += [false, true].compactMap {
                 CSVDialect(sample, separator: 32, needsTwoSpaces: $0, file: file, options: options)
             }.filter {
@@ -36,10 +36,10 @@ struct CSVDialect {
             }
         }
         guard let best = readings.max(by: { $0.merit < $1.merit }) else {
-            throw Unrelated(reason: "no row could be read", advice: "is a quote never closed?", place: "line 1")
+            throw NoSpatialData(reason: "no row could be read", advice: "is a quote never closed?", place: "line 1")
         }
         guard best.header.count > 1 || best.positions != nil || options.tableKind == .table else {
-            throw Unrelated(reason: "no columns were found", place: "line 1")
+            throw NoSpatialData(reason: "no columns were found", place: "line 1")
         }
         self = best
     }
@@ -70,7 +70,7 @@ struct CSVDialect {
         read(header: header.indices.map(FieldNames.placeholder), body: [rows[index]] + body, options: options)
     }
 
-    /// The first row that names a position and is no comment, or else the first that is as full as most are.
+    /// The first row that names a position and is not a comment, or else the first that is as full as most are.
     private func headerIndex(among rows: [SourceRecord], hashLines: Set<Int>, options: ImportOptions) -> Int? {
         func width(_ row: SourceRecord) -> Int { row.cells.count { !$0.range.isEmpty } }
         let plain = rows.indices.filter { !hashLines.contains(rows[$0].line) }.prefix(60)
@@ -108,7 +108,7 @@ struct CSVDialect {
             return GeometryCell.looksLikeOne(text) || PositionScorer.isPair(text, isNamed: false)
         }
         return row.cells.count { cell in
-            NumberSpelling.allCases.contains { $0.lenientNumber(row[cell]).map { $0 != $0.rounded() } == true }
+            NumberFormat.allCases.contains { $0.lenientNumber(row[cell]).map { $0 != $0.rounded() } == true }
         } >= 2
     }
 

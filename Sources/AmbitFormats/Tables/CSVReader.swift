@@ -8,16 +8,16 @@ struct CSVReader {
         let file = sink.file
         var rows = dialect.rows(of: ByteScanner(try sink.text()), in: file)
         var row = SourceRecord()
-        rows.heedsQuotes = !sink.facts.ignoresQuotes
+        rows.heedsQuotes = !sink.context.ignoresQuotes
         func readRow() throws -> Bool {
             let outcome = Result { try rows.read(into: &row) }
-            guard rows.hasRunawayQuote, dialect.separator == 9, !sink.facts.ignoresQuotes else {
+            guard rows.hasRunawayQuote, dialect.separator == 9, !sink.context.ignoresQuotes else {
                 return try outcome.get()
             }
-            sink.facts.ignoresQuotes = true
-            throw ReadAgain()
+            sink.context.ignoresQuotes = true
+            throw RestartRead()
         }
-        if sink.facts.ignoresQuotes {
+        if sink.context.ignoresQuotes {
             sink.note("a quote would have run several rows together, so quotes are read as part of the text.")
         }
         var hasTitle = false
@@ -36,7 +36,7 @@ struct CSVReader {
         while try readRow() {
             guard !row.isBlank else { continue }
             if rows.startsWithHash, isComment(row) {
-                sink.passOver("comment")
+                sink.skipEntry("comment")
                 continue
             }
             if rows.hasRunawayQuote, joinsRows(row) {

@@ -14,7 +14,7 @@ struct CSVRows {
     private(set) var hasRunawayQuote = false
     /// Whether a CR or CRLF within quotes is kept as it is written, and not turned into LF.
     var keepsLineEnds = false
-    /// Where spaces part the columns, whether a single one is part of a value.
+    /// For space-separated text, whether a single space is part of a value.
     var needsTwoSpaces = false
     /// Whether the last row starts with a # that is not in quotes.
     private(set) var startsWithHash = false
@@ -31,7 +31,7 @@ struct CSVRows {
         (startsWithHash, hasRunawayQuote) = (first == UInt8(ascii: "#"), false)
         row.reset()
         row.line = scanner.line
-        // Where spaces part the columns, so do tabs, and a run of them is one separator.
+        // In space-separated text, tabs separate too, and a run of them is one separator.
         let (separator, other) = (separator, separator == 32 ? 9 : separator)
         while true {
             while try scanner.skip(32) || separator == 32 && scanner.skip(9) {}
@@ -60,8 +60,8 @@ struct CSVRows {
                 end += 2
             }
             let isGuarded =
-                start < end && row.bytes[start] == FormulaGuard.mark
-                && FormulaGuard.isNeeded(row.bytes[start + 1..<end])
+                start < end && row.bytes[start] == FormulaEscape.mark
+                && FormulaEscape.isNeeded(row.bytes[start + 1..<end])
             row.cells.append(
                 SourceRecord.Cell(
                     field: row.cells.count, kind: isGuarded ? .string : .untyped,
@@ -109,6 +109,15 @@ struct CSVRows {
     }
 }
 
-extension SourceRecord {
-    var isBlank: Bool { cells.allSatisfy { $0.range.isEmpty } }
+/// An apostrophe before a cell keeps a spreadsheet from running its text as a formula. An import takes it off again.
+enum FormulaEscape {
+    static let mark = UInt8(ascii: "'")
+
+    /// Text that starts with apostrophes of its own gets one too, so that taking one off always gives it back.
+    static func isNeeded(_ text: some Collection<UInt8>) -> Bool {
+        let rest = text.drop { $0 == mark || $0 == 32 }
+        guard let first = rest.first else { return false }
+        // Spreadsheets in Japanese also run the full-width forms.
+        return "=+-@\t\r\n".utf8.contains(first) || ["＝", "＋", "－", "＠"].contains { rest.starts(with: $0.utf8) }
+    }
 }

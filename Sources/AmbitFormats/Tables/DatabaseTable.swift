@@ -54,11 +54,12 @@ struct DatabaseTable {
                 return ["Z_PK": "pk", "Z_ENT": "entity"][column.name] ?? column.name.dropFirst().lowercased()
             })
         struct SampleIsFull: Error {}
-        var sample: [[ArraySlice<UInt8>]] = []
+        var (sample, byteCount) = ([[ArraySlice<UInt8>]](), 0)
         do {
             try database.forEachRow(of: name, columns: columns.map(\.name)) { row in
                 sample.append(row.map { Array(($0.string ?? $0.double?.spelled ?? "").utf8.prefix(400))[...] })
-                if sample.count == 200 { throw SampleIsFull() }
+                byteCount += sample[sample.count - 1].joined().count
+                if sample.count == 200 || byteCount > TableSample.byteLimit { throw SampleIsFull() }
             }
         } catch is SampleIsFull {}
         positions = PositionColumns(among: header, sample: sample, options: options)

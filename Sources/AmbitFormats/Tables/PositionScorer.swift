@@ -2,12 +2,12 @@ import AmbitStore
 
 /// Finds the candidates for a table's position, and scores each by its names and its values.
 struct PositionScorer {
-    enum Reading {
+    enum Source {
         case point(PositionColumns.Point)
         case geometry(Int)
     }
 
-    typealias Candidate = Ranking<Reading>.Candidate
+    typealias Candidate = CandidateRanking<Source>.Candidate
 
     private let table: TableSample
     /// Whether the user has said that the numbers are not degrees.
@@ -17,7 +17,7 @@ struct PositionScorer {
         "coordinates", "coordinate", "coords", "position", "location", "gps", "geolocation", "geopoint", "point",
         "latlon", "latlng", "latlong", "lonlat", "lnglat", "longlat", "lat", "latitude", "xy",
     ]
-    /// Words for a number about a position.
+    /// Words that mark a column as a position's error or the like, and not the position itself.
     private static let errorWords: Set = [
         "error", "err", "accuracy", "acc", "sd", "std", "stdev", "stddev", "sigma", "uncertainty", "unc", "delta",
         "diff", "offset", "precision", "rms", "variance", "var", "span", "velocity",
@@ -45,12 +45,12 @@ struct PositionScorer {
         guard latitude == longitude else { return pair(latitude, longitude, nameScore: 0) }
         let isGeometry = table.values(latitude).contains(where: GeometryCell.looksLikeOne)
         return Candidate(
-            reading: isGeometry ? .geometry(latitude) : .point(combined(latitude)), columns: [table.names[latitude]],
+            value: isGeometry ? .geometry(latitude) : .point(combined(latitude)), columns: [table.names[latitude]],
             score: 0)
     }
 
-    /// Whether two readings put the rows in different places. A shape and its middle are no rivals.
-    func differ(_ one: Reading, _ other: Reading) -> Bool {
+    /// Whether two readings put the rows in different places. A shape and its middle do not conflict.
+    func differ(_ one: Source, _ other: Source) -> Bool {
         let gaps = zip(positions(one), positions(other)).compactMap { first, second -> Double? in
             guard case .given(let first) = first, case .given(let second) = second else { return nil }
             return max(abs(first.latitude - second.latitude), abs(first.longitude - second.longitude))
@@ -68,7 +68,7 @@ struct PositionScorer {
             let isPlain = ["wkt", "geom", "geometry", "thegeom", "shape", "geojson"].contains(words.joined)
             let fill = Double(values.count) / Double(max(1, table.rows.count))
             return Candidate(
-                reading: .geometry(column), columns: [table.names[column]],
+                value: .geometry(column), columns: [table.names[column]],
                 score: 20 + 2 * fill - (isPlain ? 0 : Self.penalty(for: words.words)))
         }
     }
@@ -89,9 +89,9 @@ struct PositionScorer {
             let nameScore =
                 (north.isGrid == isProjected ? 4.0 : 1) - Self.penalty(for: qualifier) - (twin == nil ? 2 : 0)
             let candidate = pair(column, east.column, nameScore: nameScore)
-            guard case .point(.pair(let latitude, let longitude)) = candidate.reading else { continue }
+            guard case .point(.pair(let latitude, let longitude)) = candidate.value else { continue }
             let isUnsure = twin == nil || north.isEmbedded && !table.values(column).isEmpty
-            if isUnsure, !positions(candidate.reading).contains(where: isPlausible) { continue }
+            if isUnsure, !positions(candidate.value).contains(where: isPlausible) { continue }
             found.append((candidate, latitude.companions + longitude.companions, column))
         }
         let companions = Set(found.flatMap(\.companions))
@@ -99,13 +99,13 @@ struct PositionScorer {
     }
 
     private func pair(_ latitude: Int, _ longitude: Int, nameScore: Double) -> Candidate {
-        let reading = Reading.point(
+        let source = Source.point(
             .pair(
                 latitude: AngleColumns(.latitude, degrees: latitude, in: table),
                 longitude: AngleColumns(.longitude, degrees: longitude, in: table)))
         return Candidate(
-            reading: reading, columns: [table.names[latitude], table.names[longitude]],
-            score: nameScore + valueScore(reading))
+            value: source, columns: [table.names[latitude], table.names[longitude]],
+            score: nameScore + valueScore(source))
     }
 
     private func singleColumns() -> [Candidate] {
@@ -114,15 +114,15 @@ struct PositionScorer {
             if table.names[column] == "URL",
                 values.contains(where: { $0.firstRange(of: "google.com/maps".utf8) != nil })
             {
-                return Candidate(reading: .point(.mapLink(column)), columns: ["URL"], score: 0)
+                return Candidate(value: .point(.mapLink(column)), columns: ["URL"], score: 0)
             }
             let isNamed = words.mentions(Self.pairNames)
             guard values.count(where: { Self.isPair($0, isNamed: isNamed) }) * 2 > values.count else { return nil }
-            let reading = Reading.point(combined(column))
+            let source = Source.point(combined(column))
             let qualifier = words.words.filter { !Self.pairNames.contains($0) && !["geo", "lon", "lng"].contains($0) }
             return Candidate(
-                reading: reading, columns: [table.names[column]],
-                score: (isNamed ? 2 : 1) - Self.penalty(for: qualifier) + valueScore(reading))
+                value: source, columns: [table.names[column]],
+                score: (isNamed ? 2 : 1) - Self.penalty(for: qualifier) + valueScore(source))
         }
     }
 
@@ -131,9 +131,10 @@ struct PositionScorer {
         return qualifier.contains(where: otherPlaceWords.contains) ? 2 : qualifier.isEmpty ? 0 : 1
     }
 
-    /// Up to 5, for positions that every row has, that are on Earth, and that differ from row to row.
-    private func valueScore(_ reading: Reading) -> Double {
-        let written = positions(reading).filter { if case .missing = $0 { false } else { true } }
+    /// A score of up to 5. It is highest for positions that every row has, that are on Earth, and that differ from row
+    /// to row.
+    private func valueScore(_ source: Source) -> Double {
+        let written = positions(source).filter { if case .missing = $0 { false } else { true } }
         guard !written.isEmpty else { return 3 }
         let usable = written.filter(isPlausible)
         let places = usable.compactMap { if case .given(let place) = $0 { place } else { nil } }
@@ -155,22 +156,23 @@ struct PositionScorer {
         return isProjected || min(sizes.0, sizes.1) <= 90 && max(sizes.0, sizes.1) <= 360
     }
 
-    private func positions(_ reading: Reading) -> [SourceRecord.Position] {
+    private func positions(_ source: Source) -> [SourceRecord.Position] {
         table.rows.map { row in
             let cell = { (column: Int) -> ArraySlice<UInt8> in column < row.count ? row[column].trimmed : [] }
-            switch reading {
+            switch source {
             case .point(let point): return point.position(cell: cell)
             case .geometry(let column):
-                let geometry = GeometryCell.geometry(cell(column), in: SourceFile(standingFor: ""))
+                let geometry = GeometryCell.geometry(cell(column))
                 return geometry?.points.first.map { .given($0.coordinate) } ?? .missing
             }
         }
     }
 
-    /// Under any other name, both numbers need a fraction or a degree sign: 12,5 and "3 4" are no positions.
+    /// Whether text is a pair of coordinates. Unless the column is named as a position, both numbers need a fraction or
+    /// a degree sign, so that 12,5 and "3 4" do not count.
     static func isPair(_ text: ArraySlice<UInt8>, isNamed: Bool) -> Bool {
         guard case .given(let pair) = SourceRecord.Position(pair: text),
-            NumberSpelling.decimalComma.lenientNumber(text) == nil || text.contains(32)
+            NumberFormat.decimalComma.lenientNumber(text) == nil || text.contains(32)
         else { return false }
         let isFine = [pair.latitude, pair.longitude].allSatisfy { abs($0) <= 180 && $0 * 10 != ($0 * 10).rounded() }
         return isNamed || isFine && !text.contains(UInt8(ascii: "/")) && !isClockOrDate(text)

@@ -2,8 +2,6 @@ import AmbitStore
 
 /// Finds where each row of a table is, whatever format the table came in.
 struct TableRows {
-    /// The column in which an export numbers the lines of its fixes.
-    static let recordingColumn = "ambit_recording"
 
     private let sink: RecordSink
     private let columns: PositionColumns?
@@ -18,10 +16,9 @@ struct TableRows {
     private var rowCount = 0
 
     init(header: [String], positions columns: PositionColumns?, sink: RecordSink) throws {
-        (self.sink, self.columns, recordingColumn) = (sink, columns, header.firstIndex(of: Self.recordingColumn))
+        (self.sink, self.columns, recordingColumn) = (sink, columns, header.firstIndex(of: ReservedField.recording))
         (self.header, geometryColumn) = (header, columns?.geometry)
-        let (facts, names) = (sink.facts, sink.names)
-        facts.positionColumns = columns
+        let (context, names) = (sink.context, sink.names)
         for name in header { try names.number(of: name) }
         for case let column? in [columns?.geometry, recordingColumn] {
             names.hints[header[column], default: .init()].isDropped = true
@@ -36,9 +33,9 @@ struct TableRows {
                 names.hints[header[column], default: .init()].isPosition = true
             }
             for (column, axis) in [(latitude.degrees, "latitude"), (longitude.degrees, "longitude")] {
-                if facts.system?.toDegrees != nil {
+                if context.system?.toDegrees != nil {
                     names.hints[header[column], default: .init()].isPosition = true
-                } else if facts.options.swapsAxes {
+                } else if context.options.swapsAxes {
                     names.hints[header[column], default: .init()].isDropped = true
                 } else {
                     names.hints[header[column], default: .init()].axis = axis
@@ -46,7 +43,7 @@ struct TableRows {
             }
         case .combined(let column, _, let isGuess):
             names.hints[header[column], default: .init()].isPosition = true
-            if isGuess, !facts.options.swapsAxes {
+            if isGuess, !context.options.swapsAxes {
                 sink.note(
                     "\(header[column].quoted) is read as a latitude and then a longitude. If it is the other way round, use --swap-axes."
                 )
@@ -56,12 +53,12 @@ struct TableRows {
     }
 
     mutating func emit(_ row: inout SourceRecord) throws {
-        row.form = .row
+        row.recordType = .row
         rowCount += 1
         if let column = geometryColumn, case let text = row.text(ofField: column).trimmed, !text.isEmpty {
-            guard var geometry = GeometryCell.geometry(text, in: sink.file) else {
+            guard var geometry = GeometryCell.geometry(text) else {
                 row.position = .unreadable(String(utf8: text))
-                if let sort = sortOfNonRecord(row) { return sink.passOver(sort) }
+                if let sort = kindOfNonRecord(row) { return sink.skipEntry(sort) }
                 return try sink.emit(&row)
             }
             if let toDegrees = try system(of: text, at: row)?.toDegrees {
@@ -76,7 +73,7 @@ struct TableRows {
         } else {
             row.position = columns?.point?.position { row.text(ofField: $0).trimmed } ?? .missing
         }
-        if row.position.coordinate == nil, let sort = sortOfNonRecord(row) { return sink.passOver(sort) }
+        if row.position.coordinate == nil, let sort = kindOfNonRecord(row) { return sink.skipEntry(sort) }
         guard let recordingColumn, case let recording = row.text(ofField: recordingColumn), !recording.isEmpty else {
             return try sink.emit(&row)
         }
@@ -89,7 +86,7 @@ struct TableRows {
 
     /// The system that a geometry's cell names, unless the user has named one.
     private mutating func system(of text: ArraySlice<UInt8>, at row: SourceRecord) throws -> CoordinateSystem? {
-        guard sink.facts.system == nil, let srid = GeometryCell.srid(of: text), srid != 0 else { return nil }
+        guard sink.context.system == nil, let srid = GeometryCell.srid(of: text), srid != 0 else { return nil }
         if systems[srid] == nil { systems[srid] = try sink.system(named: String(srid), at: row.place) }
         return systems[srid]
     }
@@ -103,8 +100,8 @@ struct TableRows {
         "double",
     ]
 
-    /// What a row without a position is, if it is part of the table's layout and no record.
-    private func sortOfNonRecord(_ row: SourceRecord) -> String? {
+    /// If a row without a position is part of the table's layout, such as a row of totals, its kind. Otherwise nil.
+    private func kindOfNonRecord(_ row: SourceRecord) -> String? {
         guard let column = columns?.mainColumn else { return nil }
         let text = String(utf8: row.text(ofField: column).trimmed.prefix(100))
         if text == header[column] { return "repeated header" }
@@ -125,14 +122,14 @@ struct TableRows {
     }
 
     private static func isQuantity(_ text: ArraySlice<UInt8>) -> Bool {
-        NumberSpelling.allCases.contains { $0.lenientNumber(text) != nil } || isMissingMarker(text)
+        NumberFormat.allCases.contains { $0.lenientNumber(text) != nil } || isMissingMarker(text)
             || Amount(text) != nil
     }
 }
 
-extension Unrelated {
-    static func table(withoutPositionsAmong names: [String]) -> Unrelated {
-        Unrelated(
+extension NoSpatialData {
+    static func table(withoutPositionsAmong names: [String]) -> NoSpatialData {
+        NoSpatialData(
             reason: "it has no columns of positions",
             advice:
                 "expected columns for latitude and longitude, found \(listing(names)). Name them with --latitude and "

@@ -79,3 +79,10 @@ struct NameWords {
             || words.contains(where: kinds.contains) && !words.contains("wind")
     }
 }
+
+extension [String] {
+    /// Finds a name as it is, or else in any letter case.
+    func position(of name: String) -> Int? {
+        firstIndex(of: name) ?? firstIndex { $0.lowercased() == name.lowercased() }
+    }
+}

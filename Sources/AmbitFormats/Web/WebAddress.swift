@@ -16,12 +16,10 @@ struct WebAddress: Sendable {
         else { throw Self.notAnAddress(url.absoluteString) }
         let credentials = components.user.map { "\($0):\(components.password ?? "")" }
         (components.user, components.password, components.fragment) = (nil, nil, nil)
-        let parameters = (components.percentEncodedQueryItems ?? []).map {
-            (name: URLSecrets.decoded($0.name), value: URLSecrets.decoded($0.value ?? ""))
-        }
+        let parameters = components.percentEncodedQuery?.formFields ?? []
         // ArcGIS's map viewer has the layer's address in its own.
         if components.path.hasSuffix(".html"), let inner = parameters.first(where: { $0.name == "url" }),
-            let layer = try? WebAddress(Self.url(pasted: inner.value)), ServiceAddress(layer) != nil
+            let layer = try? WebAddress(Self.url(pasted: inner.value)), ArcGISAddress(layer) != nil
         {
             (self.components, self.parameters, self.credentials) = (
                 layer.components, layer.parameters, layer.credentials
@@ -59,10 +57,10 @@ struct WebAddress: Sendable {
     }
 
     /// What messages show and a store keeps.
-    var shown: String { ServiceAddress(self)?.shown ?? Self.withoutSecrets(components.string ?? "") }
+    var shown: String { ArcGISAddress(self)?.shown ?? Self.withoutSecrets(components.string ?? "") }
 
     var stem: String {
-        ServiceAddress(self)?.serviceName
+        ArcGISAddress(self)?.serviceName
             ?? (components.path.count > 1
                 ? SourceFile.stem(of: String(components.path.prefix { $0 != ";" })) : components.host ?? "")
     }
@@ -98,10 +96,54 @@ struct WebAddress: Sendable {
     }
 }
 
-extension String {
-    /// The text as one name or value in a URL.
-    package func percentEncoded(but others: String = "") -> String {
-        let plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~" + others
-        return addingPercentEncoding(withAllowedCharacters: CharacterSet(charactersIn: plain)) ?? ""
+/// The address of an ArcGIS service, of one of its layers, or of a query on one.
+struct ArcGISAddress {
+    let address: WebAddress
+    /// Up to and including `FeatureServer` or `MapServer`.
+    let servicePath: String
+    let layer: Int?
+    /// The parameters that choose records. Those that page, round or format them are left out.
+    let selection: [(name: String, value: String)]
+    let token: String?
+    /// Keys for a gateway in front of the service.
+    let otherSecrets: [(name: String, value: String)]
+
+    private static let selecting = [
+        "where", "objectIds", "time", "geometry", "geometryType", "inSR", "spatialRel", "relationParam", "distance",
+        "units",
+        "datumTransformation", "gdbVersion", "historicMoment",
+    ]
+
+    init?(_ address: WebAddress) {
+        let pattern = /(.*\/(?:FeatureServer|MapServer))(?:\/(\d{1,9}))?(?:\/query|\/layers)?\/*/.ignoresCase()
+        guard let match = address.path.wholeMatch(of: pattern) else { return nil }
+        (self.address, servicePath, layer) = (address, String(match.1), match.2.flatMap { Int($0) })
+        func value(_ name: String) -> String? {
+            address.parameters.last {
+                $0.name.lowercased() == name.lowercased() && !$0.value.allSatisfy(\.isWhitespace)
+            }?.value
+        }
+        // The query form sends every parameter, so these have values even when there is no geometry.
+        let idle = value("geometry") == nil ? ["geometryType", "inSR", "spatialRel", "distance", "units"] : []
+        selection = Self.selecting.filter { !idle.contains($0) }.compactMap { name in
+            value(name).flatMap { name == "where" && $0.filter { $0 != " " } == "1=1" ? nil : (name, $0) }
+        }
+        token = value("token")
+        otherSecrets = address.parameters.filter {
+            URLSecrets.isSecret($0.name, value: $0.value) && $0.name.lowercased() != "token"
+        }
+    }
+
+    var serviceName: String {
+        servicePath.split(separator: "/").dropLast().last.map { $0.removingPercentEncoding ?? String($0) } ?? "service"
+    }
+
+    var shown: String { shown(layer: layer) }
+
+    func path(layer: Int?) -> String { servicePath + (layer.map { "/\($0)" } ?? "") }
+
+    func shown(layer: Int?) -> String {
+        let path = path(layer: layer) + (selection.isEmpty ? "" : "/query")
+        return address.url(path: path, query: WebAddress.form(selection))?.absoluteString ?? path
     }
 }

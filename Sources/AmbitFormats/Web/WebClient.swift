@@ -5,7 +5,7 @@ import Foundation
     import FoundationNetworking
 #endif
 
-/// Why a request brought nothing usable.
+/// A failed request. Its kind decides whether to retry.
 struct WebFailure: Error {
     enum Kind {
         /// No other request will fare better.
@@ -15,6 +15,8 @@ struct WebFailure: Error {
         case overloaded, timedOut
         case throttled(seconds: Double?)
     }
+
+    static let tokenAdvice = "If it needs a token, add token= to its URL, or pass --source-token"
 
     let kind: Kind
     let message: String
@@ -31,7 +33,7 @@ final class WebClient {
     private let credentials: String?
     /// As they are, and as a URL spells them.
     private let secrets: [String]
-    private let transfer = Transfer()
+    private let transfer = DownloadDelegate()
     private let session: URLSession
     /// Several time-outs in a row mean that the server is gone, whatever was asked.
     private var timeouts = 0
@@ -42,7 +44,7 @@ final class WebClient {
         let plain = (address.secrets + [options.token ?? ""]).filter { !$0.isEmpty }
         secrets = plain + plain.map { String(WebAddress.form([("", $0)]).dropFirst()) }
         let configuration = URLSessionConfiguration.ephemeral
-        // The wait in `fetch` keeps the time, so that a slow but steady download is never cut short.
+        // `fetch` applies its own time-out to silences, so that a slow but steady download is never cut short.
         (configuration.timeoutIntervalForRequest, configuration.urlCache) = (86_400, nil)
         session = URLSession(configuration: configuration, delegate: transfer, delegateQueue: nil)
     }
@@ -52,14 +54,14 @@ final class WebClient {
     /// Downloads a whole file, and returns where it is.
     func download(_ address: WebAddress) throws -> URL {
         do {
-            return try persisting { _ in try fetch(address.url(token: token), showsProgress: true) }
+            return try retrying { _ in try fetch(address.url(token: token), showsProgress: true) }
         } catch let failure as WebFailure {
             throw error(failure, about: address.shown)
         }
     }
 
-    /// Tries again after a fault that may pass. `attempt` hears of the last one, and may then ask for less.
-    func persisting<Output>(tries: Int = 3, _ attempt: (WebFailure.Kind?) throws -> Output) throws -> Output {
+    /// Retries after a transient failure. `attempt` is given the last failure, so that it can ask for less.
+    func retrying<Output>(tries: Int = 3, _ attempt: (WebFailure.Kind?) throws -> Output) throws -> Output {
         var (faults, waits, last) = (0, 0, WebFailure.Kind?.none)
         while true {
             do { return try attempt(last) } catch let failure as WebFailure {
@@ -129,7 +131,7 @@ final class WebClient {
         String(secrets.reduce(message) { $0.replacing($1, with: "…") }.prefix(400)).printable
     }
 
-    private func check(_ state: Transfer.State) throws {
+    private func check(_ state: DownloadDelegate.State) throws {
         if let error = state.ownError { throw error }
         guard let response = state.response else {
             let code = (state.error as? URLError)?.code
@@ -145,7 +147,7 @@ final class WebClient {
         }
         switch status {
         case 200..<300: break
-        case 401, 403, 498, 499: throw WebFailure(kind: .fatal, message: "\(said). \(ServiceFailure.tokenAdvice)")
+        case 401, 403, 498, 499: throw WebFailure(kind: .fatal, message: "\(said). \(WebFailure.tokenAdvice)")
         case _ where status == 429 || status == 503 && pause != nil:
             throw WebFailure(kind: .throttled(seconds: pause), message: "\(said), too many requests")
         case 408, 500...: throw WebFailure(kind: .overloaded, message: said)
@@ -158,6 +160,89 @@ final class WebClient {
         guard state.error == nil, !isShort else {
             throw WebFailure(
                 kind: .overloaded, message: "the download broke off after \(state.received.counting("byte"))")
+        }
+    }
+}
+
+/// Streams a session's one current request into a file, since a reply may be larger than memory.
+final class DownloadDelegate: NSObject, URLSessionDataDelegate, @unchecked Sendable {  // Guarded by `condition`.
+    struct State {
+        var response: HTTPURLResponse?
+        var received = 0
+        var lastActivity = Date()
+        var isOver = false
+        var error: (any Error)?
+        /// A fault on this side, such as a full disk.
+        var ownError: (any Error)?
+    }
+
+    private let condition = NSCondition()
+    private var current: (task: URLSessionTask, output: OutputFile, secrets: [String])?
+    private var state = State()
+
+    /// A redirect that would take one of the `secrets` to another host is refused.
+    func start(_ task: URLSessionTask, into output: OutputFile, guarding secrets: [String]) {
+        condition.withLock { (current, state) = ((task, output, secrets), State()) }
+        task.resume()
+    }
+
+    /// Returns when the request is over, or after `seconds`.
+    func wait(_ seconds: Double) -> State {
+        condition.withLock {
+            if !state.isOver { _ = condition.wait(until: Date(timeIntervalSinceNow: seconds)) }
+            return state
+        }
+    }
+
+    func abandon() {
+        let task = condition.withLock { current.take()?.task }
+        if task?.state == .running { task?.cancel() }
+    }
+
+    func urlSession(_ session: URLSession, dataTask: URLSessionDataTask, didReceive data: Data) {
+        update(dataTask) { output in
+            state.received += data.count
+            do { try output.write(data) } catch { (state.ownError, state.isOver) = (error, true) }
+        }
+    }
+
+    func urlSession(_ session: URLSession, task: URLSessionTask, didCompleteWithError error: (any Error)?) {
+        update(task) { _ in (state.error, state.isOver) = (error, true) }
+    }
+
+    func urlSession(
+        _ session: URLSession, task: URLSessionTask, willPerformHTTPRedirection response: HTTPURLResponse,
+        newRequest request: URLRequest, completionHandler: @escaping @Sendable (URLRequest?) -> Void
+    ) {
+        let (old, new) = (task.originalRequest?.url, request.url)
+        let isUpgrade = old?.scheme == "http" && new?.scheme == "https"
+        let isSameHost = old?.host == new?.host && (isUpgrade || old?.port == new?.port && old?.scheme == new?.scheme)
+        var next: URLRequest? = request
+        if !isSameHost { next?.setValue(nil, forHTTPHeaderField: "Authorization") }
+        update(task) { _ in
+            let wouldLeak =
+                current?.secrets.contains { request.httpMethod == "POST" || new?.absoluteString.contains($0) == true }
+                == true
+            guard !["http", "https"].contains(new?.scheme) || !isSameHost && wouldLeak else {
+                return
+            }
+            next = nil
+            let target = "\(new?.scheme ?? "")://\(new?.host ?? "")"
+            state.ownError = WebFailure(
+                kind: .fatal,
+                message: "the server redirects to \(target), which is not followed. Import its new address")
+        }
+        // The task now ends by itself. Cancelling it before this handler is called would make Foundation trap.
+        completionHandler(next)
+    }
+
+    /// Ignores a task that has been given up on.
+    private func update(_ task: URLSessionTask, _ change: (OutputFile) -> Void) {
+        condition.withLock {
+            guard let current, current.task === task, !state.isOver else { return }
+            (state.response, state.lastActivity) = (task.response as? HTTPURLResponse, Date())
+            change(current.output)
+            if state.isOver { condition.signal() }
         }
     }
 }

@@ -1,88 +1,132 @@
 import Foundation
 
-// A shape's `geometry` column holds OGC well-known binary, which GIS tools read and write.
+/// Reads OGC well-known binary (WKB), and PostGIS's extension of it (EWKB), without checking the coordinates.
+package struct WellKnownBinary {
+    fileprivate enum GeometryType: UInt32 {
+        case point = 1
+        case lineString, polygon, multiPoint, multiLineString, multiPolygon, collection
+    }
+
+    /// EWKB marks heights and measures in the top two bits of a type, and an SRID in the third.
+    private static let sridFlag: UInt32 = 0x2000_0000
+
+    package private(set) var points: [Coordinate] = []
+    /// The lines and polygons as they are written, so a path may be empty or a ring open.
+    package private(set) var shape = Geometry()
+    /// Whether it is standard WKB of two-dimensional lines and polygons alone.
+    fileprivate private(set) var isPlainShape = true
+    private var rest: ArraySlice<UInt8>
+    private var isLittleEndian = true
+
+    /// Gives nil if the bytes are malformed. Heights and measures are dropped.
+    package init?(_ bytes: [UInt8]) {
+        rest = bytes[...]
+        // A collection's members simply follow its header, so nesting needs no recursion.
+        while !rest.isEmpty { guard readGeometry() else { return nil } }
+    }
+
+    private init(header bytes: [UInt8]) { rest = bytes[...] }
+
+    /// The number of the coordinate system that EWKB names within its first nine bytes.
+    package static func srid(of bytes: [UInt8]) -> Int? {
+        var reader = WellKnownBinary(header: bytes)
+        return reader.readHeader()?.srid.map(Int.init)
+    }
+
+    private mutating func readHeader() -> (type: GeometryType, dimensions: Int, srid: UInt32?)? {
+        guard let order = rest.popFirst(), order <= 1 else { return nil }
+        isLittleEndian = order == 1
+        guard let code = readInteger(), let type = GeometryType(rawValue: code & (Self.sridFlag - 1)) else {
+            return nil
+        }
+        if code != type.rawValue || type == .point || type == .multiPoint { isPlainShape = false }
+        let dimensions = 2 + (code >> 30).nonzeroBitCount
+        return code & Self.sridFlag == 0 ? (type, dimensions, nil) : readInteger().map { (type, dimensions, $0) }
+    }
+
+    private mutating func readGeometry() -> Bool {
+        guard let (type, dimensions, _) = readHeader(), let count = type == .point ? 1 : readInteger(),
+            count <= rest.count
+        else { return false }
+        switch type {
+        case .point, .lineString:
+            guard let path = readPath(count: count, dimensions: dimensions) else { return false }
+            if type == .point { points += path } else { shape.lines.append(path) }
+        case .polygon where count > 0:
+            var rings: [[Coordinate]] = []
+            for _ in 0..<count {
+                guard let ring = readPath(count: readInteger(), dimensions: dimensions) else { return false }
+                rings.append(ring)
+            }
+            shape.polygons.append(rings)
+        default: break
+        }
+        return true
+    }
+
+    private mutating func readPath(count: UInt32?, dimensions: Int) -> [Coordinate]? {
+        let (size, isLittleEndian) = (8 * dimensions, isLittleEndian)
+        guard let count = count.map(Int.init), count <= rest.count / size else { return nil }
+        defer { rest = rest.dropFirst(count * size) }
+        // A path may have millions of vertices, so each number is one load. The guard has checked the length.
+        return rest.withUnsafeBytes { bytes in
+            func number(at offset: Int) -> Double {
+                let bits = bytes.loadUnaligned(fromByteOffset: offset, as: UInt64.self)
+                return Double(bitPattern: isLittleEndian ? bits.littleEndian : bits.bigEndian)
+            }
+            return (0..<count).map { Coordinate(latitude: number(at: $0 * size + 8), longitude: number(at: $0 * size)) }
+        }
+    }
+
+    private mutating func readInteger() -> UInt32? {
+        guard rest.count >= 4 else { return nil }
+        let bits = rest.withUnsafeBytes { $0.loadUnaligned(as: UInt32.self) }
+        rest = rest.dropFirst(4)
+        return isLittleEndian ? bits.littleEndian : bits.bigEndian
+    }
+}
+
+// A shape's `geometry` column holds well-known binary, which GIS tools read and write.
 extension Geometry {
-    private enum Tag: UInt32 {
-        case line = 2
-        case polygon = 3
-        case lines = 5
-        case polygons = 6
-        case collection = 7
+    /// Reads two-dimensional lines and polygons. Gives nil for any other geometry, an impossible coordinate, a path
+    /// that is too short or an open ring.
+    init?(wellKnownBinary bytes: [UInt8]) {
+        guard let parsed = WellKnownBinary(bytes), parsed.isPlainShape, case let shape = parsed.shape,
+            shape != Geometry(), shape.lines.allSatisfy({ $0.count >= 2 }),
+            shape.polygons.joined().allSatisfy({ $0.count >= 4 && $0.first == $0.last }),
+            shape.paths.allSatisfy({ $0.allSatisfy(\.isValid) })
+        else { return nil }
+        self = shape
     }
 
     var wellKnownBinary: Data {
         var bytes: [UInt8] = []
-        func put(_ word: UInt64, size: Int) {
-            for shift in 0..<size { bytes.append(UInt8(truncatingIfNeeded: word >> (8 * shift))) }
-        }
-        func start(_ tag: Tag, count: Int) {
+        func put(_ number: some FixedWidthInteger) { withUnsafeBytes(of: number.littleEndian) { bytes += $0 } }
+        func start(_ type: WellKnownBinary.GeometryType, count: Int) {
             bytes.append(1)
-            put(UInt64(tag.rawValue), size: 4)
-            put(UInt64(count), size: 4)
+            put(type.rawValue)
+            put(UInt32(count))
         }
         func put(_ path: [Coordinate]) {
             for vertex in path {
-                put(vertex.longitude.bitPattern, size: 8)
-                put(vertex.latitude.bitPattern, size: 8)
+                put(vertex.longitude.bitPattern)
+                put(vertex.latitude.bitPattern)
             }
         }
         if case let parts = lines.count + polygons.count, parts != 1 {
-            start(polygons.isEmpty ? .lines : lines.isEmpty ? .polygons : .collection, count: parts)
+            start(polygons.isEmpty ? .multiLineString : lines.isEmpty ? .multiPolygon : .collection, count: parts)
         }
         for line in lines {
-            start(.line, count: line.count)
+            start(.lineString, count: line.count)
             put(line)
         }
         for rings in polygons {
             start(.polygon, count: rings.count)
             for ring in rings {
-                put(UInt64(ring.count), size: 4)
+                put(UInt32(ring.count))
                 put(ring)
             }
         }
         return Data(bytes)
-    }
-
-    /// Reads two-dimensional lines and polygons, or gives nil for anything else or an impossible coordinate.
-    init?(wellKnownBinary bytes: [UInt8]) {
-        self.init()
-        var rest = bytes[...]
-        var isLittleEndian = true
-        func word(size: Int) -> UInt64? {
-            guard rest.count >= size else { return nil }
-            var value: UInt64 = 0
-            for index in 0..<size {
-                value = value << 8 | UInt64(rest[rest.startIndex + (isLittleEndian ? size - 1 - index : index)])
-            }
-            rest.removeFirst(size)
-            return value
-        }
-        func path(count: UInt64?, atLeast least: Int) -> [Coordinate]? {
-            guard let count, count >= least, count <= rest.count / 16 else { return nil }
-            let vertices = (0..<count).map { _ in
-                let longitude = Double(bitPattern: word(size: 8) ?? 0)
-                return Coordinate(latitude: Double(bitPattern: word(size: 8) ?? 0), longitude: longitude)
-            }
-            return vertices.allSatisfy(\.isValid) ? vertices : nil
-        }
-        // Collections only announce their members, so nesting needs no recursion.
-        while let order = rest.popFirst() {
-            isLittleEndian = order == 1
-            guard let tag = word(size: 4).flatMap({ Tag(rawValue: UInt32($0)) }), let count = word(size: 4) else {
-                return nil
-            }
-            if tag == .line {
-                guard let line = path(count: count, atLeast: 2) else { return nil }
-                lines.append(line)
-            } else if tag == .polygon, count > 0 {
-                var rings: [[Coordinate]] = []
-                for _ in 0..<count {
-                    guard let ring = path(count: word(size: 4), atLeast: 4), ring.first == ring.last else { return nil }
-                    rings.append(ring)
-                }
-                polygons.append(rings)
-            }
-        }
-        if lines.isEmpty, polygons.isEmpty { return nil }
     }
 }

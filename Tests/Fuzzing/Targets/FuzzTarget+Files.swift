@@ -56,7 +56,7 @@ extension FuzzTarget {
 
     /// Nil if it is refused before any reader has it.
     private static func reader(of url: URL, holding input: [UInt8]) throws -> String? {
-        switch Signature(of: input) {
+        switch FileSignature(of: input) {
         case .gzip, .zip: return "archive"
         case .fit: return "fit"
         case .some: return "none"

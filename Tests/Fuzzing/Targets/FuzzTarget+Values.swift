@@ -22,7 +22,7 @@ extension FuzzTarget {
         return texts + binaries + binaries.map { Array($0.map { String(format: "%02X", $0) }.joined().utf8) }
     } parse: { input in
         _ = GeometryCell.looksLikeOne(input[...])
-        let cell = GeometryCell.geometry(input[...], in: SourceFile(standingFor: "cell"))
+        let cell = GeometryCell.geometry(input[...])
         for case let shape? in [cell?.shape, Geometry(wellKnownBinary: input)] {
             _ = WellKnownText.geometry(Array(WellKnownText.text(of: shape).utf8)[...])
             _ = Geometry(wellKnownBinary: Array(shape.wellKnownBinary))
@@ -58,7 +58,7 @@ extension FuzzTarget {
         {
             _ = time?.iso
         }
-        for spelling in NumberSpelling.allCases {
+        for spelling in NumberFormat.allCases {
             try require(spelling.lenientNumber(bytes)?.isFinite != false, "a number is finite")
         }
         _ = (Axis.latitude.degrees(bytes), Axis.longitude.degrees(bytes), truthValue(bytes), NameWords(text))
@@ -69,6 +69,6 @@ extension FuzzTarget {
         let state = ExplorerState(link: text, size: ExplorerState().size, timeZone: "UTC")
         _ = (state.link, state.exactLink)
         let address = try WebAddress(WebAddress.url(pasted: text))
-        _ = (address.shown, address.stem, ServiceAddress(address).map { ($0.shown, $0.serviceName) })
+        _ = (address.shown, address.stem, ArcGISAddress(address).map { ($0.shown, $0.serviceName) })
     }
 }
