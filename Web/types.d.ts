@@ -180,7 +180,7 @@ export interface Screen {
   /** The page hands this back with each action, and reads only what it shows. */
   state: {
     camera?: { zoom: number };
-    lead?: string;
+    activeLayerName?: string;
     hiddenLayers: string[];
     measure?: string;
     filters: { area?: string; low?: number; high?: number; firstDay?: string; lastDay?: string; expression: string };

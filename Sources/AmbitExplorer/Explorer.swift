@@ -75,7 +75,7 @@ extension ExplorerAction {
     /// Whether the browser's Back button should undo this action.
     fileprivate func addsHistoryEntry(from old: ExplorerState, to screen: ExplorerScreen) -> Bool {
         switch self {
-        case .opened, .refreshed, .cameraMoved, .cameraRested, .stretchNarrowed: false
+        case .opened, .refreshed, .cameraMoved, .cameraRested, .segmentNarrowed: false
         // Only the start of a slider's drag adds an entry.
         case .rangeChanged: old.filters.low == nil && old.filters.high == nil
         default: screen.movesCamera || screen.state.link(to: []) != old.link(to: [])

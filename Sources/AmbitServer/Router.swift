@@ -5,13 +5,13 @@ import AmbitSupport
 
 /// The whole server as a function from request to response. It keeps nothing between requests.
 package struct Router: Sendable {
-    private let accessControl: Gatekeeper
+    private let accessControl: AccessControl
     private let page: WebMap
     private let routes: [Route]
 
     package init(store: Store, access: Access = Access(), baseMap: BaseMap?, tools: ImportTools = ImportTools()) {
         let explorer = Explorer(store: store, tools: tools)
-        accessControl = Gatekeeper(access: access)
+        accessControl = AccessControl(access: access)
         page = WebMap(baseMap: baseMap, explorer: explorer)
         routes = [
             Route.reads(from: store), Route.edits(to: store), [Route.erasure(in: store)], Route.messages(in: store),

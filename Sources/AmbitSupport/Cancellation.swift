@@ -37,7 +37,7 @@ extension NSCondition {
 
 /// Runs long, blocking work on a thread of its own. `work` gets a function that says if the task has been cancelled.
 package func cancellably<Output: Sendable>(
-    as label: String, _ work: @escaping @Sendable (@escaping () -> Bool) throws -> Output
+    as label: String, _ work: @escaping @Sendable (@escaping @Sendable () -> Bool) throws -> Output
 ) async throws -> Output {
     let cancellation = Cancellation()
     return try await withTaskCancellationHandler {

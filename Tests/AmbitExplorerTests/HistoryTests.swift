@@ -49,8 +49,8 @@ import Testing
         var window = try Window(on: await history(), link: "from=2024-03-07&to=2024-03-07")
         let (before, trip) = (window.count, try #require(window.screen.history?.entries[1]))
         try window.send(
-            .stretchPressed(start: trip.start, end: trip.end),
-            .stretchNarrowed(from: trip.start + 200, through: trip.start + 390))
+            .segmentPressed(start: trip.start, end: trip.end),
+            .segmentNarrowed(from: trip.start + 200, through: trip.start + 390))
         #expect(
             window.screen.history?.markedFixes == 10 && window.screen.map?.markedLines.map(\.coordinates.count) == [10])
         try window.send(.segmentDeleted)

@@ -30,7 +30,7 @@ import Testing
         let data = try await Imported("name,type,lat,lon\na,x,1,1\nb,y,2,2")
         var window = try Window(on: data.store)
         try window.send(.categoryToggled(value: "x"), .pinDropped(at: at(1.5, 1.5)), .savePressed(values: [:]))
-        #expect(window.titles == ["a", "Dropped pin"] && window.state.lead == "data")
+        #expect(window.titles == ["a", "Dropped pin"] && window.state.activeLayerName == "data")
         try window.send(.layerToggled(name: "My places"))
         #expect(window.titles == ["a"] && window.screen.map?.pins == [])
 

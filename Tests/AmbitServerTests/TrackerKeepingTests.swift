@@ -59,7 +59,9 @@ private func encrypted(_ data: String) -> String { #"{"_type":"encrypted","data"
 
     @Test(arguments: [false, true])
     func pastTheLimitAMessageIsRefusedButFixesAreStillStored(isHeld: Bool) async throws {
-        let post = try TrackerClient { $0.messageSizeLimit = 50 }
+        let post = try TrackerClient()
+        // A message that is said to fill all but 50 bytes of the 64 MB.
+        try post.scratch.sql("INSERT INTO ambit_messages VALUES (NULL, 0, '', '', '', 0, (64 << 20) - 50, x'00')")
         let other = try OutsideConnection(post.scratch.url)
         if isHeld { try other.run("BEGIN IMMEDIATE") }
         #expect(post.send("owntracks", encrypted("one")).status == 200)
@@ -67,7 +69,7 @@ private func encrypted(_ data: String) -> String { #"{"_type":"encrypted","data"
         #expect(post.send("owntracks", mixed).status == 503)
         if isHeld { try other.run("ROLLBACK") }
         let patient = try post.scratch.open()
-        #expect(try await patient.erase(Erasure(messages: true)).messages == 1)
+        #expect(try await patient.erase(Erasure(messages: true)).messages == 2)
         #expect(try post.rows("time") == ["3"])
         #expect(post.send("owntracks", mixed).status == 200)
         try await patient.erase(Erasure())

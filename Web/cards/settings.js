@@ -91,7 +91,7 @@ export function drawSettings(screen) {
       ),
     ),
     sheet.roles.length > 0 && [
-      element("h3", {}, `What the fields of “${state.lead}” are for`),
+      element("h3", {}, `What the fields of “${state.activeLayerName}” are for`),
       element(
         "div.grid",
         {},

@@ -9,7 +9,7 @@ const CONTINUOUS = [
   "searchTyped",
   "formTyped",
   "listScrolled",
-  "stretchNarrowed",
+  "segmentNarrowed",
   "refreshed",
 ];
 /** These change only the tab's state, not the store. So several can share a step, which can be aborted and sent again. */

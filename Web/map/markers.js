@@ -46,7 +46,7 @@ export class Markers {
     }
     for (const { number, name, coordinate, start, end } of history?.entries.filter((entry) => entry.number) ?? []) {
       const make = (/** @type {L.LatLngTuple} */ position) =>
-        this.#makeBadge("stay", position, { stretchPressed: { start, end } });
+        this.#makeBadge("stay", position, { segmentPressed: { start, end } });
       for (const node of show(`stay ${start} ${end}`, coordinate, make)) {
         node.children[0].textContent = String(number);
         node.title = node.ariaLabel = name ?? `Stay ${number}`;

@@ -29,7 +29,7 @@ export class Diary {
     this.#diary.addEventListener("input", ({ target }) => {
       const [from, through] = [inputById("segment-low"), inputById("segment-high")];
       if (!keepInOrder(from, through, target)) return;
-      send({ stretchNarrowed: { from: from.valueAsNumber, through: through.valueAsNumber } });
+      send({ segmentNarrowed: { from: from.valueAsNumber, through: through.valueAsNumber } });
     });
     this.#diary.addEventListener("change", ({ target }) => {
       // While a year is being typed it passes through 0002, 0020 and 0202.
@@ -64,7 +64,7 @@ export class Diary {
         element(
           "ol",
           { id: "entries" },
-          history.entries.map((entry, index) => entryOf(entry, index, screen, action === "stretchNarrowed")),
+          history.entries.map((entry, index) => entryOf(entry, index, screen, action === "segmentNarrowed")),
         ),
         history.days.map(({ first, metres, places }) =>
           button(
@@ -86,7 +86,7 @@ export class Diary {
     const days = `${state.filters.firstDay} ${state.filters.lastDay}`;
     if (days !== this.#shownDays) byId("diary-scroller").scrollTop = 0;
     this.#shownDays = days;
-    if (action === "stretchPressed") this.#diary.querySelector("li:has(.slider)")?.scrollIntoView({ block: "nearest" });
+    if (action === "segmentPressed") this.#diary.querySelector("li:has(.slider)")?.scrollIntoView({ block: "nearest" });
   }
 }
 
@@ -155,7 +155,7 @@ function entryOf(
             (gapMetres ? ` · ${gapMetres > (metres ?? 0) * 0.99 ? "" : `${length(gapMetres)} with `}no fixes` : ""),
         ),
       ],
-      { stretchPressed: { start, end } },
+      { segmentPressed: { start, end } },
       { class: "row", "aria-current": isPicked, "aria-expanded": isPicked },
     ),
     isPicked && element(

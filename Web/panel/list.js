@@ -62,7 +62,7 @@ export class List {
     byId("extent").style.height = `${Math.min(TALLEST, list.total * ROW_HEIGHT)}px`;
     this.#selection = state.selection;
     const identity = JSON.stringify([
-      state.lead,
+      state.activeLayerName,
       state.hiddenLayers,
       state.filters,
       state.sort,

@@ -67,7 +67,7 @@ function drawLayers({ panel, state }) {
     panel.layers.map(({ name, count, isVisible, isTable }) =>
       element(
         "span.layer",
-        { "data-key": name, "data-active": name === state.lead },
+        { "data-key": name, "data-active": name === state.activeLayerName },
         !isTable &&
           element("input", {
             type: "checkbox",
@@ -76,7 +76,7 @@ function drawLayers({ panel, state }) {
             "data-action": { layerToggled: { name } },
           }),
         button(name, { layerChosen: { name } }, {
-          "aria-current": name === state.lead,
+          "aria-current": name === state.activeLayerName,
           title: `Go to its ${formatCount(count)} ${plural("record", count)}`,
         }),
       )

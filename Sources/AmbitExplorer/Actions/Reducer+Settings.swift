@@ -29,7 +29,7 @@ extension Reducer {
     }
 
     mutating func choose(_ field: String?, toPlay role: FieldRole) throws {
-        guard let layer = state.lead else { return }
+        guard let layer = state.activeLayerName else { return }
         try store.setRolesNow([(role, field)], in: layer)
         // This window's filter on the role's old field is cleared. Links and other windows keep theirs.
         switch role {
@@ -42,7 +42,7 @@ extension Reducer {
     }
 
     mutating func makeNumeric(_ field: String) throws {
-        guard let layer = state.lead else { return }
+        guard let layer = state.activeLayerName else { return }
         let odd = try store.convertToNumbersNow(field: field, in: layer)
         let rest =
             odd == 0

@@ -65,8 +65,8 @@ struct Reducer {
         case .listScrolled(let row): listPosition = .row(row)
         case .listScopeChosen(let scope): state.listScope = scope
 
-        case .stretchPressed(let start, let end): try pick(segmentFrom: start, through: end)
-        case .stretchNarrowed(let from, let through): narrowSegment(from: from, through: through)
+        case .segmentPressed(let start, let end): try pick(segmentFrom: start, through: end)
+        case .segmentNarrowed(let from, let through): narrowSegment(from: from, through: through)
         case .segmentDeleted: try deleteSegment()
         case .flaggedToggled: state.showsFlagged.toggle()
 

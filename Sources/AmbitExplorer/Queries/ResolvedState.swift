@@ -26,7 +26,7 @@ struct ResolvedState {
         try dropStaleChoices()
     }
 
-    var activeLayer: Layer? { layers.first { $0.name == state.lead } }
+    var activeLayer: Layer? { layers.first { $0.name == state.activeLayerName } }
 
     /// Whether there is no map, because the active layer has no positions.
     var isTable: Bool { activeLayer?.isTable == true }
@@ -123,14 +123,14 @@ struct ResolvedState {
     /// A link may be old, and another writer may have taken a layer, a field or an area away.
     private mutating func dropStaleChoices() throws {
         state.hiddenLayers.removeAll { name in !layers.contains { $0.name == name } }
-        if self.activeLayer == nil || state.hiddenLayers.contains(state.lead ?? "") {
+        if self.activeLayer == nil || state.hiddenLayers.contains(state.activeLayerName ?? "") {
             let shown = layers.filter { !state.hiddenLayers.contains($0.name) }
             let largest = shown.max { $0.count < $1.count }.flatMap { $0.isHistory ? $0 : nil }
             let best =
                 largest ?? shown.first { $0.bounds != nil && $0.kind != .track } ?? shown.first { $0.bounds != nil }
                 ?? shown.first
             // A link that names no layer keeps its filters, which `activate` would clear.
-            if state.lead == nil { state.lead = best?.name } else { state.activate(best) }
+            if state.activeLayerName == nil { state.activeLayerName = best?.name } else { state.activate(best) }
         }
         let activeLayer = activeLayer
         let measures = try self.measures().map(\.name)

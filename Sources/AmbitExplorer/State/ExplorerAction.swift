@@ -40,8 +40,8 @@ package enum ExplorerAction: Hashable, Sendable, Codable {
     case listScopeChosen(scope: ExplorerState.ListScope)
 
     /// A stay or a trip was pressed. Times are seconds since 1970.
-    case stretchPressed(start: Double, end: Double)
-    case stretchNarrowed(from: Double, through: Double)
+    case segmentPressed(start: Double, end: Double)
+    case segmentNarrowed(from: Double, through: Double)
     case segmentDeleted
     case flaggedToggled
 

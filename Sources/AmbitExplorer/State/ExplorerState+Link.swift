@@ -45,7 +45,7 @@ extension ExplorerState {
         } else if case let box = numbers("box"), box.count == 4, box[1] <= box[3] {
             camera = Viewport(fitting: Bounds(west: box[0], south: box[1], east: box[2], north: box[3]))
         }
-        (lead, hiddenLayers, measure) = (all("layer").last, all("hide"), all("measure").last)
+        (activeLayerName, hiddenLayers, measure) = (all("layer").last, all("hide"), all("measure").last)
         filters = Filters(
             area: all("area").last, categories: all("category"), low: numbers("min").first, high: numbers("max").first,
             firstDay: all("from").last, lastDay: all("to").last, expression: all("where").last ?? "",
@@ -73,19 +73,19 @@ extension ExplorerState {
     /// The link without its filters and selection, which is what "the last view" means.
     var viewLink: String {
         var view = ExplorerState()
-        (view.camera, view.lead, view.hiddenLayers, view.measure) = (camera, lead, hiddenLayers, measure)
+        (view.camera, view.activeLayerName, view.hiddenLayers, view.measure) = (camera, activeLayerName, hiddenLayers, measure)
         return view.link
     }
 
     /// A link to the chosen area alone.
     var areaLink: String {
         var area = ExplorerState()
-        (area.lead, area.filters.area, area.filters.areaField) = (lead, filters.area, filters.areaField)
+        (area.activeLayerName, area.filters.area, area.filters.areaField) = (activeLayerName, filters.area, filters.areaField)
         return area.link
     }
 
     func link(to view: [(String, String)]) -> String {
-        var pairs: [(String, String?)] = view + [("layer", lead), ("measure", measure), ("area", filters.area)]
+        var pairs: [(String, String?)] = view + [("layer", activeLayerName), ("measure", measure), ("area", filters.area)]
         pairs += hiddenLayers.map { ("hide", $0) } + filters.categories.map { ("category", $0) }
         pairs += [
             ("min", filters.low?.spelled), ("max", filters.high?.spelled), ("from", filters.firstDay),

@@ -72,7 +72,7 @@ package struct ExplorerState: Hashable, Sendable, Codable {
     /// The user's time zone, as in Europe/Paris.
     package var timeZone = "UTC"
     /// The active layer, whose roles give the panel its areas, categories and measure.
-    package var lead: String?
+    package var activeLayerName: String?
     package var hiddenLayers: [String] = []
     package var measure: String?
     package var filters = Filters()
@@ -98,8 +98,8 @@ extension ExplorerState {
 
     /// Whether both states list the same rows in the same order.
     func hasSameList(as other: ExplorerState) -> Bool {
-        (lead, hiddenLayers, filters, sort, sortsDescending, listScope)
-            == (other.lead, other.hiddenLayers, other.filters, other.sort, other.sortsDescending, other.listScope)
+        (activeLayerName, hiddenLayers, filters, sort, sortsDescending, listScope)
+            == (other.activeLayerName, other.hiddenLayers, other.filters, other.sort, other.sortsDescending, other.listScope)
             && (camera == other.camera || ![.view, .fixes].contains(listScope))
     }
 
@@ -112,8 +112,8 @@ extension ExplorerState {
 
     /// Makes a layer the active one, and clears the choices that name fields of the old one.
     mutating func activate(_ layer: Layer?) {
-        guard layer?.name != lead else { return }
-        (lead, measure, sort, listScope) = (layer?.name, nil, nil, .view)
+        guard layer?.name != activeLayerName else { return }
+        (activeLayerName, measure, sort, listScope) = (layer?.name, nil, nil, .view)
         filters = Filters(firstDay: filters.firstDay, lastDay: filters.lastDay)
         if layer?.period == nil { filters = Filters() }
     }

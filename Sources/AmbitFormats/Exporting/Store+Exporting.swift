@@ -54,7 +54,9 @@ extension Store {
     /// - Throws: ``AmbitError`` if the file is a store, a store's side file, or a source of this store.
     @discardableResult
     public func export<Row>(_ query: Query<Row>, as format: ExportFormat, to file: URL) async throws -> ExportReport {
-        try await cancellably(as: "Ambit.export") { try self.exportNow(query, as: format, to: file, isCancelled: $0) }
+        try await cancellably(as: "Ambit.export") { isCancelled in
+try Cancellation.$current.withValue(Cancellation(when: isCancelled)) {
+try self.exportNow(query, as: format, to: file, isCancelled: isCancelled) } }
     }
 
     package func exportNow(

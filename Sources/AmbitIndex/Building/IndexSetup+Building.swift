@@ -55,7 +55,7 @@ extension LayerIndex {
         var difference: String?
         var previous: SortKey?
         let ids = try blocks.map { try column(.id, of: $0, keeping: false).ids }
-        try setup.readRows(setup.rowKeys, of: ids) { _, table, rows in
+        try setup.readRows(setup.rowKeys, of: ids, valuesPerBatch: setup.kind == .fixes ? nil : setup.batchValues / 2) { _, table, rows in
             setup.blockColumns(of: table, at: rows)
         } then: { index, expected in
             guard difference == nil else { return }

@@ -24,7 +24,7 @@ package struct Access: Sendable {
 }
 
 /// Decides who may talk to the server. A page from another site can neither read nor write a store.
-struct Gatekeeper: Sendable {
+struct AccessControl: Sendable {
 
     private static let proxyHeaders = ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip"]
 

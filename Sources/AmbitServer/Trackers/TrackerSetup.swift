@@ -32,7 +32,7 @@ package struct TrackerSetup: Encodable {
                 .invalidRequest, "The origin is \(origin.quoted); expected one such as http://localhost:8745.")
         }
         let authority = Self.authority(host: host, port: page.port)
-        let isLocal = Gatekeeper.isLoopback(authority.lowercased())
+        let isLocal = AccessControl.isLoopback(authority.lowercased())
         let outside = isLocal ? access.networkAddress() : nil
         let base =
             outside.map { "http://" + Self.authority(host: $0.host, port: $0.port) } ?? "\(scheme)://\(authority)"

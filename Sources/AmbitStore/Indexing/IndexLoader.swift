@@ -46,6 +46,8 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
         var loading: Set<Int> = []
         /// The generations of the saved indexes that were found to be damaged.
         var damagedGenerations: Set<Int64> = []
+        /// How often damage has been found. A load that began before that may have used the damaged blocks.
+        var damageCount = 0
     }
 
     let version: Int64
@@ -83,6 +85,7 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
         shared.condition.withLock {
             shared.damagedGenerations.formUnion(entries.values.map(\.generation))
             (entries, shared.latest) = ([:], [:])
+shared.damageCount += 1
         }
     }
 
@@ -117,7 +120,9 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
         throws -> Entry
     {
         let id = schema.id
+var damageCount = 0
         let known = try shared.condition.withLock { () -> Entry? in
+            defer { damageCount = shared.damageCount }
             while entries[id]?.version != version {
                 if shared.loading.insert(id).inserted {
                     return shared.latest[id].flatMap { $0.version < version ? $0 : nil } ?? entries[id]
@@ -128,14 +133,16 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
         }
         if let known, known.version == version { return known }
         let loaded = Result { try load(schema, after: known, on: connections) }
-        return try shared.condition.withLock {
+        let kept = try shared.condition.withLock { () -> Entry? in
             shared.loading.remove(id)
             shared.condition.broadcast()
+            guard damageCount == shared.damageCount else { return nil }
             let entry = try loaded.get()
             entries[id] = entry
             if shared.latest[id]?.version ?? .min < version { shared.latest[id] = entry }
             return entry
         }
+        return try kept ?? entry(of: schema, on: connections, unless: cancellation)
     }
 
     private func load(_ schema: LayerSchema, after last: Entry?, on connections: ConnectionGroup) throws -> Entry {

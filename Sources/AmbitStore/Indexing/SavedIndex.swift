@@ -120,6 +120,15 @@ struct SavedIndex {
     static func chooseFields(of schema: LayerSchema, _ connection: Connection) throws -> [ColumnKey] {
         guard schema.kind != .track else { return [.time] }
         let builtIn = Set(schema.kind.builtInFields.map(\.name))
+        let ends = try ["min", "max"].map { try connection.integer("SELECT \($0)(_rowid_) FROM \(schema.table)") ?? 0 }
+        let step = ends[1] / 8 - ends[0] / 8 + 2
+        /// A query for up to 2,000 of a field's values, from all over the table.
+        func sample(_ key: ColumnKey) -> String {
+            (0..<8).map { part in
+                "SELECT * FROM (SELECT \(schema.source(of: key)?.sql ?? "NULL") AS value FROM \(schema.table) "
+                    + "WHERE _rowid_ >= \(ends[0]) + \(part) * \(step) AND _rowid_ < \(ends[0]) + \(part + 1) * \(step) LIMIT 250)"
+            }.joined(separator: " UNION ALL ")
+        }
         var (numbers, categories): ([ColumnKey], [ColumnKey]) = ([], [])
         for position in schema.valueColumns {
             let column = schema.columns[position]
@@ -128,7 +137,7 @@ struct SavedIndex {
             if column.type != .text {
                 if numbers.count < 12 { numbers.append(.field(position)) }
             } else if categories.count < 4 {
-                let sample = "SELECT \(column.name.sqlName) AS value FROM \(schema.table) LIMIT 2000"
+                let sample = sample(.field(position))
                 // The lengths come first, since counting distinct values copies each of them.
                 let isShort = try !connection.exists("SELECT 1 FROM (\(sample)) WHERE length(value) >= 100")
                 let sql = "SELECT count(DISTINCT value) BETWEEN 1 AND 300 FROM (\(sample))"
@@ -140,8 +149,7 @@ struct SavedIndex {
             guard case let key = schema.key(ofColumn: position), key != .time, !categories.contains(key) else {
                 continue
             }
-            let sample = "SELECT \(schema.columns[position].name.sqlName) AS value FROM \(schema.table) LIMIT 2000"
-            if try connection.integer("SELECT avg(length(value)) >= 100 FROM (\(sample))") != 1 { texts.append(key) }
+            if try connection.integer("SELECT avg(length(value)) >= 100 FROM (\(sample(key)))") != 1 { texts.append(key) }
         }
         return [.time] + numbers + categories + texts
     }

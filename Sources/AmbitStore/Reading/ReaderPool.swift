@@ -34,7 +34,7 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
     func read<Output>(_ body: (StoreSnapshot) throws -> Output) throws -> Output {
         let cancellation = Cancellation.current
         try cancellation?.check()
-        let connection = try checkOut { try condition.wait(unless: cancellation) }
+        let connection = try checkOut(among: 2 * QueryExecutor.limit) { try condition.wait(unless: cancellation) }
         var state: StoreState?
         let connections = ConnectionGroup(connection) { [self] in state.flatMap(secondConnection) }
         defer { connections.finish().forEach(checkIn) }
@@ -77,7 +77,8 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
 
     /// A further connection for a second core, unless the store has changed since `state` or the pool has none to spare.
     private func secondConnection(seeing state: StoreState) -> Connection? {
-        guard let connection = try? checkOut(orElse: { throw CancellationError() }) else { return nil }
+        // Half of the pool is kept for queries that have no connection yet.
+guard let connection = try? checkOut(among: QueryExecutor.limit, orElse: { throw CancellationError() }) else { return nil }
         let isSame = try? lock.withLock {
             try connection.beginReading()
             return try latest.state === state && probe.integer("PRAGMA data_version") == latest.dataVersion
@@ -86,10 +87,10 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
         return isSame == true ? connection : nil
     }
 
-    /// `wait` is called, under the lock, for as long as all the connections are in use.
-    private func checkOut(orElse wait: () throws -> Void) throws -> Connection {
+    /// `wait` is called, under the lock, for as long as `limit` connections are in use.
+    private func checkOut(among limit: Int, orElse wait: () throws -> Void) throws -> Connection {
         let spare = try condition.withLock {
-            while busyCount >= 2 * QueryExecutor.limit { try wait() }
+            while busyCount >= limit { try wait() }
             busyCount += 1
             return idle.popLast()
         }
@@ -107,7 +108,7 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
             if idle.count >= 4 { idle[idle.count - 4].releaseMemory() }
             if isUsable { idle.append(connection) }
             busyCount -= 1
-            condition.signal()
+            condition.broadcast()
         }
     }
 

@@ -2,27 +2,33 @@ import AmbitSupport
 
 /// Reads whole records by id.
 final class RecordReader {
-    private struct LayerStatement {
-        let statement: Statement
+        /// How one layer's records are selected. Working it out takes as long as reading a page of them.
+    struct Layout {
+        fileprivate let sql: String
         /// The columns that follow the position, the name and the time.
-        let fields: [LayerSchema.Column]
-        let storage: StorageColumns
+        fileprivate let fields: [LayerSchema.Column]
+        fileprivate let storage: StorageColumns
+    }
+
+    /// What readers of the same committed state can share.
+    struct Cache {
+        fileprivate let layouts = Memo<Int, Layout>()
+        /// Where large shapes are, which takes a pass over all their vertices to find.
+        fileprivate let anchors = Memo<RecordID, Coordinate?>()
     }
 
     private let connection: Connection
     private let schemas: [Int: LayerSchema]
-    private var statements: [Int: LayerStatement] = [:]
+    private let cache: Cache
+    private var statements: [Int: (statement: Statement, layout: Layout)] = [:]
     private var labelStatements: [Int: Statement] = [:]
 
-    private let anchors: Memo<RecordID, Coordinate?>
-
-    /// `anchors` remembers where large shapes are, which takes a pass over all their vertices to find.
-    init(_ connection: Connection, layers: [LayerSchema], anchors: Memo<RecordID, Coordinate?> = Memo()) {
-        (self.connection, self.anchors) = (connection, anchors)
+    init(_ connection: Connection, layers: [LayerSchema], cache: Cache = Cache()) {
+        (self.connection, self.cache) = (connection, cache)
         schemas = Dictionary(uniqueKeysWithValues: layers.map { ($0.id, $0) })
     }
 
-    /// What a place's marker needs, or nil if there is no such place.
+/// What a place's marker needs, or nil if there is no such place.
     func label(at id: RecordID) throws -> Record? {
         guard let schema = schemas[id.layer] else { return nil }
         let statement =
@@ -42,32 +48,40 @@ final class RecordReader {
 
     func record(at id: RecordID) throws -> Record? {
         guard let schema = schemas[id.layer] else { return nil }
-        let prepared = try prepared(for: schema)
+        let (statement, layout) = try prepared(for: schema)
         var found: Record?
-        try prepared.statement.withRow(id: id.row) { row in
+        try statement.withRow(id: id.row) { row in
             var record = Record(id: id, layer: schema.name)
             record.coordinate =
                 try schema.kind != .shapes
                 ? row.coordinate(0) : row.isNull(0) ? anchor(ofLarge: id, in: schema) : row.geometry(0)?.anchor
             record.name = row.text(2)
             record.time = row.seconds(3).map { Timestamp(seconds: $0).date }
-            for (offset, column) in prepared.fields.enumerated() {
+            for (offset, column) in layout.fields.enumerated() {
                 let value = row.value(4 + offset, as: column.type)
                 // Leaves out an empty built-in field that no source has ever filled.
                 if value != .null || !column.fieldNames.isEmpty { record.fields[column.fieldName] = value }
             }
-            prepared.storage.read(row, from: 4 + prepared.fields.count, into: &record)
+            layout.storage.read(row, from: 4 + layout.fields.count, into: &record)
             found = record
         }
         return found
     }
 
     private func anchor(ofLarge id: RecordID, in schema: LayerSchema) throws -> Coordinate? {
-        try anchors.value(for: id, unless: nil) { try schema.geometry(ofRow: id.row, connection)?.anchor }
+        try cache.anchors.value(for: id, unless: nil) { try schema.geometry(ofRow: id.row, connection)?.anchor }
     }
 
-    private func prepared(for schema: LayerSchema) throws -> LayerStatement {
+    private func prepared(for schema: LayerSchema) throws -> (statement: Statement, layout: Layout) {
         if let prepared = statements[schema.id] { return prepared }
+        let layout = try cache.layouts.value(for: schema.id, unless: nil) { Self.layout(of: schema) }
+        let prepared = (try connection.statement(layout.sql), layout)
+        statements[schema.id] = prepared
+        return prepared
+    }
+
+    private static func layout(of schema: LayerSchema) -> Layout {
+
         var position = schema.positionSQL
         if schema.kind == .shapes { position[0] = "iif(length(\(position[0])) < 65536, \(position[0]), NULL)" }
         let shownApart = Set(schema.kind.builtInFields.map(\.name)).intersection([
@@ -79,9 +93,7 @@ final class RecordReader {
         let storage = StorageColumns(of: schema)
         let columns = position + [schema.sql(.name), schema.sql(.time)] + fields.map(\.name.sqlName) + storage.sql
         let sql = "SELECT \(columns.joined(separator: ", ")) FROM \(schema.table) WHERE _rowid_ = ?"
-        let prepared = LayerStatement(statement: try connection.statement(sql), fields: fields, storage: storage)
-        statements[schema.id] = prepared
-        return prepared
+        return Layout(sql: sql, fields: fields, storage: storage)
     }
 }
 

@@ -7,7 +7,7 @@ final class StoreState: Sendable {
     let catalogue: Catalogue
     let loader: IndexLoader
     fileprivate let layers = Memo<Bool, [Layer]>()
-    fileprivate let anchors = Memo<RecordID, Coordinate?>()
+    fileprivate let records = RecordReader.Cache()
 
     init(_ catalogue: Catalogue, loader: IndexLoader) { (self.catalogue, self.loader) = (catalogue, loader) }
 
@@ -90,7 +90,7 @@ package struct StoreSnapshot: Snapshot {
         guard !ids.isEmpty else { return [] }
         return try connections.use { connection in
             let reader = RecordReader(
-                connection, layers: Set(ids.map(\.layer)).compactMap(catalogue.layer(id:)), anchors: state.anchors)
+                connection, layers: Set(ids.map(\.layer)).compactMap(catalogue.layer(id:)), cache: state.records)
             return try ids.enumerated().compactMap { number, id in
                 if number % 256 == 255 { try cancellation?.check() }
                 return try body(reader, id)

@@ -25,7 +25,7 @@ public final class StoreContainer {
     }
     /// The part that `@Live` reads.
     let state = SourceState()
-    /// Nil for a store in memory.
+    /// Nil for a temporary store.
     let fileURL: URL?
     private let importSource: URL?
     private let open: @Sendable () throws -> Store
@@ -57,7 +57,7 @@ public final class StoreContainer {
         (state.source, phase) = (store, .ready)
     }
 
-    /// Returns a container of a new store in memory, for previews and tests. `fill` adds its first records.
+    /// Returns a container of a new temporary store, for previews and tests. `fill` adds its first records.
     public static func inMemory(_ fill: @escaping @Sendable (Editor) throws -> Void = { _ in }) -> StoreContainer {
         StoreContainer(fileURL: nil, source: nil) { try Store.inMemory(fill) }
     }

@@ -89,8 +89,8 @@ extension FuzzTarget {
             .clusterPressed(id: "c3.18.24", at: here), .mapPressed(at: here), .pinDropped(at: here),
             .rangeChanged(low: 1, high: 5), .daysChanged(first: "2023-11-14", last: "2023-11-15"),
             .searchTyped(text: "caf"), .recordVisited(id: record), .recordDragged(id: record, to: here),
-            .stretchPressed(start: 1_700_000_000, end: 1_700_003_000),
-            .stretchNarrowed(from: 1_700_000_000, through: 1_700_001_000), .editPressed(id: record),
+            .segmentPressed(start: 1_700_000_000, end: 1_700_003_000),
+            .segmentNarrowed(from: 1_700_000_000, through: 1_700_001_000), .editPressed(id: record),
             .savePressed(values: ["name": "A", "price": "2,5", "seen": "2024-03-09 14:05"]),
         ]
         let explorer = Explorer(store: try unchanging.get())

@@ -41,7 +41,7 @@ extension Store {
     /// Small blocks give a few records a tree, and no timer runs beside the input.
     static func forFuzzing(_ fill: (Editor) throws -> Void = { _ in }) throws -> Store {
         var options = Options()
-        (options.blockCapacity, options.renderedRangeSize, options.tidiesItself) = (16, 64, false)
+        (options.blockCapacity, options.renderedRangeSize, options.compactionDelay) = (16, 64, .infinity)
         return try inMemory(options: options, fill)
     }
 

@@ -11,7 +11,7 @@ extension ExplorerModel {
     }
 
     var primaryLayer: String {
-        get { screen?.state.lead ?? "" }
+        get { screen?.state.activeLayerName ?? "" }
         set { send(.layerChosen(name: newValue)) }
     }
 
