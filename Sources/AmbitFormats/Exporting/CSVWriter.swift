@@ -120,14 +120,13 @@ extension ExportLayer {
     }
 
     private func sample() throws -> [LayerScan.Row] {
-        struct Enough: Error {}
         var rows: [LayerScan.Row] = []
         do {
             try forEachRow { row in
                 rows.append(row)
-                if rows.count == Self.sampleSize { throw Enough() }
+                if rows.count == Self.sampleSize { throw StopReading() }
             }
-        } catch is Enough {}
+        } catch is StopReading {}
         return rows
     }
 

@@ -105,3 +105,6 @@ package final class Workspace {
 
     package func newFile() throws -> OutputFile { try OutputFile(creating: newFolder().appending(path: "data")) }
 }
+
+/// Thrown from a reader's callback to end the reading early. The code that started the reading catches it.
+struct StopReading: Error {}

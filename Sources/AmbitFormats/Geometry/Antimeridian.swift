@@ -79,8 +79,11 @@ extension Geometry3D {
             }
         }
         var polygons = joining(arcs).map { [$0] }
+        let outers = polygons.map { $0[0].map(\.point) }
         for hole in holes {
-            if let index = polygons.firstIndex(where: { encloses($0[0], hole[0]) }) { polygons[index].append(hole) }
+            if let index = outers.firstIndex(where: { $0.encloses(x: hole[0].x, y: hole[0].y) }) {
+                polygons[index].append(hole)
+            }
         }
         return polygons
     }
@@ -99,20 +102,8 @@ extension Geometry3D {
         }
     }
 
-    private static func encloses(_ ring: [Unwrapped], _ point: Unwrapped) -> Bool {
-        let crossings = zip(ring, ring.dropFirst()).count { from, to in
-            (from.y > point.y) != (to.y > point.y)
-                && point.x < from.x + (point.y - from.y) / (to.y - from.y) * (to.x - from.x)
-        }
-        return !crossings.isMultiple(of: 2)
-    }
-
     private static func isWoundWrongly(_ ring: [Unwrapped], isHole: Bool) -> Bool {
-        guard let origin = ring.first else { return false }
-        var area = 0.0
-        for (from, to) in zip(ring, ring.dropFirst()) {
-            area += (from.x - origin.x) * (to.y - origin.y) - (to.x - origin.x) * (from.y - origin.y)
-        }
+        let area = ring.map(\.point).signedArea
         return isHole ? area > 0 : area < 0
     }
 }
@@ -141,6 +132,7 @@ private struct Unwrapped {
 
     var x: Double { vertex.coordinate.longitude + 360 * Double(turns) }
     var y: Double { vertex.coordinate.latitude }
+    var point: Coordinate { Coordinate(latitude: y, longitude: x) }
 
     func shifted(by more: Int) -> Unwrapped { Unwrapped(vertex, turns: turns + more) }
 

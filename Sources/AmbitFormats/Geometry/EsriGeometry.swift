@@ -44,13 +44,7 @@ private struct Ring {
     }
 
     private init(_ vertices: [Coordinate]) {
-        let first = vertices[0]
-        self.vertices = vertices
-        box = Geometry(lines: [vertices]).plainBounds
-        area = zip(vertices, vertices.dropFirst()).reduce(0) { sum, edge in
-            sum + (edge.0.longitude - first.longitude) * (edge.1.latitude - first.latitude)
-                - (edge.1.longitude - first.longitude) * (edge.0.latitude - first.latitude)
-        }
+        (self.vertices, area, box) = (vertices, vertices.signedArea, Geometry(lines: [vertices]).plainBounds)
     }
 
     /// How many of a few points just within the other ring's edges lie in this one.
@@ -64,17 +58,7 @@ private struct Ring {
 
     private func contains(x: Double, y: Double) -> Bool {
         guard let box, box.west <= x, x <= box.east, box.south <= y, y <= box.north else { return false }
-        var (isInside, last) = (false, vertices[vertices.count - 1])
-        for next in vertices {
-            if (last.latitude > y) != (next.latitude > y),
-                x < last.longitude + (y - last.latitude) / (next.latitude - last.latitude)
-                    * (next.longitude - last.longitude)
-            {
-                isInside.toggle()
-            }
-            last = next
-        }
-        return isInside
+        return vertices.encloses(x: x, y: y)
     }
 }
 

@@ -91,3 +91,31 @@ extension Geometry3D.Vertex: JSONValue {
         }
     }
 }
+
+extension [Coordinate] {
+    /// Twice the area of this ring, in square degrees. It is positive if the ring runs anticlockwise.
+    var signedArea: Double {
+        guard let origin = first else { return 0 }
+        return zip(self, dropFirst()).reduce(0) { sum, edge in
+            let (from, to) = edge
+            let forward: Double = (from.longitude - origin.longitude) * (to.latitude - origin.latitude)
+            return sum + forward - (to.longitude - origin.longitude) * (from.latitude - origin.latitude)
+        }
+    }
+
+    /// Whether a point is inside this ring, by the even-odd rule. The ring need not be closed.
+    func encloses(x: Double, y: Double) -> Bool {
+        guard var last else { return false }
+        var isInside = false
+        for next in self {
+            if (last.latitude > y) != (next.latitude > y),
+                x < last.longitude + (y - last.latitude) / (next.latitude - last.latitude)
+                    * (next.longitude - last.longitude)
+            {
+                isInside.toggle()
+            }
+            last = next
+        }
+        return isInside
+    }
+}

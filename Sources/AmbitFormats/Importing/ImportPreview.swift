@@ -56,13 +56,12 @@ package struct ImportPreview: Sendable {
     private static func readFirstRows(
         of dataset: Dataset, into table: inout Table, options: ImportOptions, job: ImportJob
     ) {
-        struct Enough: Error {}
         guard let context = try? ReaderContext(of: dataset.file, options: options, tools: job.tools) else { return }
         var records: [[String]] = []
         let sink = RecordSink(context) { _, _ in
         } body: { record in
             records.append(context.names.all.indices.map { String(utf8: record.text(ofField: $0).prefix(200)) })
-            if records.count == rowCount { throw Enough() }
+            if records.count == rowCount { throw StopReading() }
         }
         try? dataset.format.read(into: sink)
         if !context.names.all.isEmpty { table.columns = context.names.all }

@@ -140,7 +140,6 @@ struct ValidatedSource {
 
     /// Whether each device's times only rise, or only fall. It takes a pass of its own, once times can be read.
     private func isInTimeOrder(_ schema: InferredSchema, job: ImportJob) throws -> Bool {
-        struct OutOfOrder: Error {}
         let deviceField = schema.deviceField
         // Keyed by a hash of the device's name, since every record may name another, at any length.
         var latest: [UInt64: Double] = [:]
@@ -159,9 +158,9 @@ struct ValidatedSource {
                 (device, last) = (ArraySlice(Array(next)), latest[hash(next)])
             }
             (rises, falls, last) = (rises || time > last ?? time, falls || time < last ?? time, time)
-            if rises, falls { throw OutOfOrder() }
+            if rises, falls { throw StopReading() }
         }
-        do { try analysis.replay(progress: { _, _ in try job.checkCancellation() }, body: follow) } catch is OutOfOrder
+        do { try analysis.replay(progress: { _, _ in try job.checkCancellation() }, body: follow) } catch is StopReading
         { return false }
         return true
     }

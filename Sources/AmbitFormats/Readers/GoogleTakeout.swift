@@ -4,14 +4,7 @@ import AmbitStore
 struct GoogleRecordsReader {
     let sink: RecordSink
 
-    func read() throws {
-        var json = JSONScanner(try sink.text())
-        while try json.hasAnotherDocument() {
-            try json.object { json, key in
-                if key == "locations" { try json.items("location", readFix) } else { try json.skipValue() }
-            }
-        }
-    }
+    func read() throws { try sink.readLocations(readFix) }
 
     private func readFix(_ json: inout JSONScanner, _ record: inout SourceRecord) throws {
         let names = sink.names
@@ -53,7 +46,7 @@ struct GoogleRecordsReader {
     }
 
     private func add(_ time: JSONNode, to record: inout SourceRecord) throws {
-        try record.add("time", text: time.double == nil ? time.text : Timestamp(google: time)?.iso, in: sink.names)
+        try record.add("time", text: time.double == nil ? time.text : Timestamp(json: time)?.iso, in: sink.names)
     }
 }
 
@@ -92,17 +85,6 @@ enum SavedPlace {
     private static let unknown = Coordinate(latitude: 0, longitude: 0)
 }
 
-extension Timestamp {
-    /// Reads ISO 8601, or seconds or milliseconds since 1970.
-    init?(google node: JSONNode) {
-        guard
-            let time = node.double.map({ Timestamp(epoch: $0, largest: abs($0)) })
-                ?? node.text.flatMap(Timestamp.init(iso:))
-        else { return nil }
-        self = time
-    }
-}
-
 extension SourceRecord.Position {
     /// Takes degrees times ten million. Some exports wrote negative ones as unsigned 32-bit numbers.
     init(latitudeE7: Double?, longitudeE7: Double?) {
@@ -129,4 +111,16 @@ extension SourceRecord.Position {
 
     /// This position, or the other if there is none.
     func or(_ other: @autoclosure () -> Self) -> Self { if case .missing = self { other() } else { self } }
+}
+
+extension RecordSink {
+    /// Calls `element` for each item of the file's `locations` arrays, where Google and Overland keep their fixes.
+    func readLocations(_ element: (inout JSONScanner, inout SourceRecord) throws -> Void) throws {
+        var json = JSONScanner(try text())
+        while try json.hasAnotherDocument() {
+            try json.object { json, key in
+                if key == "locations" { try json.items("location", element) } else { try json.skipValue() }
+            }
+        }
+    }
 }

@@ -52,8 +52,8 @@ struct GoogleTimelineReader {
         let entry = object["placeVisit"].or(object["activitySegment"])
         guard entry.exists else { return sink.skipEntry(object.members.first?.key ?? "empty") }
         let duration = entry["duration"]
-        let start = Timestamp(google: duration["startTimestamp"].or(duration["startTimestampMs"]))
-        let end = Timestamp(google: duration["endTimestamp"].or(duration["endTimestampMs"]))
+        let start = Timestamp(json: duration["startTimestamp"].or(duration["startTimestampMs"]))
+        let end = Timestamp(json: duration["endTimestamp"].or(duration["endTimestampMs"]))
         if object.has("placeVisit") {
             let location = entry["location"]
             let centre = SourceRecord.Position(
@@ -76,14 +76,14 @@ struct GoogleTimelineReader {
         }
         for point in entry["simplifiedRawPath"]["points"].elements {
             try emitFix(
-                at: .init(google: point), time: Timestamp(google: point["timestamp"].or(point["timestampMs"])),
+                at: .init(google: point), time: Timestamp(json: point["timestamp"].or(point["timestampMs"])),
                 numbers: [("accuracy", point["accuracyMeters"].double)], &record)
         }
     }
 
     private func readSegment(_ segment: JSONNode, _ record: inout SourceRecord) throws {
         func time(_ key: String) -> Timestamp? {
-            var time = Timestamp(google: segment[key])
+            var time = Timestamp(json: segment[key])
             if let minutes = segment[key + "TimezoneUtcOffsetMinutes"].double, abs(minutes) < 1440 {
                 time?.utcOffset = Int(minutes) * 60
             }
@@ -107,7 +107,7 @@ struct GoogleTimelineReader {
             sink.skipEntry(segment.members.last { !$0.key.contains("Time") }?.key ?? "empty")
         }
         for point in segment["timelinePath"].elements {
-            var time = Timestamp(google: point["time"])
+            var time = Timestamp(json: point["time"])
             if time == nil, let start, let minutes = point["durationMinutesOffsetFromStartTime"].double {
                 time = Timestamp(seconds: start.seconds + minutes * 60, utcOffset: start.utcOffset)
             }
@@ -124,7 +124,7 @@ struct GoogleTimelineReader {
             ("altitude", fix["altitudeMeters"].double), ("speed", fix["speedMetersPerSecond"].double),
         ]
         try emitFix(
-            at: .init(google: fix["point"].or(fix)), time: Timestamp(google: fix["timestamp"]), device: device,
+            at: .init(google: fix["point"].or(fix)), time: Timestamp(json: fix["timestamp"]), device: device,
             numbers: numbers, source: fix["source"].text, &record)
     }
 

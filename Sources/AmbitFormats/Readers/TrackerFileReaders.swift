@@ -64,7 +64,7 @@ struct OwnTracksReader {
         record.recordType = type == "location" ? .fix : .place
         let report = OwnTracksMessage(json: message).report
         record.position = report.position
-        try record.add("time", text: Timestamp(reported: report.time)?.iso, in: names)
+        try record.add("time", text: Timestamp(json: report.time)?.iso, in: names)
         if type == "waypoint" {
             try record.add("name", text: message["desc"].text, in: names)
             try record.add("radius", number: message["rad"].double, in: names)
@@ -84,15 +84,7 @@ struct OwnTracksReader {
 struct OverlandReader {
     let sink: RecordSink
 
-    func read() throws {
-        var json = JSONScanner(try sink.text())
-        while try json.hasAnotherDocument() {
-            try json.object { json, key in
-                guard key == "locations" else { return try json.skipValue() }
-                try json.items("location") { json, record in try emit(JSONNode(from: &json), &record) }
-            }
-        }
-    }
+    func read() throws { try sink.readLocations { json, record in try emit(JSONNode(from: &json), &record) } }
 
     private func emit(_ feature: JSONNode, _ record: inout SourceRecord) throws {
         let entry = OverlandEntry(feature: feature)

@@ -157,7 +157,6 @@ extension ExportSchema {
 
     /// The schema comes before the records, so the search stops at those.
     private static func member(of file: SourceFile) throws -> [UInt8]? {
-        struct Finished: Error {}
         var (json, schema) = (JSONScanner(try TextStream(file)), [UInt8]())
         do {
             try json.object { json, key in
@@ -166,21 +165,21 @@ extension ExportSchema {
                 } else if key != "features" {
                     return try json.skipValue()
                 }
-                throw Finished()
+                throw StopReading()
             }
-        } catch is Finished {}
+        } catch is StopReading {}
         return schema.isEmpty ? nil : schema
     }
 
     private static func element(of file: SourceFile) throws -> [UInt8]? {
         var (isInSchema, schema) = (false, [UInt8]?.none)
         try XMLSearch { name, values in
-            if ["wpt", "rte", "trk", "Placemark"].contains(name) { throw XMLSearch.Finished() }
+            if ["wpt", "rte", "trk", "Placemark"].contains(name) { throw StopReading() }
             if values.contains(where: { $0.elementsEqual(ReservedField.schema.utf8) }) { isInSchema = true }
         } onEnd: { _, text in
             guard isInSchema else { return }
             schema = text.map(Array.init)
-            throw XMLSearch.Finished()
+            throw StopReading()
         }.run(on: file)
         return schema
     }

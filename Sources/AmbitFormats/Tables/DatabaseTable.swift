@@ -53,15 +53,14 @@ struct DatabaseTable {
                 guard isCoreData, column.name.hasPrefix("Z") else { return column.name }
                 return ["Z_PK": "pk", "Z_ENT": "entity"][column.name] ?? column.name.dropFirst().lowercased()
             })
-        struct SampleIsFull: Error {}
         var (sample, byteCount) = ([[ArraySlice<UInt8>]](), 0)
         do {
             try database.forEachRow(of: name, columns: columns.map(\.name)) { row in
                 sample.append(row.map { Array(($0.string ?? $0.double?.spelled ?? "").utf8.prefix(400))[...] })
                 byteCount += sample[sample.count - 1].joined().count
-                if sample.count == 200 || byteCount > TableSample.byteLimit { throw SampleIsFull() }
+                if sample.count == 200 || byteCount > TableSample.byteLimit { throw StopReading() }
             }
-        } catch is SampleIsFull {}
+        } catch is StopReading {}
         positions = PositionColumns(among: header, sample: sample, options: options)
     }
 

@@ -41,7 +41,7 @@ package enum Spreadsheet {
         var names: [String] = []
         try XMLSearch(onEnd: { element, text in
             if element == "SheetName" { names.append(String(utf8: text ?? [])) }
-            if element == "SheetNameIndex" { throw XMLSearch.Finished() }
+            if element == "SheetNameIndex" { throw StopReading() }
         }).run(on: SourceFile(at: url, name: "the workbook", stem: "", location: ""))
         return names
     }

@@ -121,7 +121,7 @@ struct TrackerFix {
         }
         guard case .given(let written) = position else { throw Fault(reason: Self.noPosition) }
         guard let coordinate = written.wrapped else { throw Fault(reason: "a position is out of range") }
-        let timestamp = Timestamp(reported: time)
+        let timestamp = Timestamp(json: time)
         guard timestamp != nil || time.text == nil else { throw Fault(reason: "a time cannot be read") }
         let fix = Fix(
             coordinate, time: timestamp?.date, accuracy: accuracy?.ifKnown, altitude: altitude, speed: speed?.ifKnown,
@@ -132,7 +132,8 @@ struct TrackerFix {
 }
 
 extension Timestamp {
-    init?(reported value: JSONNode) {
+    /// Reads ISO 8601, or seconds or milliseconds since 1970.
+    init?(json value: JSONNode) {
         guard
             let time = value.double.flatMap({ Timestamp(epoch: $0, largest: abs($0)) })
                 ?? value.text.flatMap(Timestamp.init(isoFromQuery:)),
@@ -143,7 +144,7 @@ extension Timestamp {
 
     /// The plus sign of an offset arrives as a space if the sender did not escape it.
     package init?(isoFromQuery text: String) {
-        let mended = text.lastIndex(of: " ").map { text[..<$0] + "+" + text[$0...].dropFirst() }
+        var mended: Substring? { text.lastIndex(of: " ").map { text[..<$0] + "+" + text[$0...].dropFirst() } }
         guard let time = Timestamp(iso: text) ?? mended.flatMap({ Timestamp(iso: String($0)) }) else { return nil }
         self = time
     }

@@ -85,7 +85,7 @@ struct OverlandEntry {
         report.device = report.device ?? reader.message.device
         guard report.otherKind == "visit" else { return try reader.add(report, from: bytes) }
         let (arrival, departure) = (visitTime("arrival_date"), visitTime("departure_date"))
-        let end = Timestamp(reported: departure)
+        let end = Timestamp(json: departure)
         guard end != nil || departure.text == nil else {
             return try reader.keep(bytes, because: "a time cannot be read")
         }
@@ -180,7 +180,7 @@ struct OsmAndProtocol {
             position: .init(
                 latitude: number(text("lat", "latitude") ?? pair.first),
                 longitude: number(text("lon", "longitude") ?? pair.dropFirst().first)),
-            time: times.first { Timestamp(reported: $0) != nil } ?? times.first ?? .null,
+            time: times.first { Timestamp(json: $0) != nil } ?? times.first ?? .null,
             device: text("id", "deviceid", "device_id", "device", "aid") ?? tracker.name,
             accuracy: number(text("accuracy", "acc")), altitude: number(text("altitude", "alt")),
             speed: number(text("speed", "spd")),

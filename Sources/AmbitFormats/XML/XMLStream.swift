@@ -14,10 +14,8 @@ extension XMLHandler {
     var keepsSpaces: Bool { false }
 }
 
-/// A handler made of closures, for finding something near the start of a document.
+/// Closures that look for something near the start of a document. They end it with ``StopReading``.
 final class XMLSearch: XMLHandler {
-    /// A closure throws this to end the search.
-    struct Finished: Error {}
 
     let keepsSpaces = true
     private let onStart: (String, [ArraySlice<UInt8>]) throws -> Void
@@ -31,7 +29,7 @@ final class XMLSearch: XMLHandler {
     }
 
     func run(on file: SourceFile) throws {
-        do { try XMLStream.parse(TextStream(file), into: self) } catch is Finished {}
+        do { try XMLStream.parse(TextStream(file), into: self) } catch is StopReading {}
     }
 
     func start(_ name: String, attributes: [(name: String, value: ArraySlice<UInt8>)], line: Int) throws {
@@ -118,7 +116,7 @@ final class XMLStream {
         let stream = XMLStream(
             XMLSearch(onStart: { name, _ in
                 root = name
-                throw XMLSearch.Finished()
+                throw StopReading()
             }))
         // Small pieces keep libxml2 from reading far past the root. Text that is not UTF-8 is no reason to stop.
         try? stream.parse(.inMemory, isTranscoded: true) {
