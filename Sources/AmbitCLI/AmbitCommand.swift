@@ -42,7 +42,7 @@ enum AmbitCommand {
             Output.remark("ambit: interrupted. Nothing was changed.")
         } catch {
             Output.remark("ambit: \(error)")
-            if (error as? AmbitError)?.isWrongCall == true { exit(2) }
+            if (error as? AmbitError)?.isCallerError == true { exit(2) }
         }
         exit(1)
     }

@@ -39,7 +39,7 @@ package struct Explorer: Sendable {
                 screen.panel.filterProblem = filterProblem
                 screen.isNewPlaceInHistory = actions.contains { $0.addsHistoryEntry(from: state, to: screen) }
                 return screen
-            } catch let error as AmbitError where error.isWrongCall && !reducer.state.filters.expression.isEmpty {
+            } catch let error as AmbitError where error.isCallerError && !reducer.state.filters.expression.isEmpty {
                 // The typed filter is invalid, so go back to the one before it.
                 filterProblem = filterProblem ?? error.description
                 expressions.removeAll { $0 == reducer.state.filters.expression }

@@ -48,7 +48,7 @@ public struct Bounds: Hashable, Sendable, Codable {
     package var width: Double { east - west + (crossesAntimeridian ? 360 : 0) }
 
     /// The box as one or two boxes that do not cross 180°.
-    package var plainParts: [Bounds] {
+    package var splitAtAntimeridian: [Bounds] {
         guard crossesAntimeridian else { return [self] }
         return [
             Bounds(west: west, south: south, east: 180, north: north),

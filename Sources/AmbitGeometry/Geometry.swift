@@ -15,7 +15,7 @@ public struct Geometry: Hashable, Sendable {
     package var paths: [[Coordinate]] { lines + polygons.joined() }
 
     /// The box from the least to the greatest vertex, which never crosses 180°. Nil if there are no vertices.
-    package var plainBounds: Bounds? {
+    package var vertexBounds: Bounds? {
         var (west, south, east, north) = (Double.infinity, Double.infinity, -Double.infinity, -Double.infinity)
         for vertex in paths.joined() {
             (west, east) = (min(west, vertex.longitude), max(east, vertex.longitude))

@@ -108,7 +108,7 @@ extension Store {
         let rowCount = Int(try connection.integer("SELECT count(*) FROM \(schema.table)") ?? 0)
         do {
             let (index, ranges) = try loader.index(of: schema, on: ConnectionGroup(connection))
-            let fault = try index.firstFault(rowCount: rowCount)
+            let fault = try index.firstDifference(rowCount: rowCount)
             if fault == nil, schema.kind == .track { try index.verifyDerivedParts(and: ranges) }
             return loader.damagedGenerations.contains(saved.generation) ? "it is damaged" : fault
         } catch is DamagedIndex {

@@ -91,9 +91,9 @@ extension Store {
             {
                 for (row, text) in rows {
                     last = row
-                    guard case let value = read(text), value.double != nil, value.spelled != text else { continue }
+                    guard case let value = read(text), value.double != nil, value.asText != text else { continue }
                     try connection.run(
-                        "UPDATE \(schema.table) SET \(name) = ? WHERE _rowid_ = ?", .text(value.spelled), .integer(row))
+                        "UPDATE \(schema.table) SET \(name) = ? WHERE _rowid_ = ?", .text(value.asText), .integer(row))
                 }
             }
             var table = try LayerTable(schema, on: connection)

@@ -38,7 +38,7 @@ extension Store {
     /// the next launch need not repeat that work.
     ///
     /// It takes the write lock only if there is such work, and never waits for it.
-    package func tidy() throws {
+    package func compact() throws {
         for (name, isDamaged) in try read(layersToCompact) {
             try writer.write(since: .distantPast) { connection in
                 guard let schema = try Catalogue(reading: connection, only: name).layers.first else { return }

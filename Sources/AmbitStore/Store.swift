@@ -82,7 +82,7 @@ public final class Store: LayerSource, SnapshotProvider {
         trackerQueue = TrackerQueue(beside: url)
         recoverQueue()
         // Frames are right without compaction, so a store that is busy or read-only can stay as it is.
-        let compaction = Debouncer(delay: options.compactionDelay) { [weak self] in try? self?.tidy() }
+        let compaction = Debouncer(delay: options.compactionDelay) { [weak self] in try? self?.compact() }
         monitor.passiveListener.withLock { $0 = compaction.trigger }
         compaction.trigger()
     }

@@ -26,7 +26,7 @@ extension Array where Element: BitwiseCopyable {
     /// Appends with a lower peak of memory. Growing needs the old and the new buffer at once, whereas capacity that is
     /// never touched costs no memory. So a large array grows eightfold, and seldom.
     @inlinable
-    package mutating func appendSparingly(_ element: Element) {
+    package mutating func appendGrowingFast(_ element: Element) {
         if count == capacity, count >= 1 << 18 { reserveCapacity(count * 8) }
         append(element)
     }

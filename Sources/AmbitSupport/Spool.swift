@@ -43,7 +43,7 @@ package final class Spool {
     deinit { discardFile() }
 
     /// Appends an entry. If that fails or passes the size limit, the whole file is discarded.
-    package func keep(_ write: (inout ByteWriter) -> Void) -> Location {
+    package func append(_ write: (inout ByteWriter) -> Void) -> Location {
         guard let descriptor else { return 0..<0 }
         let bytes = ByteWriter.bytes(write)
         let fits = Double(size + bytes.count) <= byteLimit
@@ -53,7 +53,7 @@ package final class Spool {
     }
 
     /// Whether it has every entry that it was given.
-    package var isWhole: Bool { descriptor != nil }
+    package var isComplete: Bool { descriptor != nil }
 
     /// Gives nil if the entry cannot be read.
     package func entry<Entry>(at location: Location, _ read: (inout ByteReader) throws -> Entry) -> Entry? {

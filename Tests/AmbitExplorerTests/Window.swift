@@ -33,7 +33,7 @@ extension ShownValue {
     var text: String {
         switch self {
         case .text(let pieces): pieces.map(\.text).joined()
-        case .number(let value): value.spelled
+        case .number(let value): value.asText
         case .truth(let value): String(value)
         case .time(let seconds, _, let offset): Timestamp(seconds: seconds, utcOffset: offset).iso
         }

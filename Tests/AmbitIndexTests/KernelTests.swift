@@ -14,7 +14,7 @@ import Testing
             (dice.double(-1...1) * dice.pick([1e3, 1e9, 1e15])).rounded() / dice.pick(scales)
         }
         for number in random + [0, 0.001, 0.0009999, 1e-7, 0.1 + 0.2, 99_999_998.9999999, 1e8, -180, 1e300] {
-            #expect(String(decoding: number.json, as: UTF8.self) == number.spelled)
+            #expect(String(decoding: number.json, as: UTF8.self) == number.asText)
         }
         let line = [at(0, -0.5), at(-33.8688197, 151.2092955), at(1 / 3, 180)]
         #expect(

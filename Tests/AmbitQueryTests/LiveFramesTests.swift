@@ -58,14 +58,14 @@ import Testing
         for store in [data.store, try data.scratch.open()] {
             #expect(try await store.frame(Query(viewport: view)).count == 1)
         }
-        try data.store.tidy()
+        try data.store.compact()
         #expect(try data.store.check().isEmpty)
     }
 
     @Test func replaceOnAUsersOwnUniqueIndexIsLogged() async throws {
         let data = try await shops()
         try data.scratch.sql("CREATE UNIQUE INDEX names ON data (name)")
-        try data.store.tidy()
+        try data.store.compact()
         try data.scratch.sql(
             "REPLACE INTO data (name) VALUES ('A'); UPDATE OR REPLACE data SET name = 'B' WHERE id = 3")
         #expect(try await data.store.frame(Query()).count == 2 && data.store.check().isEmpty)

@@ -88,8 +88,8 @@ import Testing
             let view = query.viewport?.bounds ?? .world
             let expected = boxes.count { box in
                 box.south <= view.north && box.north >= view.south
-                    && box.plainParts.contains { part in
-                        view.plainParts.contains { part.west <= $0.east && part.east >= $0.west }
+                    && box.splitAtAntimeridian.contains { part in
+                        view.splitAtAntimeridian.contains { part.west <= $0.east && part.east >= $0.west }
                     }
             }
             let frame = try await data.store.frame(query)

@@ -93,7 +93,7 @@ import Testing
         let (data, _) = try await shop()
         try data.scratch.sql(
             "CREATE TABLE copy AS SELECT * FROM data; DROP TABLE data; ALTER TABLE copy RENAME TO data")
-        try data.store.tidy()
+        try data.store.compact()
         #expect(try data.scratch.sql("SELECT tbl_name FROM sqlite_schema WHERE name = 'ambit_1_keys'") == ["data"])
     }
 
@@ -146,10 +146,10 @@ import Testing
         try data.scratch.sql(
             "WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 2500) INSERT INTO data (latitude, longitude) SELECT i % 80, 3 FROM n"
         )
-        try data.store.tidy()
+        try data.store.compact()
         #expect(try data.scratch.sql("SELECT count(*) FROM ambit_log") == ["0"] && data.store.check().isEmpty)
         try data.scratch.sql("DROP TABLE data; CREATE TABLE data (latitude, longitude); INSERT INTO data VALUES (1, 2)")
-        try data.store.tidy()
+        try data.store.compact()
         #expect(try data.store.check().isEmpty)
         try await data.store.edit { try $0.addPlace(at: here, fields: ["name": .text("N")], to: "data") }
         #expect(try await data.rows().map(\.name) == [nil, "N"])

@@ -17,7 +17,7 @@ import Testing
         try #require(try data.scratch.sql(pages) != before)
         #expect(try data.store.check().map(\.message) == [])
         try await data.add(rows, as: "third.csv")
-        try? data.store.tidy()  // It throws if background compaction has the lock.
+        try? data.store.compact()  // It throws if background compaction has the lock.
         #expect(try Set(data.scratch.sql("SELECT id FROM ambit_blocks")).isSuperset(of: blocks))
     }
 

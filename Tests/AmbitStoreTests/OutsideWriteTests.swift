@@ -42,9 +42,9 @@ import Testing
             try scratch.sql(sql)
             if dice.chance(0.2) { continue }
             try await expectAgreement(dice.chance(0.15) ? scratch.open(blockCapacity: 64) : store, &dice, after: sql)
-            if dice.chance(0.2) { try? store.tidy() }  // It throws if background compaction has the lock.
+            if dice.chance(0.2) { try? store.compact() }  // It throws if background compaction has the lock.
         }
-        try? store.tidy()
+        try? store.compact()
         #expect(try store.check().isEmpty)
         try scratch.sql("DELETE FROM places")
         try await expectAgreement(store, &dice, after: "DELETE")

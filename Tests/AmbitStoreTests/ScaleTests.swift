@@ -32,7 +32,7 @@ import Testing
             let layers = try await store.layers()
             #expect(layers.map(\.count) == counts && layers[1].bounds?.north == -5)
         }
-        try store.tidy()
+        try store.compact()
         #expect(try scratch.sql("SELECT count(*) FROM ambit_log WHERE layer = 40") == ["0"] && store.check().isEmpty)
     }
 

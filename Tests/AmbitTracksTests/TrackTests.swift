@@ -134,7 +134,7 @@ import Testing
             ($0.renderedRangeSize, $0.compactionDelay) = (256, .infinity)
         }
         try await store.append(fixes, to: "data")
-        try store.tidy()
+        try store.compact()
         try #require(try scratch.sql("SELECT count(*) > 12 FROM ambit_chapters") == ["1"])
         return store
     }
@@ -160,7 +160,7 @@ import Testing
                     "UPDATE data SET latitude = \(home.latitude), longitude = \(home.longitude) WHERE rowid IN (\(ids))"
                 )
                 for index in gone { fixes[index].coordinate = home }
-                try store.tidy()
+                try store.compact()
             }
             var query = Query(viewport: Viewport(center: home, zoom: zoom, width: 640, height: 400))
             let shown = step % 2 == 0 ? fixes.indices : dice.int(0...1500)..<dice.int(4500...fixes.count - 1)
@@ -186,7 +186,7 @@ import Testing
             ($0.renderedRangeSize, $0.compactionDelay) = (256, .infinity)
         }
         try await expectTrueLines(of: query, in: store, to: fixes.map(\.coordinate))
-        try store.tidy()
+        try store.compact()
         #expect(try scratch.sql("SELECT count(*) FROM ambit_sheets WHERE data = x'00'") == ["0"])
     }
 

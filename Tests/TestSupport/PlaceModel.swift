@@ -131,7 +131,7 @@ struct ModelQuery {
             guard let a = one.1, let b = other.1 else { return one.1 != nil }
             let (first, second) = sort.isDescending ? (b, a) : (a, b)
             if let first = first.double, let second = second.double { return first < second }
-            return first != second && first.spelled.localizedStandardCompare(second.spelled) == .orderedAscending
+            return first != second && first.asText.localizedStandardCompare(second.asText) == .orderedAscending
         }.map(\.0)
     }
 

@@ -128,7 +128,7 @@ extension Command {
         let unplaced = layer.unplacedCount == 0 ? "" : ", and \(layer.unplacedCount.grouped) without a position"
         var facts: [[String]] = []
         if let box = layer.bounds {
-            facts.append(["  Box", [box.west, box.south, box.east, box.north].map(\.spelled).joined(separator: ",")])
+            facts.append(["  Box", [box.west, box.south, box.east, box.north].map(\.asText).joined(separator: ",")])
         }
         if let period = layer.period {
             facts.append(["  Time", "\(Timestamp(period.lowerBound).iso) to \(Timestamp(period.upperBound).iso)"])

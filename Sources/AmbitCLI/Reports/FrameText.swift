@@ -8,7 +8,7 @@ struct FrameText {
     let query: Query<Record>
     let layers: [Layer]
 
-    private static let mostFields = 8
+    private static let fieldLimit = 8
 
     var text: String { [headline, figures, categories, rows].filter { !$0.isEmpty }.joined(separator: "\n\n") }
 
@@ -31,14 +31,14 @@ struct FrameText {
             return "\(name): no values."
         }
         let line =
-            "\(name): \(summary.count.counting("value")), mean \(Self.rounded(mean)), min \(least.spelled), max \(most.spelled), sum \(Self.rounded(summary.sum, digits: 15))"
+            "\(name): \(summary.count.counting("value")), mean \(Self.rounded(mean)), min \(least.asText), max \(most.asText), sum \(Self.rounded(summary.sum, digits: 15))"
         let bins = frame.histogram.drop { $0.count == 0 }.reversed().drop { $0.count == 0 }.reversed()
         let tallest = bins.map(\.count).max() ?? 1
         let bars = bins.map { bin in
             let bar =
                 bin.count == 0
                 ? "" : bin.count * 40 < tallest ? "▏" : String(repeating: "█", count: bin.count * 40 / tallest)
-            return ["  " + bin.low.spelled, "to", bin.high.spelled, bin.count.grouped, bar]
+            return ["  " + bin.low.asText, "to", bin.high.asText, bin.count.grouped, bar]
         }
         return line + "\n" + Table(bars, rightAligned: [0, 2, 3]).text
     }
@@ -46,7 +46,7 @@ struct FrameText {
     private var categories: String {
         guard let name = query.category?.name, !frame.categories.isEmpty else { return "" }
         let counts = frame.categories.prefix(20).map {
-            [$0.value == .null ? "(none)" : $0.value.spelled, $0.count.grouped]
+            [$0.value == .null ? "(none)" : $0.value.asText, $0.count.grouped]
         }
         return Table([[name, "COUNT"]] + counts, rightAligned: [1]).text
             + (frame.categories.count > 20 ? "\nMore values in --json." : "")
@@ -59,7 +59,7 @@ struct FrameText {
         }
         // The fields that were asked about are never among those left out.
         let asked = filled.filter { $0 == query.measure?.name || $0 == query.sort?.field.name }
-        let kept = Set(asked + filled.filter { !asked.contains($0) }.prefix(Self.mostFields - asked.count))
+        let kept = Set(asked + filled.filter { !asked.contains($0) }.prefix(Self.fieldLimit - asked.count))
         var columns: [(title: String, value: (Record) -> FieldValue)] = [
             ("ID", { .text($0.id.description) }), ("NAME", { $0.name.map(FieldValue.text) ?? .null }),
             ("LATITUDE", { $0.coordinate.map { .number($0.latitude) } ?? .null }),
@@ -69,7 +69,7 @@ struct FrameText {
         columns = columns.filter { column in frame.rows.contains { column.value($0) != .null } }
         columns += filled.filter(kept.contains).map { name in (name, { $0.fields[name] ?? .null }) }
         let cells = frame.rows.map { row in
-            columns.map { $0.value(row).spelled }.map { $0.count > 36 ? $0.prefix(35) + "…" : $0 }
+            columns.map { $0.value(row).asText }.map { $0.count > 36 ? $0.prefix(35) + "…" : $0 }
         }
         let numeric = columns.indices.filter { column in frame.rows.contains { columns[column].value($0).double != nil }
         }
@@ -79,6 +79,6 @@ struct FrameText {
     }
 
     private static func rounded(_ value: Double, digits: Int = 7) -> String {
-        (Double(String(format: "%.\(digits)g", value)) ?? value).spelled
+        (Double(String(format: "%.\(digits)g", value)) ?? value).asText
     }
 }

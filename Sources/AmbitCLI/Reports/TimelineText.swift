@@ -41,7 +41,7 @@ struct TimelineText {
         let stays = day.stays.map {
             row(
                 $0.start, $0.end, "stay",
-                $0.name ?? "\($0.coordinate.latitude.spelled), \($0.coordinate.longitude.spelled)")
+                $0.name ?? "\($0.coordinate.latitude.asText), \($0.coordinate.longitude.asText)")
         }
         let trips = day.trips.map {
             row(

@@ -155,7 +155,8 @@ extension Reducer {
         case .view:
             return try store.resolve(asked, cache: cache) { resolved in
                 // A filter that no longer applies is dropped, which would widen the erasure.
-                guard resolved.state.filters == asked.filters, resolved.state.activeLayerName == asked.activeLayerName else {
+                guard resolved.state.filters == asked.filters, resolved.state.activeLayerName == asked.activeLayerName
+                else {
                     throw AmbitError(.invalidRequest, "The layer has changed since you asked, so nothing was erased.")
                 }
                 return Erasure(try resolved.query())

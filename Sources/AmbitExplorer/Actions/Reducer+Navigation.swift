@@ -28,7 +28,7 @@ extension Reducer {
                         resolved.snapshot.cornersOfGoodFixes(Query(layers: [layer.name])), dropsOutliers: false)
                         ?? layer.bounds
             }
-            return boxes.count == 1 ? boxes[0] : Bounds(enclosing: boxes.flatMap(\.plainParts))
+            return boxes.count == 1 ? boxes[0] : Bounds(enclosing: boxes.flatMap(\.splitAtAntimeridian))
         }
         move(to: Viewport.showing(bounds, size: state.size))
     }

@@ -96,7 +96,7 @@ struct PositionFields: Sendable {
             guard ranges.count == numbers.count else { return }
             var (moved, rest) = ("", text.startIndex)
             for (range, number) in zip(ranges, numbers) {
-                moved += text[rest..<range.lowerBound] + number.spelled
+                moved += text[rest..<range.lowerBound] + number.asText
                 rest = range.upperBound
             }
             values[copy.key] = .text(moved + text[rest...])

@@ -33,7 +33,7 @@ extension RecordForm {
                         utcOffset: offset ?? zone.secondsFromGMT(for: date))
                     let isBareDay = offsets?.isBareDay(date, of: field) == true
                     return String(isBareDay ? Timestamp(date).iso.prefix(10) : clock.iso.prefix(19))
-                } ?? value.spelled
+                } ?? value.asText
             return Entry(
                 field: field.name, label: field.label, type: field.type,
                 isLong: precedence(field) == 2 || text.contains(where: \.isNewline), original: text, utcOffset: offset,

@@ -94,7 +94,7 @@ extension ResolvedState {
     private func offset(near time: Double, on field: Layer.Field?, of layer: Layer) throws -> Int {
         let users = state.zone.secondsFromGMT(for: Date(timeIntervalSince1970: time))
         guard let field else { return users }
-        return try cache.value(for: ["offset", layer.name, field.name, time.spelled], in: snapshot) { () -> [Int] in
+        return try cache.value(for: ["offset", layer.name, field.name, time.asText], in: snapshot) { () -> [Int] in
             let neighbours = try [true, false].flatMap { isEarlier in
                 var query = Query(layers: [layer.name])
                 query.filter = .facet(

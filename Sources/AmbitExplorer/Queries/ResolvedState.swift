@@ -86,7 +86,7 @@ struct ResolvedState {
         var parts: [Filter<Record>] = []
         if !filter.values.isEmpty {
             parts.append(
-                .facet(field, in: try values(of: field).map(\.value).filter { filter.values.contains($0.spelled) }))
+                .facet(field, in: try values(of: field).map(\.value).filter { filter.values.contains($0.asText) }))
         }
         if filter.low != nil || filter.high != nil { parts.append(.facet(field, from: filter.low, to: filter.high)) }
         if filter.firstDay != nil || filter.lastDay != nil {
@@ -151,11 +151,11 @@ struct ResolvedState {
         if state.listScope == .fixes, !isHistory { state.listScope = .view }
         if measure == nil { (state.filters.low, state.filters.high) = (nil, nil) }
         if !sorts.contains(where: { $0.name == state.sort }) { (state.sort, state.sortsDescending) = (nil, false) }
-        if let area = state.filters.area, try !values(playing: .area).contains(where: { $0.value.spelled == area }) {
+        if let area = state.filters.area, try !values(playing: .area).contains(where: { $0.value.asText == area }) {
             state.filters.area = nil
         }
         if !state.filters.categories.isEmpty {
-            let known = Set(try values(playing: .category).map(\.value.spelled))
+            let known = Set(try values(playing: .category).map(\.value.asText))
             state.filters.categories.removeAll { !known.contains($0) }
         }
         for day in [\ExplorerState.Filters.firstDay, \.lastDay]
@@ -175,7 +175,7 @@ struct ResolvedState {
         }
         if field.type == .time { filter.values = [] }
         if !filter.values.isEmpty {
-            let known = Set(try values(of: field).map(\.value.spelled))
+            let known = Set(try values(of: field).map(\.value.asText))
             filter.values.removeAll { !known.contains($0) }
         }
         return filter.isEmpty ? nil : filter

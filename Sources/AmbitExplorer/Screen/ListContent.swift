@@ -150,7 +150,8 @@ struct SearchRequest {
     /// Lower is better. The active layer comes first: someone looking at a garden means its maples, not Maple Ridge.
     private func rank(of record: Record) -> Int {
         let name = Self.folded(record.name ?? "")
-        return name == typed ? 0 : (name.hasPrefix(typed) ? 1 : 2) + (record.layer == resolved.state.activeLayerName ? 0 : 2)
+        return name == typed
+            ? 0 : (name.hasPrefix(typed) ? 1 : 2) + (record.layer == resolved.state.activeLayerName ? 0 : 2)
     }
 
     private static func folded(_ text: String) -> String {

@@ -50,7 +50,7 @@ package struct MapContent: Sendable {
     }
 
     private static func labels(for dots: [PlaceDot]) -> [Label] {
-        let areas = Dictionary(grouping: dots) { $0.values[1]?.spelled ?? "" }.filter { !$0.isEmpty && $1.count >= 10 }
+        let areas = Dictionary(grouping: dots) { $0.values[1]?.asText ?? "" }.filter { !$0.isEmpty && $1.count >= 10 }
         return areas.sorted { ($1.value.count, $0.key) < ($0.value.count, $1.key) }.prefix(30).map { name, places in
             func median(_ axis: KeyPath<Coordinate, Double>) -> Double {
                 places.map { $0.coordinate[keyPath: axis] }.sorted()[places.count / 2]

@@ -142,9 +142,9 @@ package struct PanelContent: Sendable, Encodable {
         let inView = Dictionary(counts.map { ($0.value, $0.count) }, uniquingKeysWith: +)
         let chips = try resolved.values(playing: .category).map { whole in
             Choice(
-                value: whole.value.spelled, count: inView[whole.value] ?? 0, total: whole.count,
+                value: whole.value.asText, count: inView[whole.value] ?? 0, total: whole.count,
                 colour: palette.colour(of: whole.value),
-                isChosen: resolved.state.filters.categories.contains(whole.value.spelled))
+                isChosen: resolved.state.filters.categories.contains(whole.value.asText))
         }
         guard chips.count > mostFixedChips else { return chips }
         return chips.filter { $0.isChosen || $0.count > 0 }.enumerated().filter { $0 < mostChips || $1.isChosen }.map(
@@ -166,10 +166,10 @@ extension PanelContent.Chart {
 
 extension ResolvedState {
     func areas() throws -> [PanelContent.Choice] {
-        try values(playing: .area).filter { !$0.value.spelled.isEmpty }
+        try values(playing: .area).filter { !$0.value.asText.isEmpty }
             .map {
                 PanelContent.Choice(
-                    value: $0.value.spelled, count: $0.count, isChosen: $0.value.spelled == state.filters.area)
+                    value: $0.value.asText, count: $0.count, isChosen: $0.value.asText == state.filters.area)
             }
             .sorted { TextOrder.precedes($0.value, $1.value) }
     }

@@ -51,14 +51,14 @@ package struct SheetContent: Sendable, Encodable {
             return Role(
                 role: role, field: resolved.activeLayer?.roles[role], choices: choices.map(PanelContent.Field.init))
         }
-        for source in try resolved.snapshot.sources().uniqued(by: { $0.note.origin ?? $0.note.location }) {
-            let place = source.note.origin ?? source.note.location
+        for source in try resolved.snapshot.sources().uniqued(by: { $0.descriptor.origin ?? $0.descriptor.location }) {
+            let place = source.descriptor.origin ?? source.descriptor.location
             sources.append(
                 Source(
                     name: place.hasPrefix("/") ? URL(filePath: place).lastPathComponent : place,
-                    format: source.note.format,
+                    format: source.descriptor.format,
                     layer: source.layer, importedAt: source.importedAt.timeIntervalSince1970,
-                    canBeRefreshed: source.note.origin != nil))
+                    canBeRefreshed: source.descriptor.origin != nil))
         }
     }
 }

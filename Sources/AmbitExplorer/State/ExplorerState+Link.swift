@@ -16,7 +16,7 @@ extension ExplorerState {
                 [
                     (
                         "box",
-                        [$0.bounds.west, $0.bounds.south, $0.bounds.east, $0.bounds.north].map(\.spelled).joined(
+                        [$0.bounds.west, $0.bounds.south, $0.bounds.east, $0.bounds.north].map(\.asText).joined(
                             separator: ",")
                     )
                 ]
@@ -73,29 +73,34 @@ extension ExplorerState {
     /// The link without its filters and selection, which is what "the last view" means.
     var viewLink: String {
         var view = ExplorerState()
-        (view.camera, view.activeLayerName, view.hiddenLayers, view.measure) = (camera, activeLayerName, hiddenLayers, measure)
+        (view.camera, view.activeLayerName, view.hiddenLayers, view.measure) = (
+            camera, activeLayerName, hiddenLayers, measure
+        )
         return view.link
     }
 
     /// A link to the chosen area alone.
     var areaLink: String {
         var area = ExplorerState()
-        (area.activeLayerName, area.filters.area, area.filters.areaField) = (activeLayerName, filters.area, filters.areaField)
+        (area.activeLayerName, area.filters.area, area.filters.areaField) = (
+            activeLayerName, filters.area, filters.areaField
+        )
         return area.link
     }
 
     func link(to view: [(String, String)]) -> String {
-        var pairs: [(String, String?)] = view + [("layer", activeLayerName), ("measure", measure), ("area", filters.area)]
+        var pairs: [(String, String?)] =
+            view + [("layer", activeLayerName), ("measure", measure), ("area", filters.area)]
         pairs += hiddenLayers.map { ("hide", $0) } + filters.categories.map { ("category", $0) }
         pairs += [
-            ("min", filters.low?.spelled), ("max", filters.high?.spelled), ("from", filters.firstDay),
+            ("min", filters.low?.asText), ("max", filters.high?.asText), ("from", filters.firstDay),
             ("to", filters.lastDay), ("areaField", filters.areaField), ("categoryField", filters.categoryField),
             ("timeField", filters.timeField),
         ]
         for kept in filters.byField {
             var parts: [(String, String?)] = kept.values.map { ("is", $0) }
             parts += [
-                ("min", kept.low?.spelled), ("max", kept.high?.spelled), ("from", kept.firstDay), ("to", kept.lastDay),
+                ("min", kept.low?.asText), ("max", kept.high?.asText), ("from", kept.firstDay), ("to", kept.lastDay),
             ]
             pairs += parts.map { ("\($0).\(kept.field.percentEncoded())", $1) }
         }
@@ -103,7 +108,7 @@ extension ExplorerState {
             ("where", filters.expression.isEmpty ? nil : filters.expression), (sortsDescending ? "desc" : "sort", sort),
         ]
         if case .spot(let place) = listScope {
-            pairs.append(("spot", "\(place.latitude.spelled),\(place.longitude.spelled)"))
+            pairs.append(("spot", "\(place.latitude.asText),\(place.longitude.asText)"))
         }
         pairs += [
             ("list", [.unplaced: "unplaced", .fixes: "fixes"][listScope]), ("flagged", showsFlagged ? "1" : nil),
@@ -117,6 +122,6 @@ extension ExplorerState {
     private static func spelling(of camera: Viewport) -> String {
         let scale = pow(10, (log10(Viewport.worldWidth(at: camera.zoom) / 360) + 1).rounded(.up))
         let center = [camera.center.latitude, camera.center.longitude].map { ($0 * scale).rounded() / scale }
-        return (center + [(camera.zoom * 100).rounded() / 100]).map(\.spelled).joined(separator: ",")
+        return (center + [(camera.zoom * 100).rounded() / 100]).map(\.asText).joined(separator: ",")
     }
 }

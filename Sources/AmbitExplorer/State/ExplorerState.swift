@@ -99,7 +99,10 @@ extension ExplorerState {
     /// Whether both states list the same rows in the same order.
     func hasSameList(as other: ExplorerState) -> Bool {
         (activeLayerName, hiddenLayers, filters, sort, sortsDescending, listScope)
-            == (other.activeLayerName, other.hiddenLayers, other.filters, other.sort, other.sortsDescending, other.listScope)
+            == (
+                other.activeLayerName, other.hiddenLayers, other.filters, other.sort, other.sortsDescending,
+                other.listScope
+            )
             && (camera == other.camera || ![.view, .fixes].contains(listScope))
     }
 

@@ -94,7 +94,7 @@ extension RecordForm {
 
     static func entries(for place: Coordinate?) -> [Entry] {
         zip(axes, [place?.latitude, place?.longitude]).map { axis, degrees in
-            let text = degrees?.spelled ?? ""
+            let text = degrees?.asText ?? ""
             return Entry(
                 field: axis.field, label: axis.label, type: .number, isPosition: true, original: text, text: text)
         }
@@ -116,7 +116,7 @@ extension RecordForm {
             guard let value = Self.number(text.replacing(",", with: ".").replacing("−", with: "-")),
                 abs(value) <= axis.limit
             else {
-                let limit = axis.limit.spelled
+                let limit = axis.limit.asText
                 throw AmbitError(
                     .invalidCoordinate, about: axis.field,
                     "\(axis.label) must be a number from -\(limit) to \(limit), and \(text.quoted) is not.")

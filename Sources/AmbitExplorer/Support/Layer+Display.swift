@@ -43,7 +43,7 @@ extension Record {
         let value =
             (role == .description ? fields["description"].flatMap { $0 == .null ? nil : $0 } : nil)
             ?? layer.field(playing: role).map(value(of:))
-        return value.flatMap { $0.spelled.isEmpty ? nil : $0.spelled }
+        return value.flatMap { $0.asText.isEmpty ? nil : $0.asText }
     }
 }
 

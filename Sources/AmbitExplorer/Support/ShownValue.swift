@@ -16,7 +16,7 @@ package enum ShownValue: Hashable, Sendable, Encodable {
         case .boolean(let truth): self = .truth(value: truth)
         case .time(let date): self = .time(seconds: date.timeIntervalSince1970, isBareDay: date.isBareDay)
         case .integer(let number) where isLabel || number.magnitude > 1 << 53:
-            self = .text(pieces: WebLink.pieces(of: value.spelled))
+            self = .text(pieces: WebLink.pieces(of: value.asText))
         case .integer, .number: self = .number(value: value.double ?? 0)
         case .text(let text):
             guard !text.allSatisfy(\.isWhitespace) else { return nil }

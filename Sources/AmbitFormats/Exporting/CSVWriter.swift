@@ -69,10 +69,10 @@ struct CSVWriter: ExportWriter {
         for (index, cell) in cells.enumerated() {
             if index > 0 { output.add(",") }
             guard cell.double == nil else {
-                output.add(cell.spelled)
+                output.add(cell.asText)
                 continue
             }
-            let text = (FormulaEscape.isNeeded(cell.spelled.utf8) ? "'" : "") + cell.spelled
+            let text = (FormulaEscape.isNeeded(cell.asText.utf8) ? "'" : "") + cell.asText
             // Also for the other separators, so that a spreadsheet set to one of them cannot start a cell within the text.
             let needsQuotes =
                 text.utf8.contains { $0 < 32 || "\",;|".utf8.contains($0) } || text.first == " " || text.last == " "
@@ -104,7 +104,9 @@ extension ExportLayer {
         let hasStandIns = [FieldRole.name, .time].contains { role in
             scan.fields(playing: role).contains { fields[$0].column == nil }
         }
-        guard hasPlainFields, !hasStandIns, !scan.hasFragileText, try !scan.hasIrregularValues() else { return false }
+        guard hasPlainFields, !hasStandIns, !scan.needsVerbatimText, try !scan.hasIrregularValues() else {
+            return false
+        }
         guard kind != .track, case let rows = try sample(), !rows.isEmpty else { return true }
         // Timed places could pass for fixes, unless each has a name of its own.
         let mayBeFixes = rows.contains { $0.time != nil } && Set(rows.compactMap(\.name)).count < rows.count
@@ -114,7 +116,7 @@ extension ExportLayer {
             guard fields[index].type == .text, !values.isEmpty else { return !values.isEmpty }
             // An import takes a cell for text if it has been guarded from spreadsheets.
             let areAllGuarded =
-                rows.count < Self.sampleSize && values.allSatisfy { FormulaEscape.isNeeded($0.spelled.utf8) }
+                rows.count < Self.sampleSize && values.allSatisfy { FormulaEscape.isNeeded($0.asText.utf8) }
             return areAllGuarded || values.contains(where: Self.isWords)
         }
     }

@@ -64,8 +64,8 @@ struct ExportDestination {
     private func requireNoSource(of store: Store) throws {
         // A Shapefile's other parts, and a database's WAL, are read with the file that the store remembers.
         let mainFile = SourceFile.mainFile(of: url.path)
-        for source in try store.readSources() where source.note.origin?.hasPrefix("/") == true {
-            let paths = [source.note.origin ?? "", Self.file(holding: source.note.location)]
+        for source in try store.readSources() where source.descriptor.origin?.hasPrefix("/") == true {
+            let paths = [source.descriptor.origin ?? "", Self.file(holding: source.descriptor.location)]
             let isSource = paths.contains { path in
                 let resolved = Self.resolving(URL(filePath: path)).path
                 return resolved == url.path || resolved.lowercased() == mainFile || isSameFile(as: path)

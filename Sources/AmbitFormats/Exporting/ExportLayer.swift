@@ -67,7 +67,7 @@ struct ExportLayer {
         if scan.kind == .places, scan.name.hasSuffix("_visits") { table.holdsVisits = true }
         assignElements(of: mapping)
         table.fields = fields
-        if scan.hasFragileText { fields.append(ExportSchema.Field(name: ReservedField.verbatim, type: .text)) }
+        if scan.needsVerbatimText { fields.append(ExportSchema.Field(name: ReservedField.verbatim, type: .text)) }
         if let layerField { fields.append(ExportSchema.Field(name: layerField, type: .text)) }
     }
 
@@ -109,10 +109,10 @@ struct ExportLayer {
     }
 
     func forEachRow(_ body: (LayerScan.Row) throws -> Void) throws {
-        guard layerField != nil || scan.hasFragileText else { return try scan.forEachRow(body) }
+        guard layerField != nil || scan.needsVerbatimText else { return try scan.forEachRow(body) }
         try scan.forEachRow { row in
             var whole = row
-            if scan.hasFragileText { whole.values.append(try verbatimTexts(of: row)) }
+            if scan.needsVerbatimText { whole.values.append(try verbatimTexts(of: row)) }
             if layerField != nil { whole.values.append(.text(scan.name)) }
             try body(whole)
         }
@@ -121,9 +121,9 @@ struct ExportLayer {
     private func verbatimTexts(of row: LayerScan.Row) throws -> FieldValue {
         var texts: [String: String] = [:]
         for (field, value) in zip(table.fields, row.values) where field.type == .text && value != .null {
-            let bytes = Array(value.spelled.utf8)[...]
+            let bytes = Array(value.asText.utf8)[...]
             if bytes.trimmed.isEmpty || bytes.contains(where: { $0 < 32 && !$0.isSpace }) {
-                texts[field.name] = value.spelled
+                texts[field.name] = value.asText
             }
         }
         return texts.isEmpty ? .null : .text(try texts.encodedJSON())

@@ -66,8 +66,8 @@ final class ExportOutput {
 extension Double {
     /// The shortest spelling that reads back exactly and has no exponent, which GPX does not allow.
     var decimal: String {
-        let parts = spelled.split(separator: "e")
-        guard parts.count == 2, let exponent = Int(parts[1]) else { return spelled }
+        let parts = asText.split(separator: "e")
+        guard parts.count == 2, let exponent = Int(parts[1]) else { return asText }
         let (sign, digits) = (self < 0 ? "-" : "", parts[0].filter(\.isNumber))
         return exponent < 0
             ? sign + "0." + String(repeating: "0", count: -exponent - 1) + digits

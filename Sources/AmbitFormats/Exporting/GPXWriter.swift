@@ -75,7 +75,7 @@ struct GPXWriter: ExportWriter {
 
     private func point(_ element: String, _ row: LayerScan.Row, of layer: ExportLayer) throws {
         output.add("<\(element)\(Self.attributes(row.coordinate))>")
-        let own = row.flag == .null ? [] : [(ReservedField.flag, row.flag.spelled)]
+        let own = row.flag == .null ? [] : [(ReservedField.flag, row.flag.asText)]
         addValues(of: row, in: layer, elements: Self.pointElements, own: own)
         output.add("</\(element)>\n")
         try output.endRecords()
@@ -135,7 +135,7 @@ struct GPXWriter: ExportWriter {
         for (field, value) in zip(layer.fields, rest) where value != .null {
             output.add(
                 element: "ambit:field", name: field.key, attributes: field.type == .text ? " type=\"text\"" : "",
-                value.spelled)
+                value.asText)
         }
         for (name, text) in own { output.add(element: "ambit:field", name: name, text) }
         output.add("</extensions>")
@@ -161,7 +161,7 @@ struct GPXWriter: ExportWriter {
         case ("fix", _): return ["none", "2d", "3d", "dgps", "pps"].first { $0 == value.string }
         case ("link", _):
             return value.string.flatMap { URL(string: $0, encodingInvalidCharacters: false) == nil ? nil : $0 }
-        default: return value.spelled
+        default: return value.asText
         }
     }
 

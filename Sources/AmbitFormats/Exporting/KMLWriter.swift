@@ -71,7 +71,7 @@ struct KMLWriter: ExportWriter {
 
     /// GDAL reads "true" as false.
     private static func text(of value: FieldValue) -> String {
-        if case .boolean(let truth) = value { truth ? "1" : "0" } else { value.spelled }
+        if case .boolean(let truth) = value { truth ? "1" : "0" } else { value.asText }
     }
 
     private func write(records layer: ExportLayer, data: String) throws {

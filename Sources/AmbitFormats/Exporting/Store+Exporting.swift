@@ -55,8 +55,10 @@ extension Store {
     @discardableResult
     public func export<Row>(_ query: Query<Row>, as format: ExportFormat, to file: URL) async throws -> ExportReport {
         try await cancellably(as: "Ambit.export") { isCancelled in
-try Cancellation.$current.withValue(Cancellation(when: isCancelled)) {
-try self.exportNow(query, as: format, to: file, isCancelled: isCancelled) } }
+            try Cancellation.$current.withValue(Cancellation(when: isCancelled)) {
+                try self.exportNow(query, as: format, to: file, isCancelled: isCancelled)
+            }
+        }
     }
 
     package func exportNow(

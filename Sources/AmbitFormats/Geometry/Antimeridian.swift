@@ -15,7 +15,7 @@ extension Geometry3D {
 
     /// The shape in pieces that do not cross 180°, or nil if it crosses nowhere. Edges go the way that they are drawn.
     func cutAtAntimeridian() -> Geometry3D? {
-        guard let box = geometry.plainBounds, box.east - box.west > 180 else { return nil }
+        guard let box = geometry.vertexBounds, box.east - box.west > 180 else { return nil }
         let lines = lines.map { Unwrapped.path($0, isRing: false) }
         let polygons = polygons.map(Unwrapped.polygon)
         guard (lines + polygons.joined()).joined().contains(where: { $0.turns != 0 }) else { return nil }

@@ -44,7 +44,7 @@ private struct Ring {
     }
 
     private init(_ vertices: [Coordinate]) {
-        (self.vertices, area, box) = (vertices, vertices.signedArea, Geometry(lines: [vertices]).plainBounds)
+        (self.vertices, area, box) = (vertices, vertices.signedArea, Geometry(lines: [vertices]).vertexBounds)
     }
 
     /// How many of a few points just within the other ring's edges lie in this one.

@@ -94,7 +94,7 @@ struct WellKnownText {
     static func text(of geometry: Geometry) -> String {
         func list(_ parts: [String]) -> String { "(\(parts.joined(separator: ", ")))" }
         func path(_ path: [Coordinate]) -> String {
-            list(path.map { "\($0.longitude.spelled) \($0.latitude.spelled)" })
+            list(path.map { "\($0.longitude.asText) \($0.latitude.asText)" })
         }
         let kinds = [
             ("POLYGON", geometry.polygons.map { list($0.map(path)) }), ("LINESTRING", geometry.lines.map(path)),

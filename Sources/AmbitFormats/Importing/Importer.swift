@@ -71,7 +71,7 @@ package struct Importer {
     /// `recorded` is what the store has imported before.
     private func work(after recorded: [RecordedSource]) -> ImportWork<ImportReport> {
         let sources = batches.flatMap(\.sources)
-        let earlier = Dictionary(grouping: recorded, by: \.note.location)
+        let earlier = Dictionary(grouping: recorded, by: \.descriptor.location)
         let total = Double(sources.reduce(0) { $0 + $1.recordCount })
         return ImportWork(isCancelled: job.isCancelled) {
             job.progress.report("Indexing", records: Int($0 * total), share: $0)
@@ -91,13 +91,14 @@ package struct Importer {
                     fingerprint: batch.fingerprint)
                 // A file that is new in a folder must not be given the layer of another file that is still there.
                 let locations = Set(batch.sources.filter { !$0.analysis.format.isRecorded }.map(\.file.location))
-                var taken = Set(recorded.filter { locations.contains($0.note.location) }.map { $0.layer.lowercased() })
+                var taken = Set(
+                    recorded.filter { locations.contains($0.descriptor.location) }.map { $0.layer.lowercased() })
                 for var source in batch.sources {
                     let same = earlier[source.file.location, default: []].filter {
                         // A file that is uploaded again is recognised by its name. Pipes all have the same name, so
                         // they never match.
-                        !$0.note.location.hasPrefix("/dev/")
-                            && SavedOptions(json: $0.note.options).options.layer == batch.options.layer
+                        !$0.descriptor.location.hasPrefix("/dev/")
+                            && SavedOptions(json: $0.descriptor.options).options.layer == batch.options.layer
                     }
                     if same.isEmpty, batch.options.layer == nil, locations.contains(source.file.location) {
                         let (stem, numbers) = (source.layerName, (2...).lazy)
@@ -182,21 +183,22 @@ package struct Importer {
             unread.contains(location)
                 || location.indices.contains { location[$0] == "/" && unread.contains(String(location[..<$0])) }
         }
-        for location in Set(refreshed.map(\.note.location)).sorted() where isUnread(location) {
+        for location in Set(refreshed.map(\.descriptor.location)).sorted() where isUnread(location) {
             report.warnings.append(
                 "\(location.printable): it can no longer be imported, so its records stay as they are.")
         }
         // A file is often empty for a moment while it is rewritten, and a server when it is at fault.
         let read = Dictionary(batches.flatMap(\.sources).map { ($0.file.location, $0) }) { first, _ in first }
         func isEmpty(_ location: String) -> Bool { read[location]?.recordCount == 0 }
-        for location in Set(refreshed.map(\.note.location)).sorted() where isEmpty(location) {
+        for location in Set(refreshed.map(\.descriptor.location)).sorted() where isEmpty(location) {
             report.warnings.append("\(location.printable): it is empty, so any records that it had stay as they are.")
         }
         let sure = refreshed.filter {
-            !partial.contains($0.note.location) && !isUnread($0.note.location) && !isEmpty($0.note.location)
+            !partial.contains($0.descriptor.location) && !isUnread($0.descriptor.location)
+                && !isEmpty($0.descriptor.location)
         }
         let removals = try session.removeUnseenRecords(of: sure) {
-            read[$0.note.location] == nil && Self.recordingFormats.contains($0.note.format)
+            read[$0.descriptor.location] == nil && Self.recordingFormats.contains($0.descriptor.format)
         }
         (report.removed, report.kept) = (removals.removed, removals.edited)
         for (location, count) in removals.history.sorted(by: { $0.key < $1.key }) {
@@ -223,12 +225,12 @@ extension Importer {
         let chosen = try layer.map(store.nameOfLayer).map { name in all.filter { $0.layer == name } }
         var (orders, sources): ([(origin: Origin, options: ImportOptions)], [RecordedSource]) = ([], [])
         var (seen, warnings) = (Set<[String]>(), [String]())
-        let privateHosts = (chosen ?? all).filter { SavedOptions(json: $0.note.options).secret != nil }
-            .compactMap { try? $0.note.origin.map(Origin.init(typed:))?.webAddress?.host }
+        let privateHosts = (chosen ?? all).filter { SavedOptions(json: $0.descriptor.options).secret != nil }
+            .compactMap { try? $0.descriptor.origin.map(Origin.init(typed:))?.webAddress?.host }
         let recipient = try access.token.flatMap { token in
             try scope.recipient(of: token, among: Set(privateHosts), known: store.read { try $0.tokenHosts() })
         }
-        for note in (chosen ?? all).map(\.note)
+        for note in (chosen ?? all).map(\.descriptor)
         where seen.insert([note.origin ?? note.location, note.options]).inserted {
             guard let origin = try note.origin.map(Origin.init(typed:)) else {
                 warnings.append("\(note.location.printable): it was piped in or uploaded, so it cannot be read again.")
@@ -256,7 +258,7 @@ extension Importer {
                 options.token = access.token
             }
             orders.append((origin, options))
-            sources += all.filter { $0.note.origin == note.origin && $0.note.options == note.options }
+            sources += all.filter { $0.descriptor.origin == note.origin && $0.descriptor.options == note.options }
         }
         guard !orders.isEmpty else {
             throw AmbitError(

@@ -126,7 +126,7 @@ final class RecordConverter {
         json.object { json in
             if let geometry = record.geometry {
                 json.member(
-                    "vertices", geometry.paths.map { $0.map { "\($0.latitude.spelled), \($0.longitude.spelled)" } })
+                    "vertices", geometry.paths.map { $0.map { "\($0.latitude.asText), \($0.longitude.asText)" } })
             } else {
                 json.member("position", record.position.badText)
             }
@@ -201,7 +201,7 @@ final class RecordConverter {
         if keySlots.count > 1 || device != nil {
             return .own(
                 .text(
-                    ([device].compactMap { $0 } + keySlots.map { incoming.values[$0].spelled }).joined(
+                    ([device].compactMap { $0 } + keySlots.map { incoming.values[$0].asText }).joined(
                         separator: "\u{1F}")))
         }
         return .own(incoming.values[keySlots[0]].asID)

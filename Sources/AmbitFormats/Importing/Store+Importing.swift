@@ -45,9 +45,10 @@ extension Store {
             let tail = origin.location.hasPrefix(bundle) ? "/" + origin.location.dropFirst(bundle.count) : nil
             let isKnown = try self.readSources().contains { source in
                 let isSame =
-                    tail.map { source.note.origin?.hasSuffix($0) == true } ?? (source.note.origin == origin.location)
-                return isSame && source.note.fingerprint != SourceDescriptor.partial
-                    && SavedOptions(json: source.note.options).options.layer == options.layer
+                    tail.map { source.descriptor.origin?.hasSuffix($0) == true }
+                    ?? (source.descriptor.origin == origin.location)
+                return isSame && source.descriptor.fingerprint != SourceDescriptor.partial
+                    && SavedOptions(json: source.descriptor.options).options.layer == options.layer
             }
             return isKnown ? nil : try Importer([origin], options: options, job: job).load(into: self)
         }
@@ -79,7 +80,9 @@ extension Store {
     /// Whether the origin has been imported, and is not known to have changed since.
     package func hasImported(_ origin: Origin) throws -> Bool {
         let fingerprint = origin.fingerprint
-        return try readSources().contains { $0.note.origin == origin.location && $0.note.fingerprint == fingerprint }
+        return try readSources().contains {
+            $0.descriptor.origin == origin.location && $0.descriptor.fingerprint == fingerprint
+        }
     }
 
     private func running<Output: Sendable>(

@@ -51,7 +51,7 @@ struct ValidatedSource {
         var converters = [RecordConverter?](repeating: nil, count: SourceRecord.RecordType.allCases.count)
         var taken = Set<String>()
         // A field that has been made numbers stays so.
-        let numberFields = earlier.flatMap { SavedOptions(json: $0.note.options).options.numberFields }
+        let numberFields = earlier.flatMap { SavedOptions(json: $0.descriptor.options).options.numberFields }
         note.options = SavedOptions(json: note.options).adding(numberFields: numberFields).json
         for (found, kind) in groups {
             let schema = found.parsingNumbers(in: numberFields)
@@ -59,7 +59,7 @@ struct ValidatedSource {
             note.part = "\(recordType)"
             let suffix = recordType == .visit ? "_visits" : recordType == .activity ? "_activities" : ""
             var plan = LayerPlan(
-                name: earlier.last { $0.note.part == note.part }?.layer ?? layerName + suffix, kind: kind)
+                name: earlier.last { $0.descriptor.part == note.part }?.layer ?? layerName + suffix, kind: kind)
             // Two loaders cannot share a layer, so waypoints made into a track stay apart from the file's own.
             if case let target = try session.name(for: plan), taken.contains(target) { plan.name = target + "_2" }
             try complete(&plan, for: schema, session)

@@ -36,7 +36,7 @@ enum FieldParser: Equatable {
     func timestamp(_ text: ArraySlice<UInt8>) -> Timestamp? {
         switch self {
         case .time(let dates):
-            Timestamp(iso: text) ?? Timestamp(spelled: text, order: dates.order, latestYear: dates.latestYear)
+            Timestamp(iso: text) ?? Timestamp(parsing: text, order: dates.order, latestYear: dates.latestYear)
         case .epoch(let largest):
             NumberFormat.decimalPoint.number(text).flatMap { Timestamp(epoch: $0, largest: largest) }
         case .serialDays:

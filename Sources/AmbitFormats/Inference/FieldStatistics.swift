@@ -236,7 +236,7 @@ struct FieldStatistics {
         {
             return false
         }
-        let (day, month) = (Timestamp(spelled: text, order: .dayFirst), Timestamp(spelled: text, order: .monthFirst))
+        let (day, month) = (Timestamp(parsing: text, order: .dayFirst), Timestamp(parsing: text, order: .monthFirst))
         if let time = day ?? month { noteClock(of: time) }
         // Nobody writes the month first with dots between.
         let isDotted = day != nil && text.prefix(3).contains(UInt8(ascii: "."))

@@ -6,7 +6,7 @@ final class RecordStatistics {
     let recordType: SourceRecord.RecordType
     @exclusivity(unchecked) private(set) var count = 0
     @exclusivity(unchecked) private(set) var hasPosition = false
-    private(set) var firstFault: (place: String, fault: String)?
+    private(set) var firstDifference: (place: String, fault: String)?
     /// By the field's number.
     @exclusivity(unchecked) private(set) var fields: [FieldStatistics] = []
     /// The field that looks like the source's own id, and has a distinct value in every record.
@@ -47,10 +47,10 @@ final class RecordStatistics {
         guard !hasPosition else { return }
         if let fault = record.geometry.map(\.fault) ?? (record.position.coordinate == nil ? record.position.fault : nil)
         {
-            if firstFault == nil
-                || firstFault?.fault == SourceRecord.Position.missing.fault && fault != firstFault?.fault
+            if firstDifference == nil
+                || firstDifference?.fault == SourceRecord.Position.missing.fault && fault != firstDifference?.fault
             {
-                firstFault = (record.place, fault)
+                firstDifference = (record.place, fault)
             }
         } else {
             hasPosition = true

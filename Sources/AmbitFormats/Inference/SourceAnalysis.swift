@@ -44,7 +44,7 @@ struct SourceAnalysis {
 
     /// Reads the same records again, from the spool if it has them all and otherwise from the file.
     func replay(progress: @escaping (Int, Int) throws -> Void, body: @escaping (SourceRecord) throws -> Void) throws {
-        guard let spool, spool.isWhole else {
+        guard let spool, spool.isComplete else {
             return try format.read(into: RecordSink(context, progress: progress, body: body))
         }
         var count = 0
@@ -107,7 +107,7 @@ struct SourceAnalysis {
 
     private func requireChosenFields(isOptional: Bool) throws {
         let (options, names) = (context.options, context.names.all)
-        if let zone = options.zone, !zone.isEmpty, TimeZone(spelled: zone) == nil, names.position(of: zone) == nil {
+        if let zone = options.zone, !zone.isEmpty, TimeZone(parsing: zone) == nil, names.position(of: zone) == nil {
             throw AmbitError(
                 .invalidRequest, about: zone,
                 "--zone is \(zone.quoted); expected a name such as Europe/Oslo, an offset such as +09:00, or a column.")
@@ -130,7 +130,7 @@ struct SourceAnalysis {
         // Google's activities are worth keeping without positions.
         guard context.declared.isEmpty,
             groups.allSatisfy({ $0.count > 0 && !$0.hasPosition && $0.recordType != .activity }),
-            let first = groups[0].firstFault
+            let first = groups[0].firstDifference
         else { return }
         let fields = context.names.all.isEmpty ? "" : "Its fields are \(listing(context.names.all)). "
         let advice =
@@ -193,6 +193,6 @@ final class AnalysisPass {
 
     private func take(_ batch: RecordBatch) {
         batch.forEachRecord { [groups] in groups[$0.recordType.rawValue].add($0) }
-        if let spool { spooled.append(spool.keep(batch.write)) }
+        if let spool { spooled.append(spool.append(batch.write)) }
     }
 }

@@ -139,10 +139,10 @@ struct TimeColumns {
         let names = [fields.date, fields.clock].compactMap { $0.map { all[$0].name } }.joined(separator: " ")
         let stated = names.firstMatch(of: /(?i)(?:^|[^a-z])(?:utc|gmt)\s?([+-]\d\d?(?::?\d\d)?)?(?![a-z])/)
         let isNamedUTC = stated != nil || names.contains("UTC") || names.contains("Utc")
-        zone = stated?.1.flatMap { TimeZone(spelled: String($0)) }
+        zone = stated?.1.flatMap { TimeZone(parsing: String($0)) }
         isUTC = isNamedUTC && zone == nil
         let column = options.zone.flatMap(all.map(\.name).position)
-        if column == nil, let name = options.zone, !name.isEmpty { zone = TimeZone(spelled: name) }
+        if column == nil, let name = options.zone, !name.isEmpty { zone = TimeZone(parsing: name) }
 
         let values = { (field: Int) in
             statistics.sample.entries.prefix(300).map { Array($0.text(ofField: field).utf8)[...] }.filter {

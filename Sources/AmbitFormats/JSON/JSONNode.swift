@@ -108,7 +108,7 @@ enum JSONNode: Sendable {
         switch self {
         case .null: nil
         case .string(let text): text.isEmpty ? nil : text
-        case .number(let number): number.isFinite ? number.spelled : nil
+        case .number(let number): number.isFinite ? number.asText : nil
         default: String(decoding: json, as: UTF8.self)
         }
     }

@@ -72,7 +72,7 @@ package struct JSONWriter {
     package mutating func value(_ number: Double) {
         withUnsafeTemporaryAllocation(of: UInt8.self, capacity: ShortDecimal.longest) { text in
             guard let end = ShortDecimal.write(number, into: text, at: 0) else {
-                return literal(number.isFinite ? number.spelled : "null")
+                return literal(number.isFinite ? number.asText : "null")
             }
             startValue()
             bytes.append(contentsOf: UnsafeBufferPointer(rebasing: text[..<end]))
@@ -150,9 +150,9 @@ extension FieldValue: JSONValue {
     package func write(to json: inout JSONWriter) {
         switch self {
         case .null: json.literal("null")
-        case .boolean, .integer: json.literal(spelled)
+        case .boolean, .integer: json.literal(asText)
         case .number(let number): number.write(to: &json)
-        case .text, .time, .data: json.value(spelled)
+        case .text, .time, .data: json.value(asText)
         }
     }
 }

@@ -102,7 +102,7 @@ final class GeoJSONReader {
 
     private func emit(_ written: GeoJSONGeometry) throws {
         var geometry = written.parts
-        if !isExport { try SavedPlace.tidy(&record, at: &geometry, sink: sink) }
+        if !isExport { try SavedPlace.normalize(&record, at: &geometry, sink: sink) }
         let lists = structured.filter { !isExport || $0.name == "coordinateProperties" }
         if geometry.shape.polygons.isEmpty,
             let table = TimedVertices(written, properties: lists)
@@ -249,7 +249,7 @@ struct TimedVertices {
                 let text = Array((value.text ?? "").utf8)[...]
                 guard text.count > 10 else { return false }
                 return Timestamp(iso: text) != nil
-                    || [DateOrder.dayFirst, .monthFirst].contains { Timestamp(spelled: text, order: $0) != nil }
+                    || [DateOrder.dayFirst, .monthFirst].contains { Timestamp(parsing: text, order: $0) != nil }
             }
             return dates * 10 >= given.count * 9
         }

@@ -53,7 +53,7 @@ struct GoogleRecordsReader {
 /// Google's Saved Places and Reviews are GeoJSON with two quirks: the name is nested, and 0, 0 means "unknown".
 enum SavedPlace {
     /// Does nothing to any other feature.
-    static func tidy(_ record: inout SourceRecord, at geometry: inout FeatureGeometry, sink: RecordSink) throws {
+    static func normalize(_ record: inout SourceRecord, at geometry: inout FeatureGeometry, sink: RecordSink) throws {
         let names = sink.names
         guard let linkField = names.existingNumber(of: "google_maps_url") ?? names.existingNumber(of: "Google Maps URL")
         else { return }

@@ -82,7 +82,7 @@ extension SourceRecord.Position {
     var badText: String? {
         switch self {
         case .missing: nil
-        case .given(let given): given.wrapped == nil ? "\(given.latitude.spelled), \(given.longitude.spelled)" : nil
+        case .given(let given): given.wrapped == nil ? "\(given.latitude.asText), \(given.longitude.asText)" : nil
         case .unreadable(let text): text
         }
     }
@@ -96,8 +96,8 @@ extension SourceRecord.Position {
         case .given(let given):
             let fault =
                 abs(given.latitude) > 90
-                ? "latitude \(given.latitude.spelled) is outside -90...90"
-                : "longitude \(given.longitude.spelled) is outside -360...360"
+                ? "latitude \(given.latitude.asText) is outside -90...90"
+                : "longitude \(given.longitude.asText) is outside -360...360"
             if abs(given.longitude) <= 90, abs(given.latitude) <= 180 {
                 return fault + " (are the axes swapped? --swap-axes says so)"
             }

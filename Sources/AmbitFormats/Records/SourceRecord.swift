@@ -95,7 +95,7 @@ struct SourceRecord {
     }
 
     mutating func add(_ name: String, number: Double?, in names: FieldNames) throws {
-        try add(name, number?.isFinite == true ? number?.spelled.utf8 : nil, as: .number, in: names)
+        try add(name, number?.isFinite == true ? number?.asText.utf8 : nil, as: .number, in: names)
     }
 
     var isBlank: Bool { cells.allSatisfy { $0.range.isEmpty } }
@@ -129,7 +129,7 @@ final class FieldNames {
     private var numbers: [String: Int] = [:]
     private let file: SourceFile
 
-    private static let mostFields = 1800
+    private static let fieldLimit = 1800
 
     init(of file: SourceFile) { self.file = file }
 
@@ -142,8 +142,8 @@ final class FieldNames {
             latest = number
             return number
         }
-        guard all.count < Self.mostFields else {
-            throw file.error("it has more than \(Self.mostFields.grouped) fields, which is the limit.")
+        guard all.count < Self.fieldLimit else {
+            throw file.error("it has more than \(Self.fieldLimit.grouped) fields, which is the limit.")
         }
         numbers[name] = all.count
         all.append(name)

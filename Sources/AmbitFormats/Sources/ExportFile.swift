@@ -41,7 +41,7 @@ final class ExportFile {
             member.stem = number.flatMap { stems[$0] } ?? file.stem
             return dataset(member, isOptional: isOptional) { [self] sink in
                 let mapper = try mapper(for: table, into: sink)
-                guard spool.isWhole else {
+                guard spool.isComplete else {
                     return try parse(sink.text()) { if self.layerNumber(of: $0) == number { try mapper.add($0) } }
                 }
                 for place in places[number] ?? [] { try RecordBatch(at: place, in: spool).forEachRecord(mapper.add) }
@@ -82,7 +82,7 @@ final class ExportFile {
         while true {
             var (places, batch, current) = ([Int?: [Spool.Location]](), RecordBatch(), Int?.none)
             func keepBatch() {
-                if batch.count > 0 { places[current, default: []].append(spool.keep(batch.write)) }
+                if batch.count > 0 { places[current, default: []].append(spool.append(batch.write)) }
                 batch = RecordBatch()
             }
             do {

@@ -71,7 +71,7 @@ final class ExportRecordMapper {
             if let text = verbatim[field.name] { try restore(text, of: sink.names.number(of: field.name)) }
         }
         for text in checkedTimes.map(restored.text(ofField:)) where !text.isEmpty && Timestamp(iso: text) == nil {
-            if Timestamp(spelled: text, order: .dayFirst) ?? Timestamp(spelled: text, order: .monthFirst) != nil {
+            if Timestamp(parsing: text, order: .dayFirst) ?? Timestamp(parsing: text, order: .monthFirst) != nil {
                 throw ReformattedTime()
             }
         }

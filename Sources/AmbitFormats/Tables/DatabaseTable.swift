@@ -56,7 +56,7 @@ struct DatabaseTable {
         var (sample, byteCount) = ([[ArraySlice<UInt8>]](), 0)
         do {
             try database.forEachRow(of: name, columns: columns.map(\.name)) { row in
-                sample.append(row.map { Array(($0.string ?? $0.double?.spelled ?? "").utf8.prefix(400))[...] })
+                sample.append(row.map { Array(($0.string ?? $0.double?.asText ?? "").utf8.prefix(400))[...] })
                 byteCount += sample[sample.count - 1].joined().count
                 if sample.count == 200 || byteCount > TableSample.byteLimit { throw StopReading() }
             }
@@ -106,7 +106,7 @@ struct DatabaseTable {
         case .integer(let truth) where column.declaredType.hasPrefix("BOOL"): (String(truth != 0), .boolean)
         case .integer, .number:
             isCoreData && column.declaredType == "TIMESTAMP"
-                ? (Timestamp(seconds: (value.double ?? 0) + Self.coreDataEpoch).iso, .string) : (value.spelled, .number)
+                ? (Timestamp(seconds: (value.double ?? 0) + Self.coreDataEpoch).iso, .string) : (value.asText, .number)
         case .data(let bytes):
             // Sixteen bytes are nearly always a UUID.
             (
@@ -114,7 +114,7 @@ struct DatabaseTable {
                     ? bytes.withUnsafeBytes { UUID(uuid: $0.loadUnaligned(as: uuid_t.self)).uuidString } : "", .string
             )
         // The shell's .import makes every column text.
-        default: (value.spelled, isCoreData ? .string : .untyped)
+        default: (value.asText, isCoreData ? .string : .untyped)
         }
     }
 }

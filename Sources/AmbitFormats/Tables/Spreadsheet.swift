@@ -49,7 +49,7 @@ package enum Spreadsheet {
     private static func text(value: ArraySlice<UInt8>, shown: ArraySlice<UInt8>) -> ArraySlice<UInt8> {
         guard value != shown, let number = NumberFormat.decimalPoint.lenientNumber(value) else { return value }
         // Gnumeric writes more digits than the file had.
-        guard value.allSatisfy(\.isDigit) else { return Array(number.spelled.utf8)[...] }
+        guard value.allSatisfy(\.isDigit) else { return Array(number.asText.utf8)[...] }
         let digits = shown.filter(\.isDigit)
         let isPadded = digits.count > value.count && digits.first == UInt8(ascii: "0")
         let isGrouped = shown.drop { !$0.isDigit }.contains(UInt8(ascii: "-"))

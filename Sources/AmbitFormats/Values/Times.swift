@@ -19,7 +19,7 @@ extension Timestamp {
     /// Reads a date as people write it, such as `2024/03/09`, `9.3.2024 14:05`, `09-Mar-24` or `Mar 9, 2024, 2:05 PM`.
     ///
     /// A year of two digits is the last such year up to `latestYear`.
-    init?(spelled written: ArraySlice<UInt8>, order: DateOrder, latestYear: Int = 2068) {
+    init?(parsing written: ArraySlice<UInt8>, order: DateOrder, latestYear: Int = 2068) {
         guard (6...96).contains(written.count) else { return nil }
         var text = written
         if text.contains(where: { $0 >= 128 }) {
@@ -122,7 +122,7 @@ struct DateFormat: Equatable {
 
 extension TimeZone {
     /// Reads a name such as `Europe/Oslo`, an offset such as `+09:00` or `UTC-5`, or the zone at the end of a time.
-    init?(spelled text: String) {
+    init?(parsing text: String) {
         let time = Timestamp(iso: "2000-01-01 00:00 " + text) ?? Timestamp(iso: text)
         // Europe's abbreviations also name zones with daylight saving. Other short names would be misread as zones.
         if time == nil && text.count > 4 || ["CET", "EET", "WET"].contains(text) {
@@ -158,7 +158,7 @@ final class ZoneResolver {
         if let number, !isClock || number != number.rounded() {
             zone = abs(number * offsetUnit) <= 50_400 ? TimeZone(secondsFromGMT: Int(number * offsetUnit)) : nil
         } else {
-            zone = text.count < 48 ? TimeZone(spelled: String(utf8: text)) : nil
+            zone = text.count < 48 ? TimeZone(parsing: String(utf8: text)) : nil
         }
         if zones.count < 1000, text.count < 48 { zones[ArraySlice(Array(text))] = .some(zone) }
         return zone

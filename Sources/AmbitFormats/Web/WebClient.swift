@@ -113,7 +113,7 @@ final class WebClient {
             guard -state.lastActivity.timeIntervalSinceNow < timeout else {
                 timeouts += 1
                 throw WebFailure(
-                    kind: timeouts > 3 ? .fatal : .timedOut, message: "the server sent nothing for \(timeout.spelled) s"
+                    kind: timeouts > 3 ? .fatal : .timedOut, message: "the server sent nothing for \(timeout.asText) s"
                 )
             }
         }

@@ -32,7 +32,7 @@ extension IndexSetup {
     private func makeBlocks<Output>(
         from plan: BlockPlan, into finish: (Block, [ColumnKey: Column]) -> Output, then body: (Output) throws -> Void
     ) throws {
-        let batchSize = plan.table != nil ? .max : plan.spooled?.isWhole == true ? batchValues / 2 : nil
+        let batchSize = plan.table != nil ? .max : plan.spooled?.isComplete == true ? batchValues / 2 : nil
         try readRows(rowKeys, of: plan.runs.lazy.map { $0.ids }, valuesPerBatch: batchSize) { blocks in
             plan.table
                 ?? plan.spooled?.rows(
@@ -50,12 +50,13 @@ extension IndexSetup {
 
 extension LayerIndex {
     /// Compares the index with the rows, and describes the first difference.
-    package func firstFault(rowCount: Int) throws -> String? {
+    package func firstDifference(rowCount: Int) throws -> String? {
         guard extent.count == rowCount else { return "it holds \(extent.count) records, and the table \(rowCount)" }
         var difference: String?
         var previous: SortKey?
         let ids = try blocks.map { try column(.id, of: $0, keeping: false).ids }
-        try setup.readRows(setup.rowKeys, of: ids, valuesPerBatch: setup.kind == .fixes ? nil : setup.batchValues / 2) { _, table, rows in
+        try setup.readRows(setup.rowKeys, of: ids, valuesPerBatch: setup.kind == .fixes ? nil : setup.batchValues / 2) {
+            _, table, rows in
             setup.blockColumns(of: table, at: rows)
         } then: { index, expected in
             guard difference == nil else { return }
@@ -163,7 +164,7 @@ extension IndexSetup {
             while let group = rest.first?.group {
                 var entries = groups.removeValue(forKey: group) ?? []
                 while let key = rest.first, key.group == group {
-                    entries.appendSparingly(Entry(order: key.order, id: key.id))
+                    entries.appendGrowingFast(Entry(order: key.order, id: key.id))
                     rest.removeFirst()
                 }
                 groups[group] = entries
@@ -210,7 +211,7 @@ private final class SpooledRows {
 
     init(_ setup: IndexSetup) { (self.setup, keys) = (setup, [.id, .x, .y] + setup.rowKeys) }
 
-    var isWhole: Bool { spool.isWhole }
+    var isComplete: Bool { spool.isComplete }
 
     /// Writes a batch of rows to disk, given the key of each, and returns those keys in Z-order.
     func add(_ table: RowTable, keys sortKeys: [SortKey]) -> [SortKey] {
@@ -219,9 +220,9 @@ private final class SpooledRows {
         let (sorted, size) = (sortKeys[rows], max(1, setup.blockCapacity / 2))
         for start in stride(from: 0, to: rows.count, by: size) {
             let piece = start..<min(rows.count, start + size)
-            guard isWhole, let first = sorted[piece].min(), let last = sorted[piece].max() else { break }
+            guard isComplete, let first = sorted[piece].min(), let last = sorted[piece].max() else { break }
             let columns = setup.blockColumns(of: table, at: Array(rows[piece]))
-            pieces.append((first, last, spool.keep { for key in keys { columns[key]?.write(to: &$0) } }))
+            pieces.append((first, last, spool.append { for key in keys { columns[key]?.write(to: &$0) } }))
         }
         return sorted
     }
@@ -229,7 +230,7 @@ private final class SpooledRows {
     /// At least the rows with keys from `first` to `last`, in no order. Nil if the spool has failed, and they must be
     /// read from the table.
     func rows(from first: SortKey, to last: SortKey) -> RowTable? {
-        guard isWhole else { return nil }
+        guard isComplete else { return nil }
         let wanted = pieces.filter { $0.first <= last && first <= $0.last }
         let slices = try? inSlices(of: wanted.count, inParallel: wanted.count > 16) { slice in
             wanted[slice].map { piece in

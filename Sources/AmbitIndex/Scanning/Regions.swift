@@ -12,7 +12,7 @@ package final class BoxFilter {
 
     /// A track passes its own test as `points`, since its strip trees decide most fixes without reading them.
     package init(_ bounds: Bounds, kind: IndexKind, points: PointTest? = nil) {
-        (boxes, self.kind, self.points) = (bounds.plainParts, kind, points ?? Self.places)
+        (boxes, self.kind, self.points) = (bounds.splitAtAntimeridian, kind, points ?? Self.places)
         gridBoxes = boxes.flatMap { MapRect.covering($0) }.map(GridBox.init)
     }
 

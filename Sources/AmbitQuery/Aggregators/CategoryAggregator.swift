@@ -62,6 +62,6 @@ extension FieldValue {
         if let one = exactNumber, let other = other.exactNumber { return one < other }
         if let one = date, let other = other.date { return one < other }
         // Layers may give one field different types.
-        return (type?.rawValue ?? "", spelled) < (other.type?.rawValue ?? "", other.spelled)
+        return (type?.rawValue ?? "", asText) < (other.type?.rawValue ?? "", other.asText)
     }
 }

@@ -72,7 +72,7 @@ struct FilterCompiler {
             else {
                 throw mismatch(field, value)
             }
-            let text = value.spelled
+            let text = value.asText
             let test = TextTest {
                 relation.holds($0, text)
             } mayPass: {
@@ -85,7 +85,7 @@ struct FilterCompiler {
 
     func membership(_ field: IndexedField, in values: [FieldValue], negated: Bool) throws -> Condition {
         if field.type == .text {
-            let strings = Set(values.map(\.spelled))
+            let strings = Set(values.map(\.asText))
             return .text(field.key, TextTest { strings.contains($0) != negated })
         }
         return try NumberFilter(field).condition(
@@ -99,7 +99,7 @@ struct FilterCompiler {
 
     private func mismatch(_ field: IndexedField, _ value: FieldValue) -> AmbitError {
         let hint = field.type == .time ? "; expected ISO 8601, such as '2024-03-09'" : ""
-        return mismatch(field, "compared with \(value.string?.quoted ?? value.spelled)\(hint)")
+        return mismatch(field, "compared with \(value.string?.quoted ?? value.asText)\(hint)")
     }
 
     private func mismatch(_ field: IndexedField, _ use: String) -> AmbitError {

@@ -25,7 +25,7 @@ struct PropertyTest: Hashable, Sendable {
     fileprivate func swiftTest() throws -> (StoredValue) -> Bool {
         let values = try operands.filter { $0 != .null }.map { operand in
             guard let value = property.value(of: operand) as? any Equatable else {
-                throw property.refusal("cannot be compared with \(operand.cell.spelled.quoted), which does not decode")
+                throw property.refusal("cannot be compared with \(operand.cell.asText.quoted), which does not decode")
             }
             return value
         }
@@ -105,7 +105,7 @@ extension FilterCompiler {
         }
         if property.type == UUID.self, test.comparesCells {
             // Other programs write them in lower case.
-            let lowered = values.map { StoredValue(cell: .text($0.cell.spelled.lowercased())) }
+            let lowered = values.map { StoredValue(cell: .text($0.cell.asText.lowercased())) }
             return try condition(field, .equal, values + lowered, negated: negated)
         }
         if test.comparesCells { return try condition(field, test.relation, values, negated: negated) }

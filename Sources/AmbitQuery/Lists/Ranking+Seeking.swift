@@ -58,7 +58,7 @@ extension Ranking {
                 }
                 let ids = try index.column(.id, of: block).ids
                 rows.forEachRow { row in
-                    
+
                     let id = RecordID(layer: selection.layer, row: ids[row])
                     let rank = Rank(value: field?[row] ?? .missing, id: id, descends: descends)
                     if let low, rank < low {

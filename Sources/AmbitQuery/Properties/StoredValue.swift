@@ -135,7 +135,7 @@ extension StoredValue {
         }
         if let value = plainValue(as: type) { return value }
         throw nestedFault as? PropertyFault
-            ?? PropertyFault(context.path, "\(context.path.quoted) is \(cell.spelled.quoted); expected \(type)")
+            ?? PropertyFault(context.path, "\(context.path.quoted) is \(cell.asText.quoted); expected \(type)")
     }
 
     private func plainValue<Value: Decodable>(as type: Value.Type) -> Value? {
@@ -151,7 +151,7 @@ extension StoredValue {
             return Timestamp(iso: text).flatMap { StoredValue(cell: .time($0.date), exact: exact).plainValue(as: type) }
         case .time(let date) where type == Date.self: return (exactDate ?? date) as? Value
         case .data(let data): return data as? Value
-        case _ where type == String.self: return cell.spelled as? Value
+        case _ where type == String.self: return cell.asText as? Value
         case _ where type == Double.self: return cell.double as? Value
         case _ where type == Float.self: return cell.double.map(Float.init) as? Value
         case _ where type == Bool.self: return [.integer(0): false, .integer(1): true][cell.asStored] as? Value
@@ -160,7 +160,7 @@ extension StoredValue {
             let decoder = JSONDecoder()
             return (try? decoder.decode(type, from: JSONEncoder().encode(text)))
                 ?? (try? decoder.decode(type, from: Data(text.utf8)))
-        default: return try? JSONDecoder().decode(type, from: Data(cell.spelled.utf8))
+        default: return try? JSONDecoder().decode(type, from: Data(cell.asText.utf8))
         }
     }
 }

@@ -71,9 +71,9 @@ public struct Query<Row>: Hashable, Sendable {
             let (box, zoom) = (viewport.bounds, viewport.zoom)
             try require(
                 box.isValid,
-                "The box \([box.west, box.south, box.east, box.north].map(\.spelled).joined(separator: ",")) is impossible; "
+                "The box \([box.west, box.south, box.east, box.north].map(\.asText).joined(separator: ",")) is impossible; "
                     + "expected west, south, east, north, with south no greater than north.")
-            try require(zoom >= 0 && zoom <= 30, "The zoom \(zoom.spelled) is outside 0...30.")
+            try require(zoom >= 0 && zoom <= 30, "The zoom \(zoom.asText) is outside 0...30.")
         }
         try require(
             min(limit, dotLimit, flaggedLimit) >= 0,

@@ -103,7 +103,7 @@ final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLaye
         } else {
             var pool = TextPool()
             for value in stored {
-                let text = key != field.indexed.key ? value.exact : value.cell == .null ? nil : value.cell.spelled
+                let text = key != field.indexed.key ? value.exact : value.cell == .null ? nil : value.cell.asText
                 if var text {
                     text.withUTF8 { pool.append(utf8: UnsafeRawBufferPointer($0)) }
                 } else {

@@ -59,7 +59,7 @@ public struct AmbitError: Error, Hashable, Sendable, CustomStringConvertible, Lo
     }
 
     /// Whether the caller asked for something that makes no sense, as opposed to something that failed.
-    package var isWrongCall: Bool {
+    package var isCallerError: Bool {
         [.unknownLayer, .unknownField, .invalidRequest, .wrongType, .invalidCoordinate].contains(kind)
     }
 }
@@ -72,7 +72,7 @@ extension Coordinate {
         let (axis, value, limit) = abs(latitude) <= 90 ? ("longitude", longitude, 180) : ("latitude", latitude, 90)
         throw AmbitError(
             .invalidCoordinate, about: axis,
-            "The \(axis)\(owner().map { " of \($0)" } ?? "") is \(value.isNaN ? "missing or not a number" : value.spelled); expected -\(limit)...\(limit)."
+            "The \(axis)\(owner().map { " of \($0)" } ?? "") is \(value.isNaN ? "missing or not a number" : value.asText); expected -\(limit)...\(limit)."
         )
     }
 }

@@ -37,12 +37,12 @@ public enum FieldValue: Hashable, Sendable {
     public var date: Date? { if case .time(let date) = self { date } else { nil } }
 
     /// The value as a table or a message shows it.
-    package var spelled: String {
+    package var asText: String {
         switch self {
         case .null: ""
         case .boolean(let value): String(value)
         case .integer(let value): String(value)
-        case .number(let value): value.spelled
+        case .number(let value): value.asText
         case .text(let value): value
         case .time(let value): Timestamp(value).iso
         case .data(let value): value.base64EncodedString()

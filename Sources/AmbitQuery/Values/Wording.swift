@@ -70,5 +70,5 @@ extension Int {
 
 extension Double {
     /// The shortest spelling that reads back exactly, with no ".0" on a whole number.
-    package var spelled: String { abs(self) < 1e15 && self == rounded() ? String(Int64(self)) : description }
+    package var asText: String { abs(self) < 1e15 && self == rounded() ? String(Int64(self)) : description }
 }

@@ -163,7 +163,7 @@ struct EditRequest {
         guard let given = values[name], given != .null else { return nil }
         guard let value = read(given) else {
             throw AmbitError(
-                .wrongType, about: name, "\(name.quoted) is \(given.spelled.quoted); expected \(expectation).")
+                .wrongType, about: name, "\(name.quoted) is \(given.asText.quoted); expected \(expectation).")
         }
         return value
     }

@@ -37,7 +37,7 @@ package struct Response: Sendable {
         switch error {
         case let error as AmbitError:
             self.init(
-                status: error.isWrongCall ? 400 : [.notFound: 404, .busy: 503][error.kind] ?? 500,
+                status: error.isCallerError ? 400 : [.notFound: 404, .busy: 503][error.kind] ?? 500,
                 error: error.kind.description,
                 error.description)
         // This is nginx's status for a client that has closed the connection. It is no fault of the server's.

@@ -52,7 +52,7 @@ extension Cells {
         default:
             let found =
                 value.type == .time && column.type == .time
-                ? "a time outside the years 0 to 9999" : value.string?.quoted ?? value.spelled
+                ? "a time outside the years 0 to 9999" : value.string?.quoted ?? value.asText
             throw AmbitError(
                 .wrongType, about: column.fieldName,
                 "The field \(column.fieldName.quoted) of \(schema.name.quoted) holds \(column.type.noun), so it cannot be \(found)."

@@ -6,7 +6,7 @@ struct LayerTable {
     private(set) var schema: LayerSchema
 
     /// SQLite allows 2,000 columns, and some are Ambit's own.
-    static let mostFields = 1900
+    static let fieldLimit = 1900
 
     /// Takes an existing table, and gives it any built-in columns that another program left out.
     init(_ schema: LayerSchema, on connection: Connection) throws {
@@ -78,10 +78,10 @@ struct LayerTable {
         }) {
             return known
         }
-        guard schema.columns.count < Self.mostFields else {
+        guard schema.columns.count < Self.fieldLimit else {
             throw AmbitError(
                 .badSource, about: name,
-                "The layer \(schema.name.quoted) would have more than \(Self.mostFields.grouped) fields.")
+                "The layer \(schema.name.quoted) would have more than \(Self.fieldLimit.grouped) fields.")
         }
         let column = unusedColumnName(like: name)
         let type = type ?? .text

@@ -230,7 +230,7 @@ package final class ImportSession {
                         ?? (isTrack || isHistory(source))
                     guard stays else { return gone.append(row.integer(0)) }
                     history.append(row.integer(0))
-                    removals.history[source.note.location, default: 0] += 1
+                    removals.history[source.descriptor.location, default: 0] += 1
                 }
             try schema.detachFromSource(history, connection)
             let removed = try revision.remove(gone, from: schema)

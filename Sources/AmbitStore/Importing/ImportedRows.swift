@@ -70,7 +70,7 @@ struct ImportedRows {
     func content(of values: [FieldValue], without column: Int) -> UInt64 {
         var hash = StableHash()
         for index in contentColumns where index != column {
-            if case .number(let number) = values[index] { hash.add(number) } else { hash.add(values[index].spelled) }
+            if case .number(let number) = values[index] { hash.add(number) } else { hash.add(values[index].asText) }
         }
         return hash.value
     }
@@ -83,7 +83,7 @@ struct ImportedRows {
             // A stored flag may have been set by a user, which no trigger records, so it is never overwritten.
             if column == flagColumn, row.stored[column] != .null { return nil }
             // A column of numbers takes such text as the number.
-            if let text = value.string, row.imported[column].double != nil, text == row.imported[column].spelled {
+            if let text = value.string, row.imported[column].double != nil, text == row.imported[column].asText {
                 return nil
             }
             // An export spells bytes in base 64.

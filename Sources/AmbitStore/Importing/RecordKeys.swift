@@ -18,7 +18,7 @@ struct KeyCounter {
         let (stored, hash): (FieldValue, UInt64)
         switch key {
         case .own(.integer(let id)): (stored, hash) = (.integer(id), UInt64(bitPattern: id))
-        case .own(let id): (stored, hash) = (id, StableHash(id.spelled).value)
+        case .own(let id): (stored, hash) = (id, StableHash(id.asText).value)
         case .content(let content): (stored, hash) = (.integer(Int64(bitPattern: content)), content)
         }
         guard !isNew(hash) else { return stored }
@@ -33,7 +33,7 @@ struct KeyCounter {
     private mutating func isNew(_ hash: UInt64) -> Bool {
         let number = Int64(bitPattern: hash)
         guard let last = rising.last, number <= last else {
-            rising.appendSparingly(number)
+            rising.appendGrowingFast(number)
             return true
         }
         guard rising[rising.indices.partitionPoint({ rising[$0] >= number })] != number else { return false }
@@ -46,14 +46,14 @@ extension FieldValue {
     /// The value as an id, which is the same whether a file writes it as a number or as text.
     package var asID: FieldValue {
         if case .integer = self { return self }
-        let text = spelled
+        let text = asText
         if let number = Int64(text), String(number) == text { return .integer(number) }
         return .text(text)
     }
 
     /// The same for equal ids.
     var stableHash: UInt64 {
-        if case .integer(let number) = self { UInt64(bitPattern: number) } else { StableHash(spelled).value }
+        if case .integer(let number) = self { UInt64(bitPattern: number) } else { StableHash(asText).value }
     }
 
     /// Whether the id is unlikely to occur in another source by chance: a UUID, a URL or a random string.
@@ -78,7 +78,7 @@ struct RowNumberDetector {
 
     mutating func add(_ id: FieldValue) {
         guard rises || falls else { return }
-        let digits = id.spelled.utf8.reversed().prefix { (48...57).contains($0) }
+        let digits = id.asText.utf8.reversed().prefix { (48...57).contains($0) }
         guard let number = Int64(String(decoding: digits.reversed(), as: UTF8.self)) else {
             (rises, falls) = (false, false)
             return

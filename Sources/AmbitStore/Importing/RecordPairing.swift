@@ -147,7 +147,7 @@ final class ChangedRecords {
 
     func add(_ values: [FieldValue], key: FieldValue, ownKey: FieldValue, as entry: RecordPairing.Entry) throws {
         try insert.run([key, ownKey] + values)
-        entries.appendSparingly(entry)
+        entries.appendGrowingFast(entry)
     }
 
     /// The hash of the id of each record whose key has one of these ``ErasedKeys`` digests.

@@ -210,7 +210,7 @@ final class RowMerger {
     }
 
     private static func alternative(to key: FieldValue, _ digest: RecordDigest) -> FieldValue {
-        var hash = StableHash(key.spelled)
+        var hash = StableHash(key.asText)
         for part in [digest.position, digest.label] { hash.add(UInt64(bitPattern: part ?? .max)) }
         return .integer(Int64(bitPattern: hash.value))
     }
@@ -224,7 +224,7 @@ final class RowMerger {
             var entry = entry(for: row.imported)
             entry.isTouched = !row.edited.isEmpty
             rowIDs.append(row.id)
-            entries.appendSparingly(entry)
+            entries.appendGrowingFast(entry)
         }
         let tombstones = try deleted.records(of: source.id)
         let erasedIDs = try changed.ids(ofErasedKeys: Set(tombstones.filter { $0.id == nil }.map(\.key)))

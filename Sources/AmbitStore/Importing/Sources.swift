@@ -61,7 +61,7 @@ package struct RecordedSource: Hashable, Sendable {
     let id: Int64
     let layerID: Int
     package let layer: String
-    package let note: SourceDescriptor
+    package let descriptor: SourceDescriptor
     package let importedAt: Date
 }
 
@@ -111,7 +111,7 @@ extension StoreSnapshot {
                     format: row.text(5) ?? "", credit: row.text(6), options: row.text(7) ?? "",
                     fingerprint: row.text(8))
                 return RecordedSource(
-                    id: row.integer(0), layerID: schema.id, layer: schema.name, note: descriptor,
+                    id: row.integer(0), layerID: schema.id, layer: schema.name, descriptor: descriptor,
                     importedAt: Date(timeIntervalSince1970: Double(row.integer(9))))
             }
         }.compactMap { $0 }

@@ -85,7 +85,7 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
         shared.condition.withLock {
             shared.damagedGenerations.formUnion(entries.values.map(\.generation))
             (entries, shared.latest) = ([:], [:])
-shared.damageCount += 1
+            shared.damageCount += 1
         }
     }
 
@@ -120,7 +120,7 @@ shared.damageCount += 1
         throws -> Entry
     {
         let id = schema.id
-var damageCount = 0
+        var damageCount = 0
         let known = try shared.condition.withLock { () -> Entry? in
             defer { damageCount = shared.damageCount }
             while entries[id]?.version != version {

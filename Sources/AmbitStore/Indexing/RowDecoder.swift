@@ -102,7 +102,7 @@ struct RowDecoder {
                 numbers.append(position?.latitude ?? .nan)
                 numbers.append(position?.longitude ?? .nan)
             case .corners:
-                let box = row.geometry(column)?.plainBounds
+                let box = row.geometry(column)?.vertexBounds
                 for edge in [box?.south, box?.west, box?.north, box?.east] { numbers.append(edge ?? .nan) }
             case .quality:
                 let flag = row.number(column + 2)

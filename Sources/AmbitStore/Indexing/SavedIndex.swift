@@ -149,7 +149,9 @@ struct SavedIndex {
             guard case let key = schema.key(ofColumn: position), key != .time, !categories.contains(key) else {
                 continue
             }
-            if try connection.integer("SELECT avg(length(value)) >= 100 FROM (\(sample(key)))") != 1 { texts.append(key) }
+            if try connection.integer("SELECT avg(length(value)) >= 100 FROM (\(sample(key)))") != 1 {
+                texts.append(key)
+            }
         }
         return [.time] + numbers + categories + texts
     }

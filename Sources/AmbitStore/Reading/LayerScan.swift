@@ -46,7 +46,7 @@ package struct LayerScan {
     /// Without the position, and without built-in fields that nothing has filled.
     package private(set) var fields: [Field] = []
     /// Whether any text is blank, which a reader takes for no value, or has control characters.
-    package private(set) var hasFragileText = false
+    package private(set) var needsVerbatimText = false
     package var hasNamedLines: Bool { lines.contains { $0.name != nil } }
     package var hasSegments: Bool { lines.contains(where: \.continuesTrack) }
 
@@ -79,7 +79,7 @@ package struct LayerScan {
         let tests = values.filter { $0.type == .text }.map(\.name.sqlName).map {
             "trim(\($0), char(9, 10, 11, 12, 13, 32)) = '' OR typeof(\($0)) = 'text' AND (\($0) GLOB \(control) OR instr(CAST(\($0) AS BLOB), x'00'))"
         }
-        hasFragileText = try hasRow(where: "1 IN (\(tests.joined(separator: ", ")))")
+        needsVerbatimText = try hasRow(where: "1 IN (\(tests.joined(separator: ", ")))")
     }
 
     /// The positions among `fields` of those that may give a record its name, description or time.

@@ -78,7 +78,9 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
     /// A further connection for a second core, unless the store has changed since `state` or the pool has none to spare.
     private func secondConnection(seeing state: StoreState) -> Connection? {
         // Half of the pool is kept for queries that have no connection yet.
-guard let connection = try? checkOut(among: QueryExecutor.limit, orElse: { throw CancellationError() }) else { return nil }
+        guard let connection = try? checkOut(among: QueryExecutor.limit, orElse: { throw CancellationError() }) else {
+            return nil
+        }
         let isSame = try? lock.withLock {
             try connection.beginReading()
             return try latest.state === state && probe.integer("PRAGMA data_version") == latest.dataVersion

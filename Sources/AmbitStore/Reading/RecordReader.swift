@@ -2,7 +2,7 @@ import AmbitSupport
 
 /// Reads whole records by id.
 final class RecordReader {
-        /// How one layer's records are selected. Working it out takes as long as reading a page of them.
+    /// How one layer's records are selected. Working it out takes as long as reading a page of them.
     struct Layout {
         fileprivate let sql: String
         /// The columns that follow the position, the name and the time.
@@ -28,7 +28,7 @@ final class RecordReader {
         schemas = Dictionary(uniqueKeysWithValues: layers.map { ($0.id, $0) })
     }
 
-/// What a place's marker needs, or nil if there is no such place.
+    /// What a place's marker needs, or nil if there is no such place.
     func label(at id: RecordID) throws -> Record? {
         guard let schema = schemas[id.layer] else { return nil }
         let statement =

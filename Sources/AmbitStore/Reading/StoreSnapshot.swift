@@ -76,7 +76,7 @@ package struct StoreSnapshot: Snapshot {
     /// The box of a shape's vertices.
     package func bounds(ofShape id: RecordID) throws -> Bounds? {
         guard let schema = catalogue.layer(id: id.layer), schema.kind == .shapes else { return nil }
-        return try schema.geometry(ofRow: id.row, connection)?.plainBounds
+        return try schema.geometry(ofRow: id.row, connection)?.vertexBounds
     }
 
     private func schema(_ id: Int) throws -> LayerSchema {

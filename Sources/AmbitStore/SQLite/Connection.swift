@@ -221,7 +221,7 @@ extension AmbitError {
     static func busy(_ path: String, after seconds: Double) -> AmbitError {
         AmbitError(
             .busy, about: path,
-            "\(path) is busy: another writer still held it after \(seconds.spelled) s. Nothing was changed.")
+            "\(path) is busy: another writer still held it after \(seconds.asText) s. Nothing was changed.")
     }
 
     static func readOnly(_ path: String) -> AmbitError {

@@ -103,7 +103,7 @@ struct ErasedKeys {
 
     /// The sum of two hashes, since either alone could be inverted.
     static func digest(of key: FieldValue) -> FieldValue {
-        let text = key.asStored.spelled
+        let text = key.asStored.asText
         return .integer(Int64(bitPattern: StableHash(text).value &+ StableHash("erased " + text).value))
     }
 }

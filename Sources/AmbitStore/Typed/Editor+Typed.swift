@@ -93,8 +93,8 @@ extension Editor {
             let row = try rows.connection.row(withValueID: id, in: schema)
         else {
             throw AmbitError(
-                .notFound, about: id.cell.spelled,
-                "There is no \(type) with the id \(id.cell.spelled.quoted) in \(layer.quoted). It may have been deleted."
+                .notFound, about: id.cell.asText,
+                "There is no \(type) with the id \(id.cell.asText.quoted) in \(layer.quoted). It may have been deleted."
             )
         }
         return RecordID(layer: schema.id, row: row)

@@ -69,7 +69,7 @@ import Testing
             case 9, 10:
                 // Any change of the schema makes the next compaction save the index, here or in another process.
                 try scratch.sql(dice.pick(["VACUUM", "CREATE TABLE other (a); DROP TABLE other"]))
-                try (dice.chance(0.5) ? store : open()).tidy()
+                try (dice.chance(0.5) ? store : open()).compact()
                 try #require(try scratch.sql("SELECT count(*) FROM ambit_log") == ["0"])
                 history.append("save")
             default:

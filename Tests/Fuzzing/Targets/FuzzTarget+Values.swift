@@ -54,7 +54,7 @@ extension FuzzTarget {
     } parse: { input in
         let (bytes, text) = (input[...], String(utf8: input[...]))
         for time in [Timestamp(iso: bytes), Timestamp(packed: bytes)]
-            + DateOrder.allCases.map({ Timestamp(spelled: bytes, order: $0) })
+            + DateOrder.allCases.map({ Timestamp(parsing: bytes, order: $0) })
         {
             _ = time?.iso
         }
@@ -64,7 +64,10 @@ extension FuzzTarget {
         _ = (Axis.latitude.degrees(bytes), Axis.longitude.degrees(bytes), truthValue(bytes), NameWords(text))
         _ = (SourceRecord.Position(pair: bytes), SourceRecord.Position(mapLink: text))
         _ = (CalendarDay(text)?.description, RecordID(text)?.description, PageCursor(text)?.description)
-        _ = (WebLink.pieces(of: text), WebLink.host(of: text), try? BaseMap(setting: text), AccessControl.isLoopback(text))
+        _ = (
+            WebLink.pieces(of: text), WebLink.host(of: text), try? BaseMap(setting: text),
+            AccessControl.isLoopback(text)
+        )
         _ = (try? CoordinateSystem(named: text, tools: ImportTools()), WebAddress.withoutSecrets(text))
         let state = ExplorerState(link: text, size: ExplorerState().size, timeZone: "UTC")
         _ = (state.link, state.exactLink)
