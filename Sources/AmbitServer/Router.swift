@@ -7,7 +7,7 @@ import AmbitSupport
 package struct Router: Sendable {
     private let accessControl: AccessControl
     private let page: WebMap
-    private let routes: [Route]
+    let routes: [Route]
 
     package init(store: Store, access: Access = Access(), baseMap: BaseMap?, tools: ImportTools = ImportTools()) {
         let explorer = Explorer(store: store, tools: tools)
@@ -28,9 +28,6 @@ package struct Router: Sendable {
         if level == .trackers { return .spillToDisk }
         return request.method == "POST" && request.path == Route.uploadPath ? .writeToDisk : .keepInMemory
     }
-
-    /// Every route but the page's files, as "GET /api/view".
-    package var allRoutes: [String] { routes.map { "\($0.method) \($0.path)" } }
 
     package func respond(to request: Request) -> Response {
         var response = route(request.withTokenOutOfPath)

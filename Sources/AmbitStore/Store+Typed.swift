@@ -60,6 +60,11 @@ extension Store {
     ///
     /// Only the first such query after a type has changed writes anything.
     package func prepare<Row>(for query: Query<Row>, needsPosition: Bool) throws {
+        guard !query.isForArray else {
+            throw AmbitError(
+                .invalidRequest,
+                "The query is an array source's; expected one from Query(\(Row.self).self) for a store.")
+        }
         func open<Typed: Codable & Identifiable>(_ type: Typed.Type) throws {
             try (query as? Query<Typed>).map { try prepareLayer(for: $0, needsPosition: needsPosition) }
         }

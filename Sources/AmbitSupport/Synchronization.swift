@@ -9,8 +9,16 @@ package final class Locked<Value>: @unchecked Sendable {  // `lock` guards `stat
     @inlinable
     package init(_ value: Value) { state = value }
 
+    /// The lock is held for the whole of a change in place, such as `value.append(1)`.
     @inlinable
-    package var value: Value { withLock { $0 } }
+    package var value: Value {
+        get { withLock { $0 } }
+        _modify {
+            lock.lock()
+            defer { lock.unlock() }
+            yield &state
+        }
+    }
 
     @inlinable @inline(__always)
     package func withLock<Output>(_ body: (inout Value) throws -> Output) rethrows -> Output {

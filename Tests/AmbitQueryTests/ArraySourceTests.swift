@@ -51,4 +51,24 @@ import Testing
         }
         #expect(try await cafes.frame(cafes.query()).count == 2)
     }
+
+    @Test func aQueryThatCouldOnlyFindNothingIsRefused() async throws {
+        let cafes = source(Cafe(id: 1))
+        var dated = cafes.query()
+        dated.from = .distantPast
+        await expectError(.invalidRequest, "no time") { _ = try await cafes.frame(dated) }
+        let timed = ArraySource(cafes.values, position: \.place, time: { _ in Date(timeIntervalSince1970: 0) })
+        #expect(try await timed.frame(dated).count == 1)
+        var elsewhere = cafes.query()
+        elsewhere.layers = ["Bar"]
+        await expectError(.unknownLayer, "Bar") { _ = try await cafes.frame(elsewhere) }
+        await expectError(.invalidRequest, "Query(Cafe.self)") { _ = try await Store.inMemory().frame(cafes.query()) }
+        await expectError(.invalidRequest, "date in quotes") { _ = try Filter<Cafe>(parsing: "time > 2020-01-01") }
+    }
+
+    @Test func changesInPlaceFromManyThreadsAreAllKept() async throws {
+        let cafes = source()
+        DispatchQueue.concurrentPerform(iterations: 2000) { cafes.values.append(Cafe(id: $0)) }
+        #expect(try await cafes.frame(cafes.query()).count == 2000)
+    }
 }

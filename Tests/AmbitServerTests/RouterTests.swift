@@ -1,8 +1,8 @@
 import Ambit
-import AmbitServer
 import Foundation
 import Testing
 
+@testable import AmbitServer
 @testable import TestSupport
 
 @Suite struct RouterTests {
@@ -116,4 +116,9 @@ import Testing
                 "img-src 'self' data: https://*.example.org;"))
         #expect(throws: AmbitError.self) { try policy("https://a; script-src */{z}/{x}/{y}") }
     }
+}
+
+extension Router {
+    /// Every route but the page's files, as "GET /api/view".
+    var allRoutes: [String] { routes.map { "\($0.method) \($0.path)" } }
 }

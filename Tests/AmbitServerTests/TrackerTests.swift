@@ -1,8 +1,8 @@
 import Ambit
-import AmbitServer
 import Foundation
 import Testing
 
+@testable import AmbitServer
 @testable import TestSupport
 
 private let place = "lat=40.5&lon=-77.25"

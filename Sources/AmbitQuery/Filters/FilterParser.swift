@@ -211,8 +211,9 @@ private struct FilterLexer {
                 return "0123456789.eE".unicodeScalars.contains(scalar)
                     || (scalar == "-" || scalar == "+") && (previous == "e" || previous == "E")
             }
-            if let integer = Int64(wholeNumber: text) { return .value(.integer(integer)) }
-            guard let number = Double(text), number.isFinite else {
+            let isDate = index < scalars.count && "-/".unicodeScalars.contains(scalars[index])
+            if !isDate, let integer = Int64(wholeNumber: text) { return .value(.integer(integer)) }
+            guard !isDate, let number = Double(text), number.isFinite else {
                 throw error(at: start, expected: "a number, or a date in quotes such as '2024-03-09'")
             }
             return .value(.number(number))

@@ -6,7 +6,8 @@ import Foundation
 ///
 /// Each kind of answer is a method in an extension, such as ``count(in:)``, which only adds its aggregators and returns
 /// a ``Planned``. The first ``Planned/get`` then runs all that have been added, in one walk of each layer's tree. So
-/// ask for every answer before you get any. Only one thread may use a plan.
+/// ask for every answer before you get any: one that is added later takes a further walk. Only one thread may use a
+/// plan.
 package final class Plan {
     /// One layer of a query, and the records that the query selects in it.
     package struct SelectedLayer {

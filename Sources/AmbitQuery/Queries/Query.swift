@@ -36,6 +36,8 @@ public struct Query<Row>: Hashable, Sendable {
     public var vertexBudget = 20_000
     /// Whether ``search`` looks at nothing but the name.
     package var searchesNamesOnly = false
+    /// Whether an ``ArraySource`` made it, so that it cannot read a store's records as rows.
+    package var isForArray = false
     /// By layer number, the periods in seconds since 1970 that replace ``from`` and ``to`` in that layer. Local days
     /// need them.
     package var timeRanges: [Int: [ClosedRange<Double>]] = [:]
@@ -69,11 +71,11 @@ public struct Query<Row>: Hashable, Sendable {
         }
         if let viewport = viewport {
             let (box, zoom) = (viewport.bounds, viewport.zoom)
+            try require(zoom >= 0 && zoom <= 30, "The zoom \(zoom.asText) is outside 0...30.")
             try require(
                 box.isValid,
                 "The box \([box.west, box.south, box.east, box.north].map(\.asText).joined(separator: ",")) is impossible; "
                     + "expected west, south, east, north, with south no greater than north.")
-            try require(zoom >= 0 && zoom <= 30, "The zoom \(zoom.asText) is outside 0...30.")
         }
         try require(
             min(limit, dotLimit, flaggedLimit) >= 0,

@@ -19,7 +19,7 @@ final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLaye
     let timeField = IndexedField(name: "time", key: .time, type: .time, storesRemainders: true)
     let position: @Sendable (Element) -> Coordinate?
     private let title: @Sendable (Element) -> String?
-    private let time: @Sendable (Element) -> Date?
+    let time: (@Sendable (Element) -> Date?)?
     /// The fields that have names. `all` starts with these, and grows by each key path that a query uses. The field at
     /// position n has the key `.field(2 * n)`, and its exact digits have the next key.
     private let named: [Field]
@@ -27,7 +27,7 @@ final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLaye
 
     init(
         position: @escaping @Sendable (Element) -> Coordinate?, title: @escaping @Sendable (Element) -> String?,
-        time: @escaping @Sendable (Element) -> Date?, fields: [String: PartialKeyPath<Element>]
+        time: (@Sendable (Element) -> Date?)?, fields: [String: PartialKeyPath<Element>]
     ) {
         (self.position, self.title, self.time) = (position, title, time)
         let builtIn: [(String, Any.Type, (Element) -> Any)] = [
@@ -44,10 +44,12 @@ final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLaye
         (self.named, all) = (named, Locked(named))
     }
 
-    var fieldNames: [String] { (named.map(\.indexed.name) + ["time"]).uniqued() }
+    var fieldNames: [String] { namedFields.map(\.name).uniqued() }
+
+    private var namedFields: [IndexedField] { named.map(\.indexed) + (time == nil ? [] : [timeField]) }
 
     func field(named name: String) -> IndexedField? {
-        let fields = named.map(\.indexed) + [timeField]
+        let fields = namedFields
         return fields.first { $0.name == name } ?? fields.first { $0.name.lowercased() == name.lowercased() }
     }
 
@@ -70,7 +72,7 @@ final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLaye
 
     func record(of value: Element, id: RecordID) throws -> Record {
         var record = Record(id: id, layer: name)
-        (record.coordinate, record.name, record.time) = (position(value), title(value), time(value))
+        (record.coordinate, record.name, record.time) = (position(value), title(value), time?(value))
         for field in named where field.keyPath != nil {
             record.fields[field.indexed.name] = try? Self.stored(field, of: value).cell
         }
@@ -94,7 +96,7 @@ final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLaye
         let number = key.owner.rawValue - ColumnKey.field(0).rawValue
         let field =
             key.owner == .time
-            ? Field(indexed: timeField, keyPath: nil, read: { [time] in time($0) as Any }) : all.value[number / 2]
+            ? Field(indexed: timeField, keyPath: nil, read: { [time] in time?($0) as Any }) : all.value[number / 2]
         let stored = try values.map { try Self.stored(field, of: $0) }
         if key == key.owner.remainders {
             numbers[key] = stored.map(\.remainder)
@@ -121,7 +123,7 @@ final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLaye
         else {
             throw AmbitError(
                 .wrongType, about: field.indexed.name,
-                "The \(Element.self) with the id \(value.id) has \("\(property)".quoted) for \(field.indexed.name.quoted); expected a finite number, or another value that can be encoded."
+                "The \(Element.self) with the id \(value.id) has \(property) for \(field.indexed.name.quoted); expected \(field.indexed.type == .text ? "a value that can be encoded" : "a finite number")."
             )
         }
         return stored

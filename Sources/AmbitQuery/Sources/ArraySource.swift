@@ -6,7 +6,7 @@ import Foundation
 /// An array of your own values as one layer of places, in memory and without a file.
 ///
 /// A query may filter, sort and measure by any key path. Without a sort, values are listed in the order in which they
-/// first appeared. A value's id must be unique, and its numbers finite, or queries throw.
+/// first appeared. Queries throw if two values have the same id, or if a number that they use is not finite.
 public final class ArraySource<Element: Identifiable & Equatable & Sendable>: LayerSource, SnapshotProvider {
     private let layer: ArrayLayer<Element>
     private let assigned: Locked<(values: [Element], version: Int64)>
@@ -23,12 +23,12 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
     ///   - values: The first values.
     ///   - position: Where a value is, if anywhere.
     ///   - name: What its marker is called.
-    ///   - time: What a query's `from` and `to` test.
+    ///   - time: What a query's `from` and `to` test. Without it, a query that has either throws.
     ///   - fields: Names for the properties that a search looks in, or that a filter in text uses.
     public convenience init(
         _ values: [Element], position: @escaping @Sendable (Element) -> Coordinate?,
         name: @escaping @Sendable (Element) -> String? = { _ in nil },
-        time: @escaping @Sendable (Element) -> Date? = { _ in nil },
+        time: (@Sendable (Element) -> Date?)? = nil,
         fields: [String: PartialKeyPath<Element>] = [:]
     ) {
         self.init(
@@ -40,19 +40,24 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
         (self.layer, assigned, self.blockCapacity) = (layer, Locked((values, 0)), blockCapacity)
     }
 
-    /// The values. Setting them is cheap, from any thread. The next query indexes those that differ by `==`, so that
-    /// must compare every property that queries use.
+    /// The values. Any thread may set them, and one change in place, such as `values.append(value)`, is atomic.
+    ///
+    /// The next query indexes those that differ by `==`, so that must compare every property that queries use.
     public var values: [Element] {
         get { assigned.value.values }
-        set {
-            assigned.withLock { $0 = (newValue, $0.version + 1) }
-            listeners.notify()
+        _modify {
+            // The version is raised after the change, so no query can take the old values for those of the new version.
+            defer {
+                assigned.value.version += 1
+                listeners.notify()
+            }
+            yield &assigned.value.values
         }
     }
 
     /// Returns a query whose rows are the values themselves.
     public func query(viewport: Viewport? = nil, where filter: Filter<Element>? = nil) -> Query<Element> {
-        Query(viewport: viewport, layers: nil, filter: filter) { record in
+        var query = Query(viewport: viewport, layers: nil, filter: filter) { record in
             guard let value = record.storage.element?.value as? Element else {
                 throw AmbitError(
                     .wrongType, about: record.id.description,
@@ -60,6 +65,8 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
             }
             return value
         }
+        query.isForArray = true
+        return query
     }
 
     /// How Ambit reads the source.
@@ -91,8 +98,18 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
 
     package func prepare<Row>(for query: Query<Row>, needsPosition: Bool) throws {
         try query.checkProperties(stored: false)
+        if let names = query.layers, let name = names.first, !names.contains(where: layer.name.isSameName) {
+            throw AmbitError.unknownLayer(name, among: [layer.name])
+        }
         if let name = query.parsedFieldNames.first(where: { layer.field(named: $0) == nil }) {
-            throw AmbitError.unknownField(name, among: layer.fieldNames)
+            let message = AmbitError.unknownField(name, among: layer.fieldNames).description
+            throw AmbitError(.unknownField, about: name, "\(message) To add one, name it in the source's `fields`.")
+        }
+        if layer.time == nil, query.from != nil || query.to != nil {
+            throw AmbitError(
+                .invalidRequest, about: "time",
+                "The query has a period, but the \(Element.self) values have no time; expected a source that was created with `time`."
+            )
         }
     }
 
