@@ -35,6 +35,14 @@ package indirect enum Condition {
         return parts.count == 1 ? parts[0] : .all(parts)
     }
 
+    var testsText: Bool {
+        switch self {
+        case .all(let parts), .any(let parts): parts.contains(where: \.testsText)
+        case .text, .fields: true
+        default: false
+        }
+    }
+
     /// The fields that it tests against ranges.
     package var rangedKeys: Set<ColumnKey> {
         switch self {

@@ -1,5 +1,5 @@
 /// Reads one field's exact values, by combining its column with its remainders. Any thread may use it.
-package struct FieldReader {
+package final class FieldReader {
     /// One block's values.
     package struct Values {
         package let column: Column

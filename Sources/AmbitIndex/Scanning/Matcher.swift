@@ -17,9 +17,11 @@ package final class Matcher {
     private let onlyRange: (key: ColumnKey, range: ClosedRange<Double>)?
 
     private let box: BoxFilter?
-    /// The masks computed so far, and each block's index among them, so that all the parts of a query share one scan of
-    /// each block.
-    private let masks = Locked((masks: [RowMask](), places: IntegerTable()))
+    /// For `all` and `refined`, the most that a node can match. For `any`, the least. The parts decide the rest.
+    private let limit: (match: Match, isUpper: Bool)?
+    /// The masks computed so far, by block, so that a list and a walk share each scan. Only a test of text keeps them:
+    /// for numbers, the lock and the memory cost more than scanning a few blocks twice.
+    private let masks: Locked<[Int: RowMask]>?
 
     /// Whether the orders of these fields fit the cache. If not, their values are scanned.
     package static func ordersFit(_ keys: Set<ColumnKey>, of index: LayerIndex) -> Bool {
@@ -31,6 +33,14 @@ package final class Matcher {
         onlyRange =
             if case .number(let key, let ranges) = condition, ranges.count == 1 { (key, ranges[0]) } else { nil }
         box = if case .inBox(let box) = condition { box } else { nil }
+        masks = condition.testsText ? Locked([:]) : nil
+        limit =
+            switch condition {
+            case .all: (.allRows, true)
+            case .refined: (.someRows, true)
+            case .any: (.noRows, false)
+            default: nil
+            }
         switch condition {
         case .all(let conditions), .any(let conditions):
             parts = try conditions.map { try Matcher($0, on: index, usesOrder: usesOrder) }
@@ -55,13 +65,15 @@ package final class Matcher {
         if let range = onlyRange?.range {
             return match(of: range, at: node)
         }
-        switch condition {
-        case .all:
-            var match = Match.allRows
-            for part in parts.indices where match != .noRows { match = min(match, parts[part].match(at: node)) }
+        if let (start, isUpper) = limit {
+            var match = start
+            for part in parts.indices where match != (isUpper ? .noRows : .allRows) {
+                let own = parts[part].match(at: node)
+                match = isUpper ? min(match, own) : max(match, own)
+            }
             return match
-        case .any: return parts.reduce(.noRows) { $0 == .allRows ? $0 : max($0, $1.match(at: node)) }
-        case .refined: return min(parts[0].match(at: node), .someRows)
+        }
+        switch condition {
         case .inCells(let cells): return cells.match(on: index.tree.nodes[node].extent)
         case .hasPosition(let wanted):
             // No block mixes records that have a position with ones that have none.
@@ -99,11 +111,9 @@ package final class Matcher {
 
     /// The rows of a block that pass. It throws if the query has been cancelled.
     package func rows(ofBlock position: Int) throws -> RowMask {
-        if let known = masks.withLock({ known in known.places[UInt64(position)].map { known.masks[$0] } }) {
-            return known
-        }
+        if let known = masks?.withLock({ $0[position] }) { return known }
         let mask = try scan(position)
-        masks.withLock { if $0.places.insert($0.masks.count, for: UInt64(position)) == nil { $0.masks.append(mask) } }
+        masks?.withLock { $0[position] = mask }
         return mask
     }
 
@@ -112,7 +122,8 @@ package final class Matcher {
         switch match(at: index.tree.leaves[position]) {
         case .noRows: return RowMask(none: block.count)
         case .allRows: return RowMask(all: block.count)
-        case .someRows: try index.setup.cancellation?.check()
+        // Checking takes a lock, so quick scans leave it to their caller.
+        case .someRows: if masks != nil || parts.count > 8 { try index.setup.cancellation?.check() }
         }
         switch condition {
         case .all:
@@ -122,8 +133,8 @@ package final class Matcher {
             }
             return mask
         case .any:
-            var mask = RowMask(none: block.count)
-            for part in parts { try mask.formUnion(part.scan(position)) }
+            var mask = try parts[0].scan(position)
+            for part in parts.dropFirst() { try mask.formUnion(part.scan(position)) }
             return mask
         case .number(let key, let ranges) where !usesOrder && ranges.count < 8:
             let values = try index.column(key, of: block).numbers

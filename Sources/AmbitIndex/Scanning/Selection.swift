@@ -25,15 +25,16 @@ package final class Selection {
     package func rows(ofBlock position: Int) throws -> RowMask {
         try index.setup.cancellation?.check()
         let (node, count) = (index.tree.leaves[position], index.blocks[position].count)
-        var mask = match(at: node) == .noRows ? RowMask(none: count) : RowMask(all: count)
+        guard match(at: node) != .noRows else { return RowMask(none: count) }
+        var mask: RowMask?
         func narrow(by matcher: Matcher) throws {
-            if !mask.isEmpty, matcher.match(at: node) != .allRows {
-                try mask.formIntersection(matcher.rows(ofBlock: position))
-            }
+            guard mask?.isEmpty != true, matcher.match(at: node) != .allRows else { return }
+            let rows = try matcher.rows(ofBlock: position)
+            if mask == nil { mask = rows } else { mask?.formIntersection(rows) }
         }
         try filters.forEach(narrow)
         try box.map(narrow)
-        return mask
+        return mask ?? RowMask(all: count)
     }
 
     /// The blocks that may hold a selected record, in order.

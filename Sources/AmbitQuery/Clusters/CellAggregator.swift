@@ -51,7 +51,7 @@ struct CellAggregator: Aggregator {
         guard case let rows = try block.rows(), !rows.isEmpty else { return }
         let visible =
             try inView == .noRows
-            ? RowMask(none: rows.rowCount) : inView == .allRows ? rows : box?.rows(ofBlock: block.position) ?? rows
+            ? RowMask(none: rows.rowCount) : inView == .allRows ? rows : box.map(block.rows(passing:)) ?? rows
         try grid.count(rows, inView: visible, of: block, layer: layer, into: &cells)
         hasTooManyCells = cells.count > grid.cellLimit
     }

@@ -20,7 +20,15 @@ struct NumberFilter {
     init(_ field: IndexedField) { (key, storesRemainders) = (field.key, field.storesRemainders) }
 
     func condition(_ relation: Relation, _ operand: Operand) -> Condition {
-        let (extent, isDecidedByIndex) = (operand.extent, isDecidedByIndex(operand))
+        var extent = operand.extent
+        if case .day(let midnight) = operand {
+            // Most relations depend on only one end of the day, so fewer rows need their offsets read.
+            if relation == .less || relation == [.greater, .equal] {
+                extent = extent.lowerBound...(midnight + Self.dayLength)
+            }
+            if relation == .greater || relation == [.less, .equal] { extent = midnight...extent.upperBound }
+        }
+        let isDecidedByIndex = isDecidedByIndex(operand)
         let isClosed = isDecidedByIndex && relation.contains(.equal)
         var ranges: [ClosedRange<Double>] = []
         if relation.contains(.less) {

@@ -1,6 +1,6 @@
 // A list of rows is found by a best-first search, not by an aggregator. The search stops after a few blocks, whereas a
-// walk would read every block that a filter leaves undecided. It runs beside the walk, and the two share their row
-// masks.
+// walk would read every block that a filter leaves undecided. It runs beside the walk, and the two share the row
+// masks of slow conditions.
 extension Plan {
     /// The rows that follow `cursor`, up to the query's limit.
     package func page(_ query: Query<some Any>, after cursor: PageCursor? = nil, in selected: [SelectedLayer]? = nil)

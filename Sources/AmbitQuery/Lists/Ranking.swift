@@ -31,17 +31,17 @@ struct Ranking {
     /// The first `limit` records that rank after `cursor`.
     func first(_ limit: Int, after cursor: Rank?) throws -> [Rank] {
         guard limit > 0 else { return [] }
-        var heap = Heap<Candidate>()
+        var (heap, best) = (Heap<Candidate>(), TopN(limit: limit, cursor: cursor))
         func consider(_ node: Int, of list: Int) throws {
             guard lists[list].selection.match(at: node) != .noRows else { return }
             if let cursor, try bound(of: node, in: lists[list], best: false) <= cursor { return }
-            heap.insert(Candidate(bound: try bound(of: node, in: lists[list], best: true), list: list, node: node))
+            let first = try bound(of: node, in: lists[list], best: true)
+            if best.admits(first) { heap.insert(Candidate(bound: first, list: list, node: node)) }
         }
         for list in lists.indices {
             for node in try startingNodes(of: lists[list], hasCursor: cursor != nil) { try consider(node, of: list) }
         }
 
-        var best = TopN(limit: limit, cursor: cursor)
         while let candidate = heap.popLeast(), best.admits(candidate.bound) {
             let list = lists[candidate.list]
             let node = list.selection.index.tree.nodes[candidate.node]

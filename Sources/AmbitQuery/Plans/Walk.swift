@@ -118,15 +118,19 @@ final class SelectedBlock {
     @exclusivity(unchecked) private(set) var position = 0
     private let conditions: [Matcher]
     @exclusivity(unchecked) fileprivate var undecided: UInt64 = 0
+    /// Each condition's mask. Those in `scanned` are of this block.
+    @exclusivity(unchecked) private var masks: [RowMask]
+    @exclusivity(unchecked) private var scanned: UInt64 = 0
     @exclusivity(unchecked) private var lastRows: (conditions: UInt64, rows: RowMask)?
     @exclusivity(unchecked) private var lastRun: (conditions: UInt64, run: SortedRun)?
 
     fileprivate init(of index: LayerIndex, conditions: [Matcher]) {
         (self.index, self.conditions) = (index, conditions)
+        masks = Array(repeating: RowMask(none: 0), count: conditions.count)
     }
 
     fileprivate func move(to leaf: Int) {
-        (node, position, lastRows, lastRun) = (leaf, index.tree.nodes[leaf].block, nil, nil)
+        (node, position, scanned, lastRows, lastRun) = (leaf, index.tree.nodes[leaf].block, 0, nil, nil)
     }
 
     /// One of the block's columns, with a value for each of its rows, selected or not.
@@ -136,7 +140,7 @@ final class SelectedBlock {
         if let lastRows, lastRows.conditions == undecided { return lastRows.rows }
         var mask: RowMask?
         try undecided.forEachBit { condition in
-            guard mask?.isEmpty != true, case let rows = try conditions[condition].rows(ofBlock: position) else {
+            guard mask?.isEmpty != true, case let rows = try self.rows(passing: condition) else {
                 return
             }
             if mask == nil { mask = rows } else { mask?.formIntersection(rows) }
@@ -144,6 +148,19 @@ final class SelectedBlock {
         let rows = mask ?? RowMask(all: index.blocks[position].count)
         lastRows = (undecided, rows)
         return rows
+    }
+
+    /// The rows that pass one matcher, whether or not it is among the aggregator's conditions.
+    func rows(passing matcher: Matcher) throws -> RowMask {
+        try conditions.firstIndex { $0 === matcher }.map(rows(passing:)) ?? matcher.rows(ofBlock: position)
+    }
+
+    private func rows(passing condition: Int) throws -> RowMask {
+        if scanned & 1 &<< condition == 0 {
+            masks[condition] = try conditions[condition].rows(ofBlock: position)
+            scanned |= 1 &<< condition
+        }
+        return masks[condition]
     }
 
     /// The same rows without a scan, if one range of one field is all that selects them, as with a slider.

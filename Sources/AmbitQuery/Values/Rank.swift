@@ -62,10 +62,14 @@ extension [Rank] {
         var order = [(key: UInt64, layer: Int, row: Int64, index: Int)](count: count) {
             (self[$0].sortKey ?? 0, self[$0].id.layer, self[$0].id.row, $0)
         }
-        // Each sort keeps the order of the one before. Flipping the top bit puts negative ids first.
-        order.sort(byKey: { UInt64(bitPattern: $0.row) ^ 1 << 63 })
-        order.sort(byKey: { UInt64(truncatingIfNeeded: $0.layer) })
-        order.sort(byKey: { $0.key })
+        if count < 1000 {
+            order.sort { ($0.key, $0.layer, $0.row) < ($1.key, $1.layer, $1.row) }
+        } else {
+            // Each radix sort keeps the order of the one before. Flipping the top bit puts negative ids first.
+            order.sort(byKey: { UInt64(bitPattern: $0.row) ^ 1 << 63 })
+            order.sort(byKey: { UInt64(truncatingIfNeeded: $0.layer) })
+            order.sort(byKey: { $0.key })
+        }
         return order.map { self[$0.index] }
     }
 }
