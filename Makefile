@@ -3,8 +3,11 @@ AMBIT := .build/release/ambit
 SAMPLES := .cache/Samples.ambit
 TOOLS := .cache/venv/bin
 SWIFT_CODE := Package.swift Sources Tests Plugins Benchmarks Examples
-# SwiftPM locks its folder. With one of their own, the tests can be built beside the command.
-SWIFT_TEST := swift test --scratch-path .build/tests -Xswiftc -warnings-as-errors
+# Debug information and the editor's index slow every build. A plain `swift build` or `swift test` has both.
+LEAN := -debug-info-format none --disable-index-store
+# SwiftPM locks its folder. With folders of their own, the tests can be built beside the command.
+TESTS := --scratch-path .build/tests -Xswiftc -warnings-as-errors $(LEAN)
+RACES := --scratch-path .build/races --sanitize=thread $(LEAN)
 PYTHON_CODE := Benchmarks Scripts Tests/Apple Tests/Endurance
 # Options for Benchmarks/run.py, as in `make bench BENCH="--records 10000000"`.
 BENCH ?=
@@ -18,17 +21,18 @@ PREFIX ?= /usr/local
 # The commit that `make check-api` compares the working tree with.
 BASE ?= HEAD
 
-.PHONY: build run install package test test-swift quick kills soak fuzz check-apple check-api docs lint format bench clean
+.PHONY: build run install package test build-tests test-swift test-end-to-end quick
+.PHONY: kills soak fuzz check-apple check-api docs lint format bench clean
 
 build:
 	@Scripts/setup.sh build
 	@# SwiftPM keeps its list of the page's files, and would not notice one that has come or gone.
 	@[ -z "$$(find Web -type d -newer .build/release.yaml 2>/dev/null)" ] || rm -f .build/*.yaml
 ifeq ($(shell uname),Darwin)
-	swift build -c release --product ambit-cli
+	swift build -c release $(LEAN) --product ambit-cli
 	ln -f $(AMBIT)-cli $(AMBIT)
 else
-	swift build -c release --product ambit
+	swift build -c release $(LEAN) --product ambit
 endif
 
 run: build
@@ -48,21 +52,28 @@ package: build
 	    tar -C .build/package --owner=0 --group=0 --numeric-owner -czf .build/package/$$name.tar.gz $$name && \
 	    echo .build/package/$$name.tar.gz
 
-test: build test-swift
+test: test-end-to-end test-swift
+
+# The release build takes longest and uses one core, so under `make --jobs` the other builds yield to it.
+build-tests:
+	@Scripts/setup.sh build
+	nice swift build --build-tests $(TESTS)
+
+test-swift: build-tests
+	@Scripts/setup.sh test
+	AMBIT_TESTS=ConcurrencyTests nice swift build --build-tests $(RACES)
+	swift test --skip-build $(TESTS)
+	AMBIT_TESTS=ConcurrencyTests swift test --skip-build $(RACES)
+
+test-end-to-end: build build-tests
 	@Scripts/setup.sh test
 	@Scripts/setup.sh install
 	$(TOOLS)/pytest -q --numprocesses 3 --dist worksteal Tests/EndToEnd
 
-test-swift:
-	@Scripts/setup.sh build
-	@Scripts/setup.sh test
-	$(SWIFT_TEST)
-	AMBIT_TESTS=ConcurrencyTests swift test --sanitize=thread --scratch-path .build/races
-
 # One module's Swift tests, as in `make quick MODULE=Query`. It builds only what they use.
 quick:
 	@Scripts/setup.sh build
-	AMBIT_TESTS=Ambit$(MODULE)Tests $(SWIFT_TEST)
+	AMBIT_TESTS=Ambit$(MODULE)Tests swift test $(TESTS)
 
 kills: build
 	@Scripts/setup.sh test
@@ -76,7 +87,7 @@ fuzz:
 	@Scripts/setup.sh build
 	@Scripts/setup.sh test
 	rm -rf .cache/fuzz/fixtures && mkdir -p .cache/fuzz/fixtures
-	AMBIT_FIXTURES="$$PWD/.cache/fuzz/fixtures" $(SWIFT_TEST) --filter '^Ambit(Formats|History|Store)Tests\.' --quiet
+	AMBIT_FIXTURES="$$PWD/.cache/fuzz/fixtures" swift test $(TESTS) --filter '^Ambit(Formats|History|Store)Tests\.' --quiet
 	AMBIT_FUZZING=1 swift build -c release --product Fuzzing --scratch-path .build/fuzz
 	$(TOOLS)/python Tests/Endurance/fuzz.py $(FUZZ)
 
@@ -111,7 +122,7 @@ format:
 
 bench: build
 	@Scripts/setup.sh bench
-	swift build -c release --product ambit-bench
+	for product in ambit-bench QueryApp EmptyApp; do swift build -c release $(LEAN) --product $$product || exit; done
 	$(TOOLS)/python Benchmarks/run.py $(BENCH)
 
 clean:

@@ -76,9 +76,6 @@ def report_size(table: Table, count: int, seed: int) -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     sizes = []
     for name in ("QueryApp", "EmptyApp"):
-        subprocess.run(
-            ["swift", "build", "-c", "release", "--product", name], cwd=ROOT, check=True, capture_output=True
-        )
         stripped = Path(shutil.copy(program(name), FOLDER))
         subprocess.run(["strip", stripped], check=True)
         sizes.append(stripped.stat().st_size)

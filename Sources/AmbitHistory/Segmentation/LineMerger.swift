@@ -10,14 +10,14 @@ import AmbitTracks
 struct LineMerger {
     /// One span of the result.
     struct MergedSpan {
-        var span: MotionSpan
+        var motion: MotionSpan
         /// Whether the way from the one before was really travelled, and is not just the distance between two devices.
         let isLinked: Bool
     }
 
     /// A span that may be chosen next, or the remainder of one, with measures taken from its own line.
     private struct Candidate {
-        var span: MotionSpan
+        var motion: MotionSpan
         let line: Int
         let position: Int
         /// The distance in metres from the previous span of its line. Nil for the first.
@@ -68,23 +68,23 @@ struct LineMerger {
             span.fixCount > 1
             ? Double(span.sum.weight) : max(1, min(60, (span.end - (before?.end ?? span.start)) / 60))
         return Candidate(
-            span: span, line: line, position: position, approach: approach,
+            motion: span, line: line, position: position, approach: approach,
             rate: Double(span.fixCount) / minutes,
             travels: (span.isStill ? 0 : span.box.width) + (approach ?? 0) > 150)
     }
 
     private mutating func enqueue(_ candidate: Candidate?, of line: Int) {
         heads[line] = candidate
-        if let candidate { pending.insert(QueueEntry(start: candidate.span.start, line: line)) }
+        if let candidate { pending.insert(QueueEntry(start: candidate.motion.start, line: line)) }
     }
 
     private mutating func mergeAll() {
         while let entry = pending.popLeast() {
-            guard var next = heads[entry.line], next.span.start == entry.start else { continue }
+            guard var next = heads[entry.line], next.motion.start == entry.start else { continue }
             if let current, !mayFollow(current, with: next) {
-                let rival = heads[current.line]?.span.end ?? -.infinity
+                let rival = heads[current.line]?.motion.end ?? -.infinity
                 let later =
-                    next.span.start < current.span.end ? current.span.end : max(rival, next.span.start + 1)
+                    next.motion.start < current.motion.end ? current.motion.end : max(rival, next.motion.start + 1)
                 enqueue(remainder(of: next, from: later), of: entry.line)
                 continue
             }
@@ -92,8 +92,8 @@ struct LineMerger {
             while true {
                 accept(next)
                 heads[entry.line] = candidate(next.position + 1, of: entry.line)
-                guard let head = heads[entry.line], head.span.start >= next.span.end,
-                    head.span.start < pending.least?.start ?? .infinity
+                guard let head = heads[entry.line], head.motion.start >= next.motion.end,
+                    head.motion.start < pending.least?.start ?? .infinity
                 else { break }
                 next = head
             }
@@ -103,36 +103,36 @@ struct LineMerger {
 
     /// The candidate's line from `time` on: the rest of this span, or else the next span.
     private func remainder(of candidate: Candidate, from time: Double) -> Candidate? {
-        guard candidate.span.end > time else { return self.candidate(candidate.position + 1, of: candidate.line) }
+        guard candidate.motion.end > time else { return self.candidate(candidate.position + 1, of: candidate.line) }
         var remainder = candidate
-        remainder.span = candidate.span.part(from: time)
+        remainder.motion = candidate.motion.part(from: time)
         return remainder
     }
 
     private func mayFollow(_ current: Candidate, with next: Candidate) -> Bool {
-        let (last, span) = (current.span, next.span)
+        let (last, span) = (current.motion, next.motion)
         guard next.line != current.line else { return span.start >= last.end }
         let coming = heads[current.line]
         if next.travels, span.fixCount > 0 {
             // A line that has ended, as one segment does where the next begins, does not compete with later spans.
             let rivals = [
                 last.end > span.start - (coming == nil ? 0 : 60) ? current : nil,
-                coming.flatMap { $0.span.start < span.end + 60 ? $0 : nil },
+                coming.flatMap { $0.motion.start < span.end + 60 ? $0 : nil },
             ]
             guard let rival = rivals.compactMap({ $0 }).filter(\.travels).max(by: { $0.rate < $1.rate }) else {
                 return true
             }
-            let together = 1000 + rival.span.metres + (rival.approach ?? 0) + span.metres
+            let together = 1000 + rival.motion.metres + (rival.approach ?? 0) + span.metres
             let isMidway = current.travels && span.start > last.start + 60 && span.start < last.end
-            return !isMidway && next.rate > 2 * rival.rate && rival.span.first.metres(to: span.first) < together
+            return !isMidway && next.rate > 2 * rival.rate && rival.motion.first.metres(to: span.first) < together
         }
         guard span.start >= last.end else { return false }
-        guard let returns = coming?.span.start, returns - last.end < 3 * 86_400 else {
+        guard let returns = coming?.motion.start, returns - last.end < 3 * 86_400 else {
             // When a recording ends, a device that is there carries on, rather than one that was left elsewhere.
             func carriesOn(_ other: MotionSpan) -> Bool {
                 other.start <= span.start + 600 && last.last.metres(to: other.first) < 500
             }
-            return carriesOn(span) || !heads.contains { $0.map { carriesOn($0.span) } == true }
+            return carriesOn(span) || !heads.contains { $0.map { carriesOn($0.motion) } == true }
         }
         // Google's visits have no fixes, and are believed wherever they are.
         return returns > span.start + 600 && (span.fixCount == 0 || last.last.metres(to: span.first) < 500)
@@ -141,14 +141,14 @@ struct LineMerger {
     private mutating func accept(_ next: Candidate) {
         defer { current = next }
         guard let current, current.line != next.line else {
-            return merged.append(MergedSpan(span: next.span, isLinked: current != nil))
+            return merged.append(MergedSpan(motion: next.motion, isLinked: current != nil))
         }
-        if next.span.start < current.span.end {
-            merged[merged.count - 1].span = current.span.part(until: next.span.start)
-            enqueue(remainder(of: current, from: next.span.start), of: current.line)
+        if next.motion.start < current.motion.end {
+            merged[merged.count - 1].motion = current.motion.part(until: next.motion.start)
+            enqueue(remainder(of: current, from: next.motion.start), of: current.line)
         }
-        let last = merged[merged.count - 1].span
-        let step = last.last.metres(to: next.span.first)
+        let last = merged[merged.count - 1].motion
+        let step = last.last.metres(to: next.motion.first)
         // The step between two lines counts as travel only if one of them itself went about that far. So two separate
         // recordings are never joined by a trip.
         let recorded = [
@@ -156,8 +156,8 @@ struct LineMerger {
             heads[current.line].map { ($0.approach ?? 0) + lines[current.line][current.position].metres },
         ]
         .compactMap { $0 }.max()
-        let isLinked = recorded.map { step <= 1.5 * $0 + 200 } ?? (step <= 50 && next.span.start - last.end <= 3600)
-        merged.append(MergedSpan(span: next.span, isLinked: isLinked))
+        let isLinked = recorded.map { step <= 1.5 * $0 + 200 } ?? (step <= 50 && next.motion.start - last.end <= 3600)
+        merged.append(MergedSpan(motion: next.motion, isLinked: isLinked))
     }
 }
 

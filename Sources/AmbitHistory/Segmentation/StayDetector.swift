@@ -63,9 +63,9 @@ struct StayDetector {
         var detector = StayDetector()
         detector.episodes.reserveCapacity(spans.count)
         for index in spans.indices {
-            let span = spans[index].span
+            let span = spans[index].motion
             if index > 0, spans[index].isLinked {
-                detector.bridge(spans[index - 1].span, to: span)
+                detector.bridge(spans[index - 1].motion, to: span)
             } else {
                 detector.endSequence()
             }

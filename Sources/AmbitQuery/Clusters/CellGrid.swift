@@ -62,7 +62,7 @@ struct CellGrid {
     }
 
     /// The view's cells with the margin.
-    var span: (columns: Range<Int>, rows: Range<Int>) {
+    var cellRanges: (columns: Range<Int>, rows: Range<Int>) {
         (
             (columns.lowerBound - margin..<columns.upperBound + margin + 1).prefix(width),
             max(0, rows.lowerBound - margin)..<min(width, rows.upperBound + margin + 1)

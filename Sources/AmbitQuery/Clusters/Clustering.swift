@@ -136,7 +136,7 @@ private struct CellTable {
     private var others = IntegerTable()
 
     init(for grid: CellGrid) {
-        let (columns, rows) = grid.span
+        let (columns, rows) = grid.cellRanges
         let fits = Double(columns.count) * Double(rows.count) <= 40_000
         (left, top, width, height, lastColumn) = (
             columns.lowerBound, rows.lowerBound, columns.count, fits ? rows.count : 0, grid.width - 1
