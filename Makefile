@@ -3,8 +3,8 @@ AMBIT := .build/release/ambit
 SAMPLES := .cache/Samples.ambit
 TOOLS := .cache/venv/bin
 SWIFT_CODE := Package.swift Sources Tests Plugins Benchmarks Examples
-# Debug information and the editor's index slow every build. A plain `swift build` or `swift test` has both.
-LEAN := -debug-info-format none --disable-index-store
+# Debug information slows every build. A plain `swift build` or `swift test` has it.
+LEAN := -debug-info-format none
 # SwiftPM locks its folder. With folders of their own, the tests can be built beside the command.
 TESTS := --scratch-path .build/tests -Xswiftc -warnings-as-errors $(LEAN)
 RACES := --scratch-path .build/races --sanitize=thread $(LEAN)
