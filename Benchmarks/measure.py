@@ -98,7 +98,7 @@ class Client:
 
     def get(self, path: str, values: View) -> tuple[int, bytes, float]:
         """The status, the body, and the milliseconds until its last byte."""
-        target, started = f"{path}?{urlencode(values)}", time.perf_counter()
+        target, started = f"{path}?{urlencode(values, doseq=True)}", time.perf_counter()
         self.connection.request("GET", target)
         reply = self.connection.getresponse()
         return reply.status, reply.read(), (time.perf_counter() - started) * 1000

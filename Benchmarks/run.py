@@ -12,12 +12,14 @@ import live
 import page
 import places
 import plot
+import screens
 import takeout
 from measure import ROOT, delete, import_anew
 from table import Table
 
 # In the order that they run.
 PARTS = {
+    "screen": screens.report,
     "import": places.report_import,
     "places": places.report_frames,
     "peers": places.report_other_peers,
@@ -37,7 +39,7 @@ PARTS = {
 }
 # Past a million records, these would take very long, or tell nothing new.
 SMALL_ONLY = {"peers", "data", "page", "writers", "layers", "polygon", "memory", "size"}
-WITH_OWN_STORE = {"import", "history", "takeout", "layers", "polygon", "memory", "size"}
+WITH_OWN_STORE = {"screen", "import", "history", "takeout", "layers", "polygon", "memory", "size"}
 CHANGING = {"edits", "writers", "busy"}
 
 
@@ -56,11 +58,11 @@ def main() -> int:
         return 0
     table = Table()
     for name in parts:
-        store, _ = places.prepared(options.records, options.seed)
-        if name not in WITH_OWN_STORE and not store.exists():
+        store = None if name in WITH_OWN_STORE else places.prepared(options.records, options.seed)[0]
+        if store and not store.exists():
             import_anew(store, store.with_suffix(".csv"))
         PARTS[name](table, options.records, options.seed)
-        if name in CHANGING:
+        if store and name in CHANGING:
             delete(store)
     print(f"\n{table.compared - table.faults:,} of {table.compared:,} answers agree.")
     if table.series:

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Callable
 
 from measure import Answer, percentile
 
@@ -50,9 +51,15 @@ class Table:
             cells[1:] = f"{peer} {spread(theirs)}", f"{percentile(theirs, 95) / percentile(ours, 95):.1f}"
         self.row(work, *cells)
 
-    def compare(self, work: str, ours: list[Answer], theirs: list[Answer]) -> None:
+    def compare(
+        self,
+        work: str,
+        ours: list[Answer],
+        theirs: list[Answer],
+        check: Callable[[Answer, Answer], list[str]] = disagreements,
+    ) -> None:
         for number, (one, other) in enumerate(zip(ours, theirs, strict=True)):
             self.compared += 1
-            if wrong := disagreements(one, other):
+            if wrong := check(one, other):
                 self.faults += 1
                 print(f"{work}: the {', '.join(wrong)} of view {number} differ.", file=sys.stderr)

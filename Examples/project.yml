@@ -30,6 +30,8 @@ targets:
     templates: [Example]
   Garden:
     templates: [Example]
+  Listings:
+    templates: [Example]
   # The tests that need no other program, for the simulator.
   StoryTests:
     type: bundle.unit-test
@@ -50,6 +52,7 @@ schemes:
         Prices: all
         Pins: all
         Garden: all
+        Listings: all
         StoryTests: [test]
     test:
       targets: [StoryTests]

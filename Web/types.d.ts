@@ -227,7 +227,7 @@ export interface Screen {
     categoriesFollowView: boolean;
     measures: Field[];
     chart?: {
-      bars: { low: number; high: number; count: number; wholeCount: number }[];
+      bars: { low: number; high: number; count: number; wholeCount: number; openEnd?: "low" | "high" }[];
       count: number;
       mean?: number;
       minimum?: number;

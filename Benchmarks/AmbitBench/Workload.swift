@@ -28,6 +28,9 @@ struct View: Decodable {
     let search: String?
     let measure: String?
     let category: String?
+    let facet: [String]?
+    let density: Double?
+    let markers: Int?
     let sort: String?
     let from: Date?
     /// If it is set, the page of the list from this row on is timed, and not the frame.
@@ -40,6 +43,9 @@ struct View: Decodable {
             layers: layer.map { [$0] }, where: try self.where.map(Filter.init(parsing:)))
         (query.search, query.from) = (search ?? "", from)
         (query.measure, query.category) = (measure.map { FieldName($0) }, category.map { FieldName($0) })
+        query.facets = (facet ?? []).map { Facet(FieldName($0)) }
+        query.density = density.map { Density(cellSize: $0) }
+        query.markerBudget = markers ?? (density == nil ? query.markerBudget : 0)
         query.sort = sort.map { Sort(FieldName($0.replacing(":desc", with: "")), descending: $0.hasSuffix(":desc")) }
         return query
     }

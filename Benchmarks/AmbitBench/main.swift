@@ -3,8 +3,9 @@ import Foundation
 
 // Ambit's side of the benchmarks. It reads a workload as JSON from standard input, and prints JSON.
 let arguments = CommandLine.arguments
-guard arguments.count == 3, ["frames", "edits", "live", "cancel", "timeline"].contains(arguments[1]) else {
-    print("Usage: ambit-bench frames|edits|live|cancel|timeline STORE < WORKLOAD")
+let modes = ["frames", "screens", "screen-edits", "bandwidth", "edits", "live", "cancel", "timeline"]
+guard arguments.count == 3, modes.contains(arguments[1]) else {
+    print("Usage: ambit-bench \(modes.joined(separator: "|")) STORE < WORKLOAD")
     exit(2)
 }
 let url = URL(filePath: arguments[2])
@@ -14,6 +15,9 @@ let workload = try decoder.decode(Workload.self, from: FileHandle.standardInput.
 let results: any Encodable =
     switch arguments[1] {
     case "frames": try await timeFrames(of: workload, storeAt: url)
+    case "screens": try await timeScreens(of: workload, storeAt: url)
+    case "screen-edits": try await timeScreenEdits(of: workload, storeAt: url)
+    case "bandwidth": measureBandwidth()
     case "edits": try await timeEdits(of: workload, storeAt: url)
     case "live": try await timeLiveViews(of: workload, storeAt: url)
     case "cancel": try await timeCancelling(of: workload, storeAt: url)

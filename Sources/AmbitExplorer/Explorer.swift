@@ -103,8 +103,9 @@ extension Explorer {
     ) throws -> CompactContent {
         try store.resolve(state, cache: cache) { resolved in
             let (plan, query) = (resolved.plan, try resolved.query())
-            let markers = plan.markers(
-                in: resolved.isTable ? [] : try plan.select(query), viewport: query.drawnViewport, budget: markerBudget)
+            var marked = query
+            marked.markerBudget = markerBudget
+            let markers = try plan.markers(marked, in: resolved.isTable ? [] : plan.select(query))
             let (list, palette) = try (paging(resolved.listQuery()), Palette(of: resolved))
             let page = try plan.page(list).get()
             return CompactContent(

@@ -139,4 +139,9 @@ extension Double {
         let bits = (self + 0).bitPattern
         return bits >> 63 == 0 ? bits | 1 << 63 : ~bits
     }
+
+    @inlinable
+    package init(sortKey: UInt64) {
+        self = Double(bitPattern: sortKey >> 63 == 1 ? sortKey & ~(1 << 63) : ~sortKey) + 0
+    }
 }

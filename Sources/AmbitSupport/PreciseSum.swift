@@ -20,6 +20,14 @@ package struct PreciseSum: Sendable, BitwiseCopyable {
         high = total
     }
 
+    /// Adds a quotient without losing what rounding it leaves over.
+    @inlinable
+    package mutating func add(_ dividend: Double, dividedBy divisor: Double) {
+        let quotient = dividend / divisor
+        add(quotient)
+        if divisor != 1 { low += dividend.addingProduct(-quotient, divisor) / divisor }
+    }
+
     @inlinable
     package mutating func add(_ other: PreciseSum) {
         add(other.high)

@@ -38,8 +38,8 @@ import Testing
         func filter(terms: Int) throws -> Filter<Ambit.Record> {
             try Filter(parsing: Array(repeating: "a = 1", count: terms).joined(separator: " OR "))
         }
-        _ = try filter(terms: 10_000)
-        #expect(throws: AmbitError.self) { try filter(terms: 12_000) }
+        _ = try filter(terms: 12_000)
+        #expect(throws: AmbitError.self) { try filter(terms: 120_000) }
     }
 
     @Test func idsThatRiseAndThenRepeatAreAllKeptOnce() async throws {

@@ -189,7 +189,8 @@ def test_the_privacy_manifest_names_each_api_that_needs_a_reason() -> None:
 
 
 def test_each_story_has_an_app_with_the_keys_that_it_needs() -> None:
-    assert {"Trail", "Prices", "Pins", "Garden"} <= {app.name for app in APPS}
+    assert {"Trail", "Prices", "Pins", "Garden", "Listings"} <= {app.name for app in APPS}
+    assert sum(len(file.read_text().splitlines()) for file in (EXAMPLES / "Listings").glob("*.swift")) <= 80
     for app in APPS:
         keys = plistlib.loads((app / "Info.plist").read_bytes())
         records = any("Recorder(" in file.read_text() for file in app.glob("*.swift"))

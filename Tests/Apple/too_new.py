@@ -24,8 +24,8 @@ SWIFT = {
     "iOS 26": [
         r"\b(Observations|InlineArray|UTF8Span)\b",
         r"\[\s*(\d+|_)\s+of\s+\w",
-        # MapKit's regions and the index's `ValueOrder` have a `span` of their own.
-        r"(?<!\bregion)(?<!\border)\.(span|mutableSpan|utf8Span)\b(?!\()",
+        # MapKit's regions have a `span` of their own.
+        r"(?<!\bregion)\.(span|mutableSpan|utf8Span)\b(?!\()",
         r"\bTask(<[^>]*>)?\.(immediate|immediateDetached|name)\b|\baddImmediateTask",
         r"\b(withTaskPriorityEscalationHandler|escalatePriority)\b",
         r"\bURL\.Template\b|\b(MainActorMessage|AsyncMessage)\b",

@@ -88,15 +88,19 @@ private struct Item: Storable {
         let model = LiveQuery(slow, in: store)
         let (frames, isOver) = (store.frames(slow), Locked(false))
         Tag.hooks.withLock { [calls, name] in
+            // A new operand each time, since the masks of an unchanged filter would be kept.
+            @Sendable func filter(_ step: Int) -> Filter<Item> {
+                Filter(\.tag, in: [399, 400 + step].map { Tag(test: name, number: $0) })
+            }
             $0[name] = {
                 let step = calls.withLock { count in
                     count += 1
                     return count
                 }
                 guard !isOver.value else { return }
-                frames.query.markerBudget = 300 + step
+                frames.query.filter = filter(step)
                 if step % 50 == 0 {
-                    DispatchQueue.main.sync { MainActor.assumeIsolated { model.query.markerBudget = 300 + step } }
+                    DispatchQueue.main.sync { MainActor.assumeIsolated { model.query.filter = filter(step) } }
                 }
             }
         }

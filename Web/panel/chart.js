@@ -67,6 +67,11 @@ function histogram({ bars, count, isLogarithmic, step }, filters, isSliding, lab
   const tallest = scale(Math.max(1, ...bars.map((bar) => bar.wholeCount)));
   const height = (/** @type {number} */ count) =>
     `height: ${count ? `max(2px, ${100 * scale(count) / tallest}%)` : "0"}`;
+  const span = (/** @type {typeof bars[number]} */ { low, high, openEnd }) =>
+    openEnd === "low"
+      ? `Under ${formatExact(high)}`
+      : `${formatExact(low)} ${openEnd ? "and over" : `to ${formatExact(high)}`}`;
+  const more = bars[bars.length - 1].openEnd && high >= max ? "+" : "";
   return element(
     "div.plot",
     {},
@@ -76,7 +81,7 @@ function histogram({ bars, count, isLogarithmic, step }, filters, isSliding, lab
       bars.map((bar) =>
         element(
           "div.bin",
-          { title: `${formatExact(bar.low)} to ${formatExact(bar.high)}: ${formatCount(bar.count)}` },
+          { title: `${span(bar)}: ${formatCount(bar.count)}` },
           element("i.whole", { style: height(bar.wholeCount) }),
           element("i.bar", { style: height(bar.count) }),
         )
@@ -96,7 +101,7 @@ function histogram({ bars, count, isLogarithmic, step }, filters, isSliding, lab
       {},
       element("span", { "data-set": low > min }, formatFigure(low)),
       element("span", {}, isLogarithmic ? "heights on a log scale" : ""),
-      element("span", { "data-set": high < max }, formatFigure(high)),
+      element("span", { "data-set": high < max }, formatFigure(more ? bars[bars.length - 1].low : high) + more),
     ),
   );
 }

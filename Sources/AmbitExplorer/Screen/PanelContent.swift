@@ -52,6 +52,8 @@ package struct PanelContent: Sendable, Encodable {
             package let count: Int
             /// How many there would be without the slider's range.
             package let wholeCount: Int
+            /// `low` or `high`, if the bar also has all the values beyond that edge.
+            package let openEnd: String?
         }
 
         package let bars: [Bar]
@@ -154,12 +156,14 @@ package struct PanelContent: Sendable, Encodable {
 
 extension PanelContent.Chart {
     fileprivate init(_ summary: Summary, histogram: [HistogramBin], whole: [HistogramBin]) {
-        bars = zip(histogram, whole).map { Bar(low: $0.low, high: $0.high, count: $0.count, wholeCount: $1.count) }
+        bars = zip(histogram.withOpenEndsShortened, whole).map {
+            Bar(low: $0.low, high: $0.high, count: $0.count, wholeCount: $1.count, openEnd: $0.openEnd?.rawValue)
+        }
         (count, mean, minimum, maximum) = (summary.count, summary.mean, summary.minimum, summary.maximum)
         sum = summary.count > 0 ? summary.sum : nil
         let (tallest, total) = (whole.map(\.count).max() ?? 0, whole.reduce(0) { $0 + $1.count })
         isLogarithmic = tallest > 50 && tallest * 10 > total * 7
-        let width = histogram.first.map { $0.high - $0.low } ?? 1
+        let width = bars.first.map { $0.high - $0.low } ?? 1
         step = pow(10, log10(width / 5 * 1.001).rounded(.down))
     }
 }

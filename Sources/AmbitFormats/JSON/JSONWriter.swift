@@ -41,6 +41,17 @@ package struct JSONWriter {
         if let value { value.write(to: &self) } else { literal("null") }
     }
 
+    /// Writes numbers as base64 of their bytes, which are little-endian on every supported platform.
+    package mutating func member(_ name: String, base64 numbers: [some BitwiseCopyable]) {
+        key(name)
+        startValue()
+        let encoded = numbers.withUnsafeBytes { Data($0) }.base64EncodedData()
+        bytes.reserveCapacity(bytes.count + encoded.count + 65_536)
+        bytes.append(34)
+        encoded.withUnsafeBytes { bytes.append(contentsOf: $0.assumingMemoryBound(to: UInt8.self)) }
+        bytes.append(34)
+    }
+
     /// Writes text that is JSON already.
     package mutating func literal(_ json: String) {
         startValue()

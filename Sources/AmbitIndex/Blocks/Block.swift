@@ -21,10 +21,19 @@ package final class Block: Sendable {
         package let lastKey: SortKey
     }
 
-    /// A field's histogram in this block. `layout` is the fingerprint of the ``BinLayout`` that it was counted in.
+    /// A field's count for each code of a ``BinLayout``, whose fingerprint is `layout`.
     struct Bins {
         let layout: UInt64
         let counts: [UInt16]
+        /// For saved bins, the range of the whole layer that the layout was chosen from.
+        var range: TypicalRange?
+    }
+
+    /// What the header says of one field.
+    struct SavedField {
+        let key: ColumnKey
+        let summary: FieldSummary
+        var bins: Bins?
     }
 
     /// Per-field statistics, which are saved with the header or else computed when a query first needs them. They are
@@ -37,8 +46,11 @@ package final class Block: Sendable {
         var lookedUp: [ColumnKey: [Int: Double]] = [:]
     }
 
-    /// The most records that a block holds by default. A large layer of places has twice as many.
+    /// The most records that a block holds by default.
     package static let standardCapacity = 2048
+    /// A large layer of places has blocks of up to this many times as many.
+    static let greatestGrowth = 8
+    static var greatestCapacity: Int { greatestGrowth * standardCapacity }
 
     package let header: Header
     /// Its places summed per coarse cell. Empty unless it is a saved block of places.
@@ -48,9 +60,17 @@ package final class Block: Sendable {
     package let pinnedPart = Locked<(any SavedPart)?>(nil)
     let origin: Origin
     let statistics: Locked<Statistics>
+    /// The bins whose codes are in the file.
+    let savedBins: [ColumnKey: Bins]
+    /// How many partitions of its ``WordIndex`` are in the file.
+    let wordPartitionCount: Int
 
-    init(origin: Origin, header: Header, cellSums: [CellSum] = [], statistics: Statistics = Statistics()) {
+    init(
+        origin: Origin, header: Header, cellSums: [CellSum] = [], statistics: Statistics = Statistics(),
+        savedBins: [ColumnKey: Bins] = [:], wordPartitionCount: Int = 0
+    ) {
         (self.origin, self.header, self.cellSums, self.statistics) = (origin, header, cellSums, Locked(statistics))
+        (self.savedBins, self.wordPartitionCount) = (savedBins, wordPartitionCount)
     }
 
     /// Creates a block, and computes its extent from its id and position columns. `first` and `last` are the keys of
@@ -68,14 +88,18 @@ package final class Block: Sendable {
     /// The block's id in the file, unless it differs from what is saved there.
     package var savedID: Int64? { if case .saved(let id) = origin { id } else { nil } }
 
+    /// The saved block that it was made from, or else itself.
+    var base: Block {
+        switch origin {
+        case .renewed(let base), .patched(let base, _, _): base
+        case .saved, .memory: self
+        }
+    }
+
     /// A block with the same rows, and none of the parts that were derived from them and their neighbours.
     package func renewed() -> Block {
         Block(origin: savedID == nil ? origin : .renewed(base: self), header: header, statistics: statistics.value)
     }
-}
-
-extension BinLayout {
-    func bins(of values: [Double]) -> Block.Bins { Block.Bins(layout: fingerprint, counts: counts(of: values)) }
 }
 
 /// A block as it goes into the file.
@@ -85,55 +109,40 @@ package struct EncodedBlock {
 }
 
 extension Block {
-    /// Encodes the block, with a summary of every field in `columns` and its bins in the given layout.
-    func encoded(as kind: IndexKind, columns: [ColumnKey: Column], layouts: [ColumnKey: BinLayout]) -> EncodedBlock {
-        let sorted = columns.sorted { $0.key < $1.key }
-        let fields = sorted.filter { $0.key >= .time && $0.key != .quality }
-        let bytes = ByteWriter.bytes { writer in
+    func encodedHeader(cellSums: [CellSum], fields: [SavedField], wordPartitionCount: Int) -> [UInt8] {
+        ByteWriter.bytes { writer in
             writer.write(header)
-            writer.write(
-                array: kind == .places && group != SortKey.unplaced ? CellSum.all(of: columns[.coarse]?.grid ?? []) : []
-            )
+            writer.write(array: cellSums)
+            writer.write(UInt8(wordPartitionCount))
             writer.write(Int64(fields.count))
-            for (key, column) in fields {
-                let (summary, bins) = (FieldSummary(of: column), layouts[key]?.bins(of: column.numbers))
-                writer.write(Int64(key.rawValue))
-                writer.write(summary.numbers)
-                writer.write(UInt8(summary.isWhole ? 1 : 0))
-                writer.write(UInt8(summary.textRange == nil ? 0 : 1))
-                if let range = summary.textRange {
-                    writer.write(text: range.lowerBound)
-                    writer.write(text: range.upperBound)
-                }
-                writer.write(bins?.layout ?? 0)
-                writer.write(array: bins?.counts ?? [])
+            for field in fields {
+                writer.write(Int64(field.key.rawValue))
+                field.summary.write(to: &writer)
+                writer.write(array: field.bins?.counts ?? [])
+                guard let bins = field.bins else { continue }
+                writer.write(bins.layout)
+                bins.range?.write(to: &writer)
             }
         }
-        var parts = sorted.map { ($0.key, $0.value.encoded) }
-        for case (let key, .numbers(let values)) in fields {
-            parts.append((key.topRows, TopRows(of: values, ids: columns[.id]?.ids ?? []).encoded))
-        }
-        return EncodedBlock(header: bytes, columns: parts)
     }
 
     package convenience init(id: Int64, from reader: inout ByteReader) throws {
         let (header, cellSums) = try (reader.read(Header.self), reader.readArray(of: CellSum.self))
-        guard (1...2 * Block.standardCapacity).contains(header.extent.count),
-            cellSums.isEmpty || cellSums.reduce(0, { $0 + Int($1.count) }) == header.extent.count
+        let wordPartitionCount = try Int(reader.read(UInt8.self))
+        guard (1...Block.greatestCapacity).contains(header.extent.count),
+            cellSums.isEmpty || cellSums.reduce(0, { $0 + Int($1.count) }) == header.extent.count,
+            wordPartitionCount <= WordIndex.partitionLimit
         else { throw DamagedIndex() }
-        var statistics = Statistics()
-        for _ in 0..<(try reader.readCount()) {
+        var (statistics, bins, fieldCount) = (Statistics(), [ColumnKey: Bins](), try reader.readCount())
+        statistics.summaries.reserveCapacity(fieldCount)
+        for _ in 0..<fieldCount {
             let key = try ColumnKey(rawValue: Int(reader.read(Int64.self)))
-            var summary = FieldSummary()
-            summary.numbers = try reader.read()
-            summary.isWhole = try reader.read(UInt8.self) == 1
-            if try reader.read(UInt8.self) == 1 {
-                let (first, last) = try (reader.readText(), reader.readText())
-                summary.textRange = first...max(first, last)
-            }
-            statistics.summaries[key] = summary
-            statistics.bins[key] = try Bins(layout: reader.read(), counts: reader.readArray())
+            statistics.summaries[key] = try FieldSummary(from: &reader)
+            guard case let counts = try reader.readArray(of: UInt16.self), !counts.isEmpty else { continue }
+            bins[key] = try Bins(layout: reader.read(), counts: counts, range: TypicalRange(from: &reader))
         }
-        self.init(origin: .saved(id: id), header: header, cellSums: cellSums, statistics: statistics)
+        self.init(
+            origin: .saved(id: id), header: header, cellSums: cellSums, statistics: statistics, savedBins: bins,
+            wordPartitionCount: wordPartitionCount)
     }
 }

@@ -4,30 +4,59 @@ import Foundation
 
 /// The cached data of one block or rendered range. Its owner holds it, so a lookup needs no hash table.
 package final class CacheSlot: @unchecked Sendable {  // The cache's locks guard all of it.
-    @exclusivity(unchecked) fileprivate var columns: [(key: ColumnKey, column: Column)] = []
-    @exclusivity(unchecked) fileprivate var orders: [(key: ColumnKey, order: ValueOrder)] = []
-    @exclusivity(unchecked) fileprivate var parts: [(key: ColumnKey, part: any SavedPart)] = []
-    /// Shapes by their row.
+    /// What the walk reads for every block has a case of its own, since casting a `part` would take as long as using
+    /// it.
+    enum Item {
+        case column(Column)
+        case numbers(NumberPlanes)
+        case codes(BitPlanes)
+        case categories(CategoryPlanes)
+        case bins(BinCodes)
+        case mask(RowMask, version: Int)
+        case part(any SavedPart)
+    }
+
+    fileprivate struct Entry {
+        let key: ColumnKey
+        var lastUse: Int32
+        let byteCount: Int32
+    }
+
+    /// The entries are apart from their items, so that searching them reads little memory.
+    @exclusivity(unchecked) fileprivate var entries: [Entry] = []
+    @exclusivity(unchecked) fileprivate var items: [Item] = []
+    /// Shapes by their row. They are evicted together.
     @exclusivity(unchecked) fileprivate var geometries: [Int: UnwrappedGeometry] = [:]
-    @exclusivity(unchecked) fileprivate var lastUse = 0
-    @exclusivity(unchecked) fileprivate var lastOrderUse = 0
+    @exclusivity(unchecked) fileprivate var geometryUse = (last: Int32(0), byteCount: 0)
     fileprivate var byteCount = 0
 
     package init() {}
+
+    @inline(__always)
+    fileprivate func position(of key: ColumnKey) -> Int? { entries.firstIndex { $0.key == key } }
 }
 
-/// Keeps the columns and shapes of recently used blocks in memory, up to a size, for any number of queries at once.
-/// Blocks never change, so nothing goes stale.
+/// Keeps the columns, masks and shapes of recently used blocks in memory, up to a size, for any number of queries at
+/// once. Blocks never change, so nothing goes stale.
 package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mutable state, but for that of the slots.
+    /// About what the allocator and the slot add to an item.
+    private static let overhead = 128
+
+    package let maskNames = MaskNames()
+    package let derivedColumns = DerivedColumns()
+
     /// Taken before a stripe's lock, never after.
     private let lock = NSLock()
     /// Striped locks: each guards the contents of some of the slots. Each also holds a copy of the clock, which counts
     /// queries. Threads seldom want the same stripe, and a lock in each slot would cost one more cache miss.
-    private let stripes = (0..<64).map { _ in Locked(0) }
-    let limit: Int
+    private let stripes = (0..<64).map { _ in Locked(Int32(0)) }
+    private let limit: Int
+    /// In the order in which they were first filled.
     private var slots: [CacheSlot] = []
     private var size = 0
     private var addedSinceSweep = 0
+    /// Whether this query has already evicted all that earlier ones left unused.
+    private var hasOnlyRecentItems = false
 
     package init(byteLimit: Int) { limit = byteLimit }
 
@@ -35,66 +64,78 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
 
     /// Advances the clock by which least recent use is judged. Call it when a query starts.
     package func tick() {
-        for stripe in stripes { stripe.withLock { $0 += 1 } }
-        lock.withLock { if addedSinceSweep > 1 << 18 { sweep() } }
-    }
-
-    func column(_ key: ColumnKey, in slot: CacheSlot) -> Column? {
-        use(slot) { slot in slot.columns.firstIndex { $0.key == key }.map { slot.columns[$0].column } }
-    }
-
-    func order(_ key: ColumnKey, in slot: CacheSlot) -> ValueOrder? {
-        stripe(of: slot).withLock { clock in
-            slot.lastOrderUse = clock
-            return slot.orders.firstIndex { $0.key == key }.map { slot.orders[$0].order }
+        for stripe in stripes { stripe.withLock { $0 &+= 1 } }
+        lock.withLock {
+            hasOnlyRecentItems = false
+            if addedSinceSweep > 1 << 18 { sweep() }
         }
     }
 
-    func geometry(at row: Int, in slot: CacheSlot) -> UnwrappedGeometry? { use(slot) { $0.geometries[row] } }
+    @inline(__always)
+    func item(_ key: ColumnKey, in slot: CacheSlot) -> CacheSlot.Item? {
+        stripe(of: slot).withLock { clock in
+            guard let position = slot.position(of: key) else { return nil }
+            slot.entries[position].lastUse = clock
+            return slot.items[position]
+        }
+    }
+
+    /// Caches an item. One that has the same key is replaced, and is taken to be as large.
+    func keep(_ item: CacheSlot.Item, byteCount: Int, as key: ColumnKey, in slot: CacheSlot) {
+        func replace() -> Bool {
+            guard let position = slot.position(of: key) else { return false }
+            slot.items[position] = item
+            return true
+        }
+        // A slider replaces every block's mask at each step, which so needs only the stripe's lock.
+        if case .mask = item, stripe(of: slot).withLock({ _ in replace() }) { return }
+        add(to: slot) { clock in
+            guard !replace(), let bytes = Int32(exactly: byteCount + Self.overhead) else { return 0 }
+            slot.entries.append(CacheSlot.Entry(key: key, lastUse: clock, byteCount: bytes))
+            slot.items.append(item)
+            return Int(bytes)
+        }
+    }
 
     /// The cached part with this key. If there is none, `make` creates it.
     package func part<Part: SavedPart>(_ key: ColumnKey, in slot: CacheSlot, orMake make: () throws -> Part) rethrows
         -> Part
     {
-        if let known = use(slot, { $0.parts.first { $0.key == key }?.part }) as? Part { return known }
+        if case .part(let known as Part) = item(key, in: slot) { return known }
         let part = try make()
-        add(part.byteCount, to: slot) { $0.parts.append((key, part)) }
+        keep(.part(part), byteCount: part.byteCount, as: key, in: slot)
         return part
     }
 
-    func keep(_ column: Column, as key: ColumnKey, in slot: CacheSlot) {
-        add(column.byteCount, to: slot) { $0.columns.append((key, column)) }
-    }
-
-    func keep(_ order: ValueOrder, as key: ColumnKey, in slot: CacheSlot) {
-        add(order.byteCount, to: slot) { $0.orders.append((key, order)) }
+    func geometry(at row: Int, in slot: CacheSlot) -> UnwrappedGeometry? {
+        stripe(of: slot).withLock { clock in
+            slot.geometryUse.last = clock
+            return slot.geometries[row]
+        }
     }
 
     func keep(_ geometry: UnwrappedGeometry, at row: Int, in slot: CacheSlot) {
-        add(geometry.byteCount, to: slot) { $0.geometries[row] = geometry }
-    }
-
-    @inline(__always)
-    private func use<Output>(_ slot: CacheSlot, _ body: (CacheSlot) -> Output) -> Output {
-        stripe(of: slot).withLock { clock in
-            slot.lastUse = clock
-            return body(slot)
+        add(to: slot) { clock in
+            guard slot.geometries.updateValue(geometry, forKey: row) == nil else { return 0 }
+            let bytes = geometry.byteCount + Self.overhead
+            slot.geometryUse = (clock, slot.geometryUse.byteCount + bytes)
+            return bytes
         }
     }
 
     @inline(__always)
-    private func stripe(of slot: CacheSlot) -> Locked<Int> {
+    private func stripe(of slot: CacheSlot) -> Locked<Int32> {
         stripes[Int(scrambled(UInt64(UInt(bitPattern: ObjectIdentifier(slot)))) >> 58)]
     }
 
-    /// Two queries that miss at once may both add the same item. The duplicate is counted, and freed with its slot.
-    private func add(_ bytes: Int, to slot: CacheSlot, _ store: (CacheSlot) -> Void) {
+    /// `store` gets the clock, and returns how many bytes it has added.
+    private func add(to slot: CacheSlot, _ store: (Int32) -> Int) {
         lock.withLock {
-            use(slot, store)
-            if slot.byteCount == 0 { slots.append(slot) }
-            slot.byteCount += bytes + 128
-            size += bytes + 128
-            addedSinceSweep += bytes + 128
+            let bytes = stripe(of: slot).withLock { store($0) }
+            if slot.byteCount == 0, bytes > 0 { slots.append(slot) }
+            slot.byteCount += bytes
+            size += bytes
+            addedSinceSweep += bytes
             if size > limit { evict() }
         }
     }
@@ -109,26 +150,101 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
         addedSinceSweep = 0
     }
 
-    /// Frees an eighth at a time, least recently used first, so that the sort is rare.
+    /// Frees an eighth at a time, so that the search for it is rare.
     ///
-    /// Among the slots of one query, the last added goes first. A query too large for the cache then keeps its first
-    /// blocks for the next time, whereas strict LRU would evict each block just before it is needed again.
+    /// What the last few queries have not used goes first, starting with positions, which serve only the views whose
+    /// edges cut their block. After that the slots that were filled last go first. A query too large for the cache then
+    /// keeps its first blocks for the next time, whereas strict LRU would evict each block just before it is needed
+    /// again. A read costs much the same whatever its size, so large items go before small ones.
     private func evict() {
-        let aged = slots.reversed().map { slot in (slot, stripe(of: slot).withLock { _ in slot.lastUse }) }.sorted {
-            $0.1 < $1.1
+        if !hasOnlyRecentItems {
+            evict { age, _, isPosition in age >= 3 && isPosition }
+            for leastAge: Int32 in [32, 3] { evict { age, _, _ in age >= leastAge } }
+            hasOnlyRecentItems = size > limit - limit / 8
         }
-        // Sorting a block again costs ten times as much as loading it, so the orders of a filter in use go last.
-        for sparesOrders in [true, false] {
-            for (slot, _) in aged where size > limit - limit / 8 {
-                let kept = stripe(of: slot).withLock { clock in
-                    (slot.columns, slot.parts, slot.geometries) = ([], [], [:])
-                    if !sparesOrders || clock - slot.lastOrderUse > 200 { slot.orders = [] }
-                    return slot.orders.reduce(0) { $0 + $1.order.byteCount + 128 }
-                }
-                size -= slot.byteCount - kept
-                slot.byteCount = kept
-            }
-        }
+        for leastSize in [16_384, 4096, 0] { evict { _, byteCount, _ in byteCount >= leastSize } }
         slots.removeAll { $0.byteCount == 0 }
+    }
+
+    private func evict(where goes: (_ age: Int32, _ byteCount: Int, _ isPosition: Bool) -> Bool) {
+        for slot in slots.reversed() {
+            guard size > limit - limit / 8 else { return }
+            let freed = stripe(of: slot).withLock { clock in
+                var freed = 0
+                for position in slot.entries.indices.reversed() {
+                    let entry = slot.entries[position]
+                    guard goes(clock &- entry.lastUse, Int(entry.byteCount), entry.key.isPosition) else { continue }
+                    slot.entries.remove(at: position)
+                    slot.items.remove(at: position)
+                    freed += Int(entry.byteCount)
+                }
+                if slot.geometryUse.byteCount > 0,
+                    goes(clock &- slot.geometryUse.last, slot.geometryUse.byteCount, true)
+                {
+                    freed += slot.geometryUse.byteCount
+                    (slot.geometries, slot.geometryUse.byteCount) = ([:], 0)
+                }
+                return freed
+            }
+            slot.byteCount -= freed
+            size -= freed
+        }
+    }
+}
+
+/// Names the conditions whose row masks the blocks keep between queries.
+///
+/// A hand changes one condition at a time, so the next query needs most of the same masks. Only the latest condition on
+/// each subject, such as a field, is kept, so that dragging a slider cannot push out the others.
+package final class MaskNames: @unchecked Sendable {  // The conditions are immutable, and a lock guards the list.
+    package struct Name {
+        let key: ColumnKey
+        let version: Int
+    }
+
+    private static let limit = 16
+
+    /// The least recently used comes first.
+    private let state = Locked((entries: [(subject: [String], condition: Any, name: Name)](), version: 0))
+
+    /// Equal conditions must select the same rows of any block.
+    package func name<Condition: Equatable>(of condition: Condition, on subject: [String]) -> Name {
+        state.withLock { state in
+            let position = state.entries.firstIndex { $0.subject == subject }
+            let old = (position ?? (state.entries.count == Self.limit ? 0 : nil)).map { state.entries.remove(at: $0) }
+            var name = Name(key: old?.name.key ?? .mask(state.entries.count), version: state.version)
+            if let old, old.subject == subject, old.condition as? Condition == condition { name = old.name }
+            state.version += 1
+            state.entries.append((subject, condition, name))
+            return name
+        }
+    }
+}
+
+/// The columns that are worked out from the text of another, such as one member of a JSON object.
+package final class DerivedColumns: Sendable {
+    package struct Definition: Sendable {
+        let source: ColumnKey
+        /// Gets the column's key, or that of its remainders or UTC offsets.
+        let make: @Sendable (ColumnKey, TextColumn) -> Column
+
+        package init(source: ColumnKey, make: @escaping @Sendable (ColumnKey, TextColumn) -> Column) {
+            (self.source, self.make) = (source, make)
+        }
+    }
+
+    private let all = Locked<[(name: String, definition: Definition)]>([])
+
+    /// The same name always gives the same key, and keeps its first definition.
+    package func key(named name: String, _ definition: Definition) -> ColumnKey {
+        all.withLock { all in
+            if let known = all.firstIndex(where: { $0.name == name }) { return .derivedField(known) }
+            all.append((name, definition))
+            return .derivedField(all.count - 1)
+        }
+    }
+
+    subscript(key: ColumnKey) -> Definition? {
+        key.derivedFieldNumber.map { number in all.withLock { $0[number].definition } }
     }
 }

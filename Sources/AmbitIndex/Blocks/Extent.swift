@@ -24,6 +24,13 @@ package struct Extent: Sendable, BitwiseCopyable {
     /// The box from the least to the greatest position, which never crosses 180°.
     package var bounds: Bounds? { placed == 0 ? nil : Bounds(west: west, south: south, east: east, north: north) }
 
+    /// The cell that holds all its records, if one does, on a grid on which the world is `1 << level` cells wide.
+    package func onlyCell(at level: Int) -> (column: Int, row: Int)? {
+        let shift = 32 - level
+        let (column, row) = (Int(low.x) >> shift, Int(low.y) >> shift)
+        return placed == count && Int(high.x) >> shift == column && Int(high.y) >> shift == row ? (column, row) : nil
+    }
+
     mutating func add(_ other: Extent) {
         count += other.count
         placed += other.placed
@@ -82,6 +89,6 @@ package struct CellSum: Sendable, BitwiseCopyable {
             sums[sums.count - 1].sumY += point & 0xFFFF
             sums[sums.count - 1].count += 1
         }
-        return sums.count <= 256 ? sums : []
+        return sums.count <= max(256, coarse.count / 8) ? sums : []
     }
 }

@@ -21,7 +21,7 @@ extension IndexSetup {
         let plan = try plan(measuring: measures)
         var done = 0.0
         try makeBlocks(from: plan) {
-            $0.encoded(as: kind, columns: $1, layouts: plan.layouts)
+            encode($0, columns: $1, ranges: plan.ranges)
         } then: { encoded in
             done += 1
             try save(encoded, done / Double(plan.runs.count))
@@ -69,23 +69,23 @@ extension LayerIndex {
                 if ![.x, .y, .coarse].contains(key), saved.encoded != values.encoded {
                     difference = "it differs from the rows"
                 }
-                if case .numbers = values, setup.fields.contains(key) { _ = try topRows(key, of: block) }
             }
+            try readSavedParts(of: block)
         }
         return difference
     }
 
     /// Encodes the blocks that differ from what is saved.
     package func encodeUnsavedBlocks(measures: [ColumnKey], save: (EncodedBlock) throws -> Void) throws {
-        var layouts: [ColumnKey: BinLayout] = [:]
-        for key in measures {
-            let summary = try summary(of: key)
-            layouts[key] = BinLayout(covering: summary.numbers, isWhole: summary.isWhole)
-        }
-        for block in blocks where block.savedID == nil {
-            let columns = try setup.blockKeys.map { try ($0, column($0, of: block)) }
-            try save(
-                block.encoded(as: setup.kind, columns: Dictionary(uniqueKeysWithValues: columns), layouts: layouts))
+        var ranges: [ColumnKey: TypicalRange] = [:]
+        for key in measures { ranges[key] = try typicalRange(of: key) }
+        let unsaved = blocks.filter { $0.savedID == nil }
+        for start in stride(from: 0, to: unsaved.count, by: 16) {
+            let encoded = try parallelMap(Array(unsaved[start...].prefix(16)), ifMoreThan: 4) { block in
+                let columns = try setup.blockKeys.map { try ($0, column($0, of: block)) }
+                return setup.encode(block, columns: Dictionary(uniqueKeysWithValues: columns), ranges: ranges)
+            }
+            try encoded.forEach(save)
         }
     }
 }
@@ -93,8 +93,9 @@ extension LayerIndex {
 extension IndexSetup {
     /// Cuts sorted keys of one group into runs that each fit a block of a layer with `total` records.
     func cut(_ run: Range<Int>, among total: Int, key: (Int) -> SortKey) -> [Range<Int>] {
-        // A filtered wide view pays for each block, and a narrow one for each block's size.
-        let capacity = kind == .places && total > 2048 * blockCapacity ? 2 * blockCapacity : blockCapacity
+        // A filtered wide view pays for each block, and a narrow one or an edit for each block's size.
+        var capacity = blockCapacity
+        while kind == .places, total > 128 * capacity, capacity < Block.greatestGrowth * blockCapacity { capacity *= 2 }
         guard run.count > capacity else { return run.isEmpty ? [] : [run] }
         if kind == .fixes {
             let pieces = (run.count + capacity - 1) / capacity
@@ -141,7 +142,7 @@ extension IndexSetup {
 
     fileprivate struct BlockPlan {
         var runs: [Run] = []
-        var layouts: [ColumnKey: BinLayout] = [:]
+        var ranges: [ColumnKey: TypicalRange] = [:]
         /// All the rows, if they are few enough to be read only once.
         var table: RowTable?
         /// Otherwise, for places and shapes, a copy of the rows on disk. A track needs none: a block's fixes are
@@ -152,7 +153,7 @@ extension IndexSetup {
     /// Reads the layer once, to assign its records to blocks and to choose the histogram bins of `measures`.
     fileprivate func plan(measuring measures: [ColumnKey]) throws -> BlockPlan {
         var groups: [UInt64: [Entry]] = [:]
-        var summaries: [ColumnKey: FieldSummary] = [:]
+        var samples: [ColumnKey: ValueSample] = [:]
         let isSmall = try storage.idSpan() * Double(valuesPerRow(rowKeys)) <= Double(2 * batchValues)
         let spooled = isSmall || kind == .fixes ? nil : SpooledRows(self)
         let keys = isSmall || spooled != nil ? rowKeys : Array(Set(kind.placingKeys + measures))
@@ -169,7 +170,7 @@ extension IndexSetup {
                 }
                 groups[group] = entries
             }
-            for key in measures { summaries[key, default: FieldSummary()].add(FieldSummary(of: .numbers(table[key]))) }
+            for key in measures { samples[key, default: ValueSample()].add(table[key]) }
             if isSmall { tables.append(table) }
         }
         var latest: RowTable?
@@ -182,7 +183,7 @@ extension IndexSetup {
             next = latest?.ids.last.flatMap { $0 < .max ? $0 + 1 : nil }
         } while latest != nil
         var plan = BlockPlan(
-            layouts: summaries.compactMapValues { BinLayout(covering: $0.numbers, isWhole: $0.isWhole) },
+            ranges: samples.compactMapValues(\.typicalRange),
             table: isSmall ? RowTable(joining: tables) : nil, spooled: spooled)
         tables = []
         for group in groups.keys.sorted() {

@@ -82,7 +82,7 @@ extension LayerIndex {
         if keepsShape { return IndexState(state, replacing: touched, in: result) }
         return try IndexState(
             blocks: setup.kind == .fixes ? renewing(result) : result, kind: setup.kind, fields: setup.fields,
-            likelyLayouts: state.likelyLayouts.value)
+            earlierRanges: state.earlierRanges.value)
     }
 
     /// Assigns each of `rows` to the block that it belongs in, or to its group if that has no block yet.

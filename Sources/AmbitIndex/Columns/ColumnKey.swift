@@ -26,21 +26,45 @@ package struct ColumnKey: Hashable, Sendable, Comparable {
     /// For the parts that other modules derive from a block, numbered from 0 to 4.
     package static func derived(_ number: Int) -> ColumnKey { ColumnKey(rawValue: 11 + number) }
 
+    /// Whether it is one of the columns above that say where records are.
+    var isPosition: Bool { (Self.x.rawValue...Self.coarse.rawValue).contains(rawValue) }
+
     /// A field, by a number that stays the same while the field does.
     package static func field(_ number: Int) -> ColumnKey { ColumnKey(rawValue: 16 + number) }
 
-    /// The key of a numeric field's ``TopRows``. The offset exceeds SQLite's limit on columns, so it clashes with no
-    /// field.
-    var topRows: ColumnKey { ColumnKey(rawValue: rawValue + 2048) }
+    /// A field that ``DerivedColumns`` defines.
+    static func derivedField(_ number: Int) -> ColumnKey { ColumnKey(rawValue: 1 << 16 + number) }
+    var derivedFieldNumber: Int? { owner.rawValue >= 1 << 16 ? owner.rawValue - 1 << 16 : nil }
+
+    /// One saved partition of a block's ``WordIndex``.
+    static func wordPartition(_ number: Int) -> ColumnKey {
+        ColumnKey(rawValue: 4096 - WordIndex.partitionLimit + number)
+    }
+
+    /// One of the row masks that a block keeps.
+    static func mask(_ number: Int) -> ColumnKey { ColumnKey(rawValue: number).part(9) }
 
     /// For a numeric field, each row's ``ExactNumber/remainder``. It is read from the rows, and never saved.
-    package var remainders: ColumnKey { ColumnKey(rawValue: rawValue + 4096) }
-
+    package var remainders: ColumnKey { part(1) }
     /// For a field of times, the UTC offset in seconds with which each was written, or 0. It too is never saved.
-    package var utcOffsets: ColumnKey { ColumnKey(rawValue: rawValue + 8192) }
+    package var utcOffsets: ColumnKey { part(2) }
 
-    /// The field whose ``remainders`` or ``utcOffsets`` these are. For any other key, that key itself.
-    package var owner: ColumnKey { ColumnKey(rawValue: rawValue % 4096) }
+    // The parts that are derived from a column.
+    var topRows: ColumnKey { part(3) }
+    var planes: ColumnKey { part(4) }
+    var savedBins: ColumnKey { part(5) }
+    var words: ColumnKey { part(6) }
+    var members: ColumnKey { part(7) }
+
+    /// A field's bin codes in one layout. The key is negative, so it clashes with no other kind.
+    func bins(in layout: BinLayout) -> ColumnKey {
+        ColumnKey(rawValue: Int(truncatingIfNeeded: layout.fingerprint &+ UInt64(rawValue)) | .min)
+    }
+
+    /// The field whose remainders, offsets or part this is. For any other key, that key itself.
+    package var owner: ColumnKey { ColumnKey(rawValue: rawValue & (1 << 32 - 1)) }
+
+    private func part(_ number: Int) -> ColumnKey { ColumnKey(rawValue: rawValue | number << 32) }
 
     package static func < (one: ColumnKey, other: ColumnKey) -> Bool { one.rawValue < other.rawValue }
 }

@@ -1,3 +1,5 @@
+import AmbitSupport
+
 /// How many of the records of a block or a subtree pass a test, as far as their summary tells.
 @usableFromInline
 package enum Match: Comparable, Sendable {
@@ -11,7 +13,7 @@ package enum Match: Comparable, Sendable {
 @usableFromInline
 package struct RowMask: Sendable {
     @usableFromInline package private(set) var words: [UInt64]
-    package let rowCount: Int
+    package private(set) var rowCount: Int
 
     package init(none rowCount: Int) {
         self.rowCount = rowCount
@@ -19,13 +21,20 @@ package struct RowMask: Sendable {
     }
 
     package init(all rowCount: Int) {
+        (self.rowCount, words) = (rowCount, [])
+        selectAll(of: rowCount)
+    }
+
+    /// Makes it a mask of all of so many rows, in the memory that it has.
+    package mutating func selectAll(of rowCount: Int) {
         self.rowCount = rowCount
-        words = Array(repeating: .max, count: (rowCount + 63) / 64)
+        words.removeAll(keepingCapacity: true)
+        words += repeatElement(.max, count: (rowCount + 63) / 64)
         if rowCount % 64 != 0 { words[words.count - 1] = 1 << UInt64(rowCount % 64) - 1 }
     }
 
     @inline(__always)
-    init(rowCount: Int, where test: (Int) throws -> Bool) rethrows {
+    package init(rowCount: Int, where test: (Int) throws -> Bool) rethrows {
         self.init(none: rowCount)
         for index in words.indices {
             var word: UInt64 = 0
@@ -84,9 +93,23 @@ package struct RowMask: Sendable {
         for row in whole * 32..<steps.count { self[row] = range.contains(steps[row]) }
     }
 
-    init(words: [UInt64], rowCount: Int) { (self.words, self.rowCount) = (words, rowCount) }
+    init(from reader: inout ByteReader, rowCount: Int) throws {
+        (words, self.rowCount) = try (reader.readArray(), rowCount)
+        guard words.count == (rowCount + 63) / 64 else { throw DamagedIndex() }
+    }
 
-    package var count: Int { words.reduce(0) { $0 &+ $1.nonzeroBitCount } }
+    package var count: Int { withUnsafeWords { countOfCommonBits($0, $0, words: words.count) } }
+
+    /// How many of a run of rows, which is not empty, are chosen.
+    package func count(in rows: Range<Int>) -> Int {
+        let (first, last) = (rows.lowerBound >> 6, (rows.upperBound - 1) >> 6)
+        let (head, tail) = (UInt64.max &<< UInt64(rows.lowerBound & 63), UInt64.max &>> UInt64(-rows.upperBound & 63))
+        guard first < last else { return (words[first] & head & tail).nonzeroBitCount }
+        var count = (words[first] & head).nonzeroBitCount &+ (words[last] & tail).nonzeroBitCount
+        for index in first + 1..<last { count &+= words[index].nonzeroBitCount }
+        return count
+    }
+
     package var first: Int? { words.firstIndex { $0 != 0 }.map { $0 * 64 + words[$0].trailingZeroBitCount } }
     package var isEmpty: Bool { words.allSatisfy { $0 == 0 } }
 
@@ -103,13 +126,39 @@ package struct RowMask: Sendable {
         }
     }
 
-    package mutating func formIntersection(_ other: RowMask) {
-        for index in words.indices { words[index] &= other.words[index] }
+    package mutating func removeAll() { combine(with: self) { _, _ in 0 } }
+    package mutating func formIntersection(_ other: RowMask) { combine(with: other, &) }
+    package mutating func formUnion(_ other: RowMask) { combine(with: other, |) }
+
+    package func subtracting(_ other: RowMask) -> RowMask {
+        var rest = self
+        rest.combine(with: other) { $0 & ~$1 }
+        return rest
     }
 
-    mutating func formUnion(_ other: RowMask) {
-        for index in words.indices { words[index] |= other.words[index] }
+    /// Adds the rows of a mask that is borrowed from a buffer.
+    mutating func formUnion(words other: UnsafeRawBufferPointer) {
+        precondition(other.count == words.count * 8)
+        for index in words.indices { words[index] |= other.loadUnaligned(fromByteOffset: index &* 8, as: UInt64.self) }
+        if rowCount % 64 != 0 { words[words.count - 1] &= 1 << UInt64(rowCount % 64) - 1 }
     }
+
+    /// Unsafe so that the loop is vectorised. Both masks have the same rows.
+    @inline(__always)
+    private mutating func combine(with other: RowMask, _ operation: (UInt64, UInt64) -> UInt64) {
+        precondition(rowCount == other.rowCount)
+        let count = words.count
+        withUnsafeMutableWords { own in
+            other.withUnsafeWords { for index in 0..<count { own[index] = operation(own[index], $0[index]) } }
+        }
+    }
+
+    @inline(__always)
+    func withUnsafeWords<Output>(_ body: (UnsafePointer<UInt64>) -> Output) -> Output { body(words) }
+
+    /// `body` must leave the bits past the last row clear.
+    @inline(__always)
+    mutating func withUnsafeMutableWords(_ body: (UnsafeMutablePointer<UInt64>) -> Void) { body(&words) }
 
     @inlinable @inline(__always)
     package func forEachRow(_ body: (Int) throws -> Void) rethrows {
@@ -120,6 +169,20 @@ package struct RowMask: Sendable {
                 word &= word &- 1
             }
             base &+= 64
+        }
+    }
+
+    /// Visits the chosen rows among a run, which is not empty.
+    @inlinable @inline(__always)
+    package func forEachRow(in rows: Range<Int>, _ body: (Int) -> Void) {
+        for index in rows.lowerBound >> 6...(rows.upperBound - 1) >> 6 {
+            var word =
+                words[index] & (UInt64.max << max(0, rows.lowerBound - index * 64))
+            word &= UInt64.max >> max(0, index * 64 + 64 - rows.upperBound)
+            while word != 0 {
+                body(index &* 64 &+ word.trailingZeroBitCount)
+                word &= word &- 1
+            }
         }
     }
 }

@@ -22,6 +22,17 @@ package struct TextColumn: Sendable {
 }
 
 extension TextColumn {
+    /// The column with each text replaced. `transform` runs once for each distinct text.
+    package func map(_ transform: (String) -> String?) -> TextColumn {
+        var pool = StringBuffer()
+        let entries = strings.map { text -> Int32 in
+            guard var new = transform(text) else { return -1 }
+            new.withUTF8 { pool.append(UnsafeRawBufferPointer($0)) }
+            return Int32(pool.count - 1)
+        }
+        return TextColumn(codes.map { $0 == 0 ? -1 : entries[Int($0) - 1] }, of: pool)
+    }
+
     /// Takes each row's index into `pool`, or -1 for no value. The pool may repeat itself and hold unused values.
     init(_ entries: [Int32], of pool: StringBuffer = StringBuffer()) {
         var (strings, known) = (StringBuffer(), IntegerTable(capacity: min(entries.count, pool.count)))
@@ -60,7 +71,7 @@ package struct StringBuffer: RandomAccessCollection, Sendable {
     private var bytes: [UInt8] = []
     private var ends: [Int] = []
 
-    init() {}
+    package init() {}
 
     init(from reader: inout ByteReader) throws {
         (bytes, ends) = try (reader.readArray(), reader.readArray())
@@ -83,14 +94,10 @@ package struct StringBuffer: RandomAccessCollection, Sendable {
     package subscript(string: Int) -> String { withBytes(of: string) { String(decoding: $0, as: UTF8.self) } }
 
     @inline(__always)
-    func withBytes<Output>(of string: Int, _ body: (UnsafeRawBufferPointer) -> Output) -> Output {
+    package func withBytes<Output>(of string: Int, _ body: (UnsafeRawBufferPointer) -> Output) -> Output {
         bytes.withUnsafeBytes {
             body(UnsafeRawBufferPointer(rebasing: $0[(string > 0 ? ends[string - 1] : 0)..<ends[string]]))
         }
-    }
-
-    func withAllBytes<Output>(_ body: (UnsafeRawBufferPointer, _ ends: [Int]) -> Output) -> Output {
-        bytes.withUnsafeBytes { body($0, ends) }
     }
 
     /// The first and the last in sorted order.
@@ -109,7 +116,7 @@ package struct StringBuffer: RandomAccessCollection, Sendable {
     }
 
     /// The string's index, after adding it if it is new. `known` has indices by a hash of the bytes.
-    mutating func index(adding string: UnsafeRawBufferPointer, known: inout IntegerTable) -> Int {
+    package mutating func index(adding string: UnsafeRawBufferPointer, known: inout IntegerTable) -> Int {
         var hash = StableHash()
         hash.add(raw: string)
         if let index = known.insert(count, for: hash.value), withBytes(of: index, { $0.elementsEqual(string) }) {

@@ -39,6 +39,13 @@ package struct TopRows: SavedPart {
 
     package var byteCount: Int { (least.count + greatest.count) * MemoryLayout<Entry>.stride + 64 }
 
+    /// The first of the chosen rows, if it is among these. Otherwise no chosen row has a value better than `bound`.
+    package func first(among rows: RowMask, descends: Bool) throws -> (value: Double?, bound: Double?) {
+        let entries = descends ? greatest : least
+        guard entries.allSatisfy({ (0..<rows.rowCount).contains($0.row) }) else { throw DamagedIndex() }
+        return (entries.first { rows[$0.row] }?.value, entries.count == Self.count ? entries.last?.value : nil)
+    }
+
     /// All the block's rows that tie with `cutoff` or beat it, or nil if there may be more than these.
     package func all(reaching cutoff: Double, descends: Bool) -> ArraySlice<Entry>? {
         let entries = (descends ? greatest : least).prefix { descends ? $0.value >= cutoff : $0.value <= cutoff }

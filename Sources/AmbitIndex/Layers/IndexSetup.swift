@@ -116,8 +116,10 @@ extension IndexSetup {
             guard table.ids.count == lookup.sorted.count else { throw DamagedIndex() }
             lookup.recordOrder(of: table.ids)
             var made: [(position: Int, output: Output)] = []
-            for first in stride(from: 0, to: batch.count, by: 64) {
-                let (count, earlier) = (min(64, batch.count - first), made)
+            // Two groups of about 100,000 rows are in memory at once: one that is being made, and the one before.
+            let group = max(8, min(64, 100_000 * batch.count / max(1, count)))
+            for first in stride(from: 0, to: batch.count, by: group) {
+                let (count, earlier) = (min(group, batch.count - first), made)
                 func makeNext() throws {
                     made = Array(
                         try inSlices(of: count, inParallel: count > 4) { slice in

@@ -19,9 +19,10 @@ package final class IndexState: Sendable {
     let bins = Memo<BinKey, [Int32]>()
     /// What other modules derive from the whole index, by its type.
     let derived = Memo<ObjectIdentifier, any Sendable>()
-    /// The bins that each field was last counted in. An edit seldom changes them, so a new block's histogram is counted
-    /// in the same pass as its summary.
-    let likelyLayouts: Locked<[ColumnKey: BinLayout]>
+    let typicalRanges = Memo<ColumnKey, TypicalRange?>()
+    /// The typical range that each field last had. An edit seldom changes it, so a new block's histogram is counted in
+    /// the same pass as its summary.
+    let earlierRanges: Locked<[ColumnKey: TypicalRange]>
     /// The summaries and histograms of the previous state, which still hold for all nodes but `staleNodes`.
     let inherited: Locked<(summaries: [ColumnKey: [FieldSummary]], bins: [BinKey: [Int32]])>
     let staleNodes: [Int]
@@ -30,9 +31,9 @@ package final class IndexState: Sendable {
         self.init(blocks: blocks.sorted { $0.header.firstKey < $1.header.firstKey }, kind: kind, fields: fields)
     }
 
-    init(blocks: [Block], kind: IndexKind, fields: [ColumnKey], likelyLayouts: [ColumnKey: BinLayout] = [:]) {
+    init(blocks: [Block], kind: IndexKind, fields: [ColumnKey], earlierRanges: [ColumnKey: TypicalRange] = [:]) {
         (self.fields, self.blocks, tree) = (fields, blocks, SummaryTree(blocks: blocks, kind: kind))
-        (self.likelyLayouts, inherited, staleNodes) = (Locked(likelyLayouts), Locked(([:], [:])), [])
+        (self.earlierRanges, inherited, staleNodes) = (Locked(earlierRanges), Locked(([:], [:])), [])
     }
 
     /// The state after a few blocks have each been replaced by one. Only the nodes above those are summed again.
@@ -40,7 +41,7 @@ package final class IndexState: Sendable {
         var tree = earlier.tree
         staleNodes = tree.replace(positions, in: blocks)
         (fields, self.blocks, self.tree) = (earlier.fields, blocks, tree)
-        likelyLayouts = Locked(earlier.likelyLayouts.value)
+        earlierRanges = Locked(earlier.earlierRanges.value)
         inherited = Locked((earlier.summaries.known, earlier.bins.known))
     }
 
@@ -63,41 +64,13 @@ package final class LayerIndex: Sendable {
     /// One column of a block, from the cache or from storage. Unless `keeping` is false, it is then cached.
     package func column(_ key: ColumnKey, of block: Block, keeping: Bool = true) throws -> Column {
         if case .memory(let columns) = block.origin, let column = columns[key] { return column }
-        if let column = setup.cache.column(key, in: block.slot) { return column }
+        if case .column(let column) = setup.cache.item(key, in: block.slot) { return column }
         try setup.cancellation?.check()
         let column = try load(key, of: block)
         // The scanning kernels rely on this.
         guard column.count == block.count else { throw DamagedIndex() }
-        if keeping { setup.cache.keep(column, as: key, in: block.slot) }
+        if keeping { setup.cache.keep(.column(column), byteCount: column.byteCount, as: key, in: block.slot) }
         return column
-    }
-
-    /// A block's values of a numeric field in sorted order, which is computed on first use and cached.
-    package func order(_ key: ColumnKey, of block: Block) throws -> ValueOrder {
-        if let order = setup.cache.order(key, in: block.slot) { return order }
-        try setup.cancellation?.check()
-        let order = try ValueOrder(
-            column(key, of: block, keeping: false).numbers, at: column(.coarse, of: block, keeping: false).grid)
-        setup.cache.keep(order, as: key, in: block.slot)
-        return order
-    }
-
-    package func topRows(_ key: ColumnKey, of block: Block) throws -> TopRows {
-        try setup.cache.part(key.topRows, in: block.slot) {
-            if let id = block.savedID, setup.carries(key) {
-                return try setup.storage.savedPart(key.topRows, ofBlock: id)
-            }
-            return try TopRows(of: column(key, of: block).numbers, ids: column(.id, of: block).ids)
-        }
-    }
-
-    package func topTexts(_ key: ColumnKey, of block: Block, descends: Bool) throws -> TopTexts {
-        let name = TopTexts.Key(field: key, descends: descends)
-        if let known = block.statistics.withLock({ $0.topTexts[name] }) { return known }
-        try setup.cancellation?.check()
-        let found = try TopTexts(of: column(key, of: block, keeping: false).text.strings, descends: descends)
-        block.statistics.withLock { $0.topTexts[name] = found }
-        return found
     }
 
     package func geometry(at row: Int, of block: Block) throws -> UnwrappedGeometry {
@@ -114,7 +87,7 @@ package final class LayerIndex: Sendable {
     /// Returns a function that gives a column's numbers, but only for `rows`. The column is one that is not saved.
     ///
     /// A few rows are looked up, and remembered with the block. For more, one pass over the whole table is quicker.
-    func numbers(_ key: ColumnKey, of block: Block, at rows: RowMask) throws -> (Int) -> Double {
+    func lookUp(_ key: ColumnKey, of block: Block, at rows: RowMask) throws -> (Int) -> Double {
         var known = block.statistics.withLock { $0.summaries[key] == nil ? $0.lookedUp[key] ?? [:] : nil }
         var missing: [Int] = []
         rows.forEachRow { if known?[$0] == nil { missing.append($0) } }
@@ -127,12 +100,41 @@ package final class LayerIndex: Sendable {
         if !missing.isEmpty {
             let ids = try column(.id, of: block).ids
             missing.sort { ids[$0] < ids[$1] }
-            let numbers = try setup.storage.rows([key], ids: ids[missing])[key]
+            let numbers = try read(key, ids: ids[missing]).numbers
             guard numbers.count == missing.count else { throw DamagedIndex() }
             known?.merge(zip(missing, numbers)) { $1 }
             block.statistics.withLock { $0.lookedUp[key] = known }
         }
         return { known?[$0] ?? .nan }
+    }
+
+    /// Reads a column for a few records straight from the rows. The ids must ascend.
+    package func read(_ key: ColumnKey, ids: [Int64]) throws -> Column {
+        let (source, derive) = self.source(of: key)
+        let table = try setup.storage.rows([source], ids: ids)
+        guard table.ids.count == ids.count, let column = table.columns(at: Array(ids.indices))[source] else {
+            throw DamagedIndex()
+        }
+        return derive(column)
+    }
+
+    /// The first result that `find` gives for a field's texts, in the order of the rows.
+    package func firstResult<Found>(inTextsOf key: ColumnKey, _ find: (String) -> Found?) throws -> Found? {
+        var (next, limit) = (Int64?.some(.min), 64)
+        while let first = next {
+            try setup.cancellation?.check()
+            let table = try setup.storage.rows([key], from: first, limit: limit)
+            let texts = table.columns(at: Array(table.ids.indices))[key]?.text.strings ?? StringBuffer()
+            for text in texts { if let found = find(text) { return found } }
+            (next, limit) = (table.ids.last.flatMap { $0 < .max ? $0 + 1 : nil }, min(4 * limit, 16_384))
+        }
+        return nil
+    }
+
+    /// The column to read for a key, and what turns it into the key's own.
+    func source(of key: ColumnKey) -> (key: ColumnKey, derive: (Column) -> Column) {
+        guard let definition = setup.cache.derivedColumns[key] else { return (key, { $0 }) }
+        return (definition.source, { definition.make(key, $0.text) })
     }
 
     /// A value that another module derives from the whole index, once for each state.
@@ -141,6 +143,9 @@ package final class LayerIndex: Sendable {
     }
 
     private func load(_ key: ColumnKey, of block: Block) throws -> Column {
+        if case (let source, let derive) = source(of: key), source != key {
+            return try derive(column(source, of: block, keeping: false))
+        }
         if setup.carries(key) {
             switch block.origin {
             case .saved(let id):
@@ -160,93 +165,5 @@ package final class LayerIndex: Sendable {
             loaded = $1 ?? loaded
         }
         return loaded
-    }
-}
-
-// MARK: Summaries of fields
-
-// Each block stores its summary as soon as that is computed, so the work of a cancelled query is not lost.
-extension LayerIndex {
-    /// Sums up a field over the whole layer.
-    package func summary(of key: ColumnKey) throws -> FieldSummary { try summaries(of: key).first ?? FieldSummary() }
-
-    /// A field's summary for each node of the tree.
-    package func summaries(of key: ColumnKey) throws -> [FieldSummary] {
-        try state.summaries.value(for: key, unless: setup.cancellation) {
-            var summaries = state.inherited.withLock { $0.summaries.removeValue(forKey: key) } ?? []
-            let outdated = summaries.isEmpty ? Array(tree.nodes.indices.reversed()) : state.staleNodes
-            try summarize(key, of: blocks(at: outdated).filter { $0.statistics.withLock { $0.summaries[key] == nil } })
-            if summaries.isEmpty { summaries = Array(repeating: FieldSummary(), count: tree.nodes.count) }
-            for index in outdated {
-                let node = tree.nodes[index]
-                if node.isLeaf {
-                    summaries[index] = blocks[node.block].statistics.withLock { $0.summaries[key] } ?? FieldSummary()
-                } else {
-                    summaries[index] = summaries[index + 1]
-                    summaries[index].add(summaries[node.right])
-                }
-            }
-            return summaries
-        }
-    }
-
-    /// A field's count per bin for each node of the tree, one node after another.
-    package func binCounts(of key: ColumnKey, in layout: BinLayout) throws -> [Int32] {
-        let (name, width) = (IndexState.BinKey(field: key, layout: layout.fingerprint), layout.count)
-        return try state.bins.value(for: name, unless: setup.cancellation) {
-            state.likelyLayouts.withLock { $0[key] = layout }
-            var counts = state.inherited.withLock { $0.bins.removeValue(forKey: name) } ?? []
-            let outdated = counts.isEmpty ? Array(tree.nodes.indices.reversed()) : state.staleNodes
-            let leaves = blocks(at: outdated)
-            var found = leaves.map { $0.statistics.withLock { $0.bins[key] } }
-            let missing = found.indices.filter { found[$0]?.layout != name.layout }
-            let counted = try parallelMap(missing, ifMoreThan: 16) { leaf in
-                let bins = try layout.bins(of: column(key, of: leaves[leaf], keeping: false).numbers)
-                leaves[leaf].statistics.withLock { $0.bins[key] = bins }
-                return bins
-            }
-            for (leaf, bins) in zip(missing, counted) { found[leaf] = bins }
-            if counts.isEmpty { counts = Array(repeating: 0, count: tree.nodes.count * width) }
-            for index in outdated {
-                let (node, start) = (tree.nodes[index], index * width)
-                if node.isLeaf {
-                    for (bin, count) in zip(0..<width, found.removeLast()?.counts ?? []) {
-                        counts[start + bin] = Int32(count)
-                    }
-                } else {
-                    for bin in 0..<width {
-                        counts[start + bin] = counts[start + width + bin] &+ counts[node.right * width + bin]
-                    }
-                }
-            }
-            return counts
-        }
-    }
-
-    /// Computes and stores a field's summary for each of the blocks.
-    private func summarize(_ key: ColumnKey, of missing: [Block]) throws {
-        guard setup.carries(key) else {
-            // One pass over the table is far quicker than looking up each block's scattered rows.
-            let ids = try parallelMap(missing, ifMoreThan: 16) { try column(.id, of: $0).ids }
-            return try setup.readRows([key], of: ids) { _, table, rows in
-                table.columns(at: rows)[key].map { ($0, FieldSummary(of: $0)) }
-            } then: { index, made in
-                guard let (column, summary) = made else { return }
-                missing[index].statistics.withLock { $0.summaries[key] = summary }
-                setup.cache.keep(column, as: key, in: missing[index].slot)
-            }
-        }
-        let layout = state.likelyLayouts.value[key]
-        _ = try parallelMap(missing, ifMoreThan: 16) { block in
-            try setup.cancellation?.check()
-            let column = try column(key, of: block, keeping: false)
-            let (summary, bins) = (FieldSummary(of: column), layout?.bins(of: column.numbers))
-            block.statistics.withLock { ($0.summaries[key], $0.bins[key]) = (summary, bins) }
-        }
-    }
-
-    /// The blocks of the leaves among `nodes`, in reverse order.
-    private func blocks(at nodes: [Int]) -> [Block] {
-        nodes.reversed().compactMap { tree.nodes[$0].isLeaf ? blocks[tree.nodes[$0].block] : nil }
     }
 }

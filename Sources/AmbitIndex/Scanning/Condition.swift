@@ -8,10 +8,15 @@ package indirect enum Condition {
     case any([Condition])
     /// The number lies in one of the ranges, which ascend and do not overlap.
     case number(ColumnKey, in: [ClosedRange<Double>])
+    /// The number is one of many or, if `negated`, none of them.
+    case among(ColumnKey, NumberSet, negated: Bool)
     /// Like ``number(_:in:)``, but `passes` must also accept the number together with the row's value in a second
     /// column, such as its remainder. That column is read only if some number lies in the ranges.
     case refined(ColumnKey, in: [ClosedRange<Double>], by: ColumnKey, passes: (Double, Double) -> Bool)
     case text(ColumnKey, TextTest)
+    case word(WordTest)
+    /// The array has one of these members or, if `negated`, none. They are spelt as ``JSONText/canonical``.
+    case members(ColumnKey, Set<String>, negated: Bool)
     case isMissing(ColumnKey)
     case isPresent(ColumnKey)
     /// Compares two fields of one type. The flags say which outcomes pass.
@@ -19,6 +24,7 @@ package indirect enum Condition {
 
     case hasPosition(Bool)
     case inBox(BoxFilter)
+    case inRegion(RegionFilter)
     /// The place lies in one of the cells.
     case inCells(CellSet)
 
@@ -35,21 +41,17 @@ package indirect enum Condition {
         return parts.count == 1 ? parts[0] : .all(parts)
     }
 
-    var testsText: Bool {
-        switch self {
-        case .all(let parts), .any(let parts): parts.contains(where: \.testsText)
-        case .text, .fields: true
-        default: false
-        }
-    }
-
-    /// The fields that it tests against ranges.
-    package var rangedKeys: Set<ColumnKey> {
-        switch self {
-        case .all(let parts), .any(let parts): Set(parts.flatMap(\.rangedKeys))
-        case .number(let key, _), .refined(let key, _, _, _): [key]
-        default: []
-        }
+    /// Holds where a word of one of the fields starts with a typed word or, if `isWhole`, is that word.
+    package static func word(_ word: [UInt8], isWhole: Bool = false, in keys: [ColumnKey], of index: LayerIndex) throws
+        -> Condition
+    {
+        let keys = try keys.filter { try index.summary(of: $0).numbers.count > 0 }
+        guard !keys.isEmpty else { return .never }
+        let length = Words.indexedLength(ofWordStarting: word[0])
+        let test = WordTest(Array(word.prefix(length)), isWhole: isWhole, in: keys, carried: index.setup.fields)
+        guard word.count > length else { return .word(test) }
+        // The index finds the blocks in which the texts themselves are worth reading.
+        return .all([.word(test), .any(keys.map { .text($0, TextTest { Words.text($0, hasWordStarting: word) }) })])
     }
 }
 
@@ -58,11 +60,6 @@ package struct TextTest {
     let passes: (String) -> Bool
     /// Whether any text from the first to the last can pass. It lets a query skip whole blocks.
     let mayPass: (ClosedRange<String>) -> Bool
-    private var fastPath: FastPath?
-
-    /// Tests many texts at once, given their UTF-8 and the offset at which each ends. It gives nil for each that it
-    /// cannot decide, which then goes to `passes`.
-    package typealias FastPath = (_ bytes: UnsafeRawBufferPointer, _ ends: [Int]) -> [Bool?]
 
     package init(_ passes: @escaping (String) -> Bool, mayPass: @escaping (ClosedRange<String>) -> Bool = { _ in true })
     {
@@ -70,19 +67,49 @@ package struct TextTest {
         self.mayPass = mayPass
     }
 
-    /// A test whose fast path decides most texts without creating a `String`.
-    package init(_ passes: @escaping (String) -> Bool, fastPath: @escaping FastPath) {
-        self.init(passes)
-        self.fastPath = fastPath
-    }
-
     /// The rows whose text passes. Each distinct text is tested once.
     func rows(of column: TextColumn) -> RowMask {
-        let known = fastPath.map { column.strings.withAllBytes($0) } ?? []
-        let results = [Bool](count: column.strings.count + 1) { code in
-            code > 0 && ((known.isEmpty ? nil : known[code - 1]) ?? passes(column.strings[code - 1]))
-        }
+        let results = [Bool](count: column.strings.count + 1) { $0 > 0 && passes(column.strings[$0 - 1]) }
         guard results.contains(true) else { return RowMask(none: column.codes.count) }
         return RowMask(rowCount: column.codes.count) { results[Int(column.codes[$0])] }
+    }
+}
+
+/// Numbers that a row is tested against in the same time however many they are.
+package struct NumberSet {
+    private let sorted: [Double]
+    private var table: IntegerTable
+    /// A bit for each number's hash. It rules most other numbers out with no branch that could be mispredicted.
+    private var hashes: [UInt64]
+
+    /// The numbers must ascend.
+    package init(_ sorted: [Double]) {
+        (self.sorted, table) = (sorted, IntegerTable(capacity: sorted.count))
+        hashes = Array(repeating: 0, count: max(1024, 1 << (Int.bitWidth - sorted.count.leadingZeroBitCount)))
+        for number in sorted {
+            table.insert(0, for: (number + 0).bitPattern)
+            let hash = hash(of: number)
+            hashes[hash >> 6] |= 1 &<< UInt64(hash & 63)
+        }
+    }
+
+    func hasAny(from low: Double, to high: Double) -> Bool {
+        let first = sorted.indices.partitionPoint { sorted[$0] >= low }
+        return first < sorted.count && sorted[first] <= high
+    }
+
+    func rows(of values: [Double]) -> RowMask {
+        let candidates = RowMask(rowCount: values.count) { row in
+            let hash = hash(of: values[row])
+            return hashes[hash >> 6] &>> UInt64(hash & 63) & 1 == 1
+        }
+        var rows = candidates
+        candidates.forEachRow { rows[$0] = table[(values[$0] + 0).bitPattern] != nil }
+        return rows
+    }
+
+    @inline(__always)
+    private func hash(of number: Double) -> Int {
+        Int(truncatingIfNeeded: scrambled((number + 0).bitPattern)) & (hashes.count &* 64 &- 1)
     }
 }

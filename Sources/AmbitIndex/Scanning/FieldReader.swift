@@ -6,6 +6,8 @@ package final class FieldReader {
         /// Empty if all are 0.
         package let remainders: [Double]
 
+        package init(column: Column, remainders: [Double]) { (self.column, self.remainders) = (column, remainders) }
+
         package subscript(row: Int) -> IndexValue {
             switch column {
             case .numbers(let values):
@@ -56,6 +58,20 @@ package final class FieldReader {
     package func values(ofBlock position: Int) throws -> Values {
         try Values(column: index.column(key, of: index.blocks[position]), remainders: remainders(ofBlock: position))
     }
+
+    /// Returns a function that gives the numbers of a block, NaN where there is none, for about `count` of its rows. A
+    /// few are read from the planes, which are smaller and more often cached than the column.
+    package func numbers(ofBlock position: Int, count: Int) throws -> (Int) -> Double {
+        let block = index.blocks[position]
+        guard count * 8 < block.count else {
+            let values = try index.column(key, of: block).numbers
+            return { values[$0] }
+        }
+        let planes = try index.numberPlanes(key, of: block)
+        return { planes[$0] }
+    }
+
+    package var hasRemainders: Bool { !remainderSummaries.isEmpty }
 
     private func remainderRange(at node: Int) -> ClosedRange<Double> {
         guard !remainderSummaries.isEmpty, case let numbers = remainderSummaries[node].numbers, numbers.count > 0 else {

@@ -13,6 +13,9 @@ package final class Selection {
         (self.layer, self.index, self.filters, self.box) = (layer, index, filters, box)
     }
 
+    /// The filters, and then the box.
+    package var conditions: [Matcher] { box.map { filters + [$0] } ?? filters }
+
     /// The same filters, anywhere.
     package var withoutBox: Selection { Selection(layer: layer, index: index, filters: filters, box: nil) }
 
@@ -26,15 +29,11 @@ package final class Selection {
         try index.setup.cancellation?.check()
         let (node, count) = (index.tree.leaves[position], index.blocks[position].count)
         guard match(at: node) != .noRows else { return RowMask(none: count) }
-        var mask: RowMask?
-        func narrow(by matcher: Matcher) throws {
-            guard mask?.isEmpty != true, matcher.match(at: node) != .allRows else { return }
-            let rows = try matcher.rows(ofBlock: position)
-            if mask == nil { mask = rows } else { mask?.formIntersection(rows) }
+        var rows = RowMask(all: count)
+        for matcher in conditions where matcher.match(at: node) != .allRows && !rows.isEmpty {
+            try rows.formIntersection(matcher.rows(ofBlock: position))
         }
-        try filters.forEach(narrow)
-        try box.map(narrow)
-        return mask ?? RowMask(all: count)
+        return rows
     }
 
     /// The blocks that may hold a selected record, in order.
@@ -45,18 +44,6 @@ package final class Selection {
             if node.isLeaf { found.append(node.block) } else { pending += [node.right, position + 1] }
         }
         return found
-    }
-
-    /// Calls `body` with each selected record's id and its value of a field. Without a `key`, every value is missing.
-    package func forEachValue(of key: ColumnKey?, _ body: (_ id: Int64, IndexValue) -> Void) throws {
-        let field = try key.map { try FieldReader($0, of: index) }
-        for position in blocks {
-            guard case let rows = try rows(ofBlock: position), !rows.isEmpty else { continue }
-            let (ids, values) = try (
-                index.column(.id, of: index.blocks[position]).ids, field?.values(ofBlock: position)
-            )
-            rows.forEachRow { body(ids[$0], values?[$0] ?? .missing) }
-        }
     }
 
     /// Calls `body` with each selected record's id, in the index's order, which for fixes is that of their lines.

@@ -10,7 +10,9 @@
 
         /// Creates a chart of `bins`. `label` names the measured field, for VoiceOver.
         public init(_ bins: [HistogramBin], label: String = "Value") {
-            self.init(bars: bins.compactMap { ChartBar(low: $0.low, high: $0.high, count: $0.count) }, label: label)
+            self.init(
+                bars: bins.withOpenEndsShortened.compactMap { ChartBar(low: $0.low, high: $0.high, count: $0.count) },
+                label: label)
         }
 
         package init(bars: [ChartBar], label: String) { (self.bars, self.label) = (bars, label) }

@@ -10,7 +10,7 @@ struct CountAggregator: Aggregator {
     }
 
     mutating func add(_ block: SelectedBlock) throws {
-        count += try block.sortedRun()?.ranks.count ?? block.rows().count
+        count += try block.count()
     }
 
     mutating func merge(_ other: CountAggregator) { count += other.count }

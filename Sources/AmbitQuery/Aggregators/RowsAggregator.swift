@@ -9,7 +9,7 @@ struct RowsAggregator: Aggregator {
 
     init(limit: Int = .max) { self.limit = limit }
 
-    func needs(_ node: SummaryTree.Node) -> Bool { count <= limit }
+    func needs(node position: Int, of index: LayerIndex) -> Bool { count <= limit }
 
     mutating func add(node position: Int, of index: LayerIndex) -> Bool {
         guard case let size = index.tree.nodes[position].extent.count, size > limit else { return false }

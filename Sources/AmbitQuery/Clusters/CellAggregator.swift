@@ -17,7 +17,7 @@ struct CellAggregator: Aggregator {
     /// Whether it has given up, having found far more cells than markers could stand for.
     private(set) var hasTooManyCells = false
 
-    func needs(_ node: SummaryTree.Node) -> Bool { grid.touches(node.extent) }
+    func needs(node position: Int, of index: LayerIndex) -> Bool { grid.touches(index.tree.nodes[position].extent) }
 
     mutating func add(node position: Int, of index: LayerIndex) -> Bool {
         let (node, inView) = (index.tree.nodes[position], box?.match(at: position) ?? .allRows)
@@ -36,22 +36,19 @@ struct CellAggregator: Aggregator {
     mutating func add(_ block: SelectedBlock) throws {
         guard !hasTooManyCells else { return }
         let inView = box?.match(at: block.node) ?? .allRows
-        if grid.isCoarse, inView != .someRows,
+        guard case let count = try block.count(), count > 0, case let rows = try block.rows() else { return }
+        var visible = inView == .noRows ? RowMask(none: rows.rowCount) : rows
+        if inView == .someRows, let box { try visible.formIntersection(block.rows(passing: box)) }
+        if grid.isCoarse,
             var cell = grid.cell(
-                holdingAllOf: block.index.tree.nodes[block.node], layer: layer, isInView: inView == .allRows),
-            let (_, order, ranks) = try block.sortedRun()
+                holdingAllOf: block.index.tree.nodes[block.node], layer: layer, isInView: !visible.isEmpty)
         {
-            guard !ranks.isEmpty, case let sum = order.pointSum(of: ranks) else { return }
-            (cell.count, cell.sumX, cell.sumY, cell.sample.row) = (
-                ranks.count, UInt64(sum.x), UInt64(sum.y), Cell.firstMatchingRow
-            )
+            (cell.count, cell.sample.row) = (count, rows.first ?? 0)
+            (cell.sumX, cell.sumY) = try block.index.coarseSums(
+                of: rows, count: count, in: block.index.blocks[block.position])
             if cells.last?.key == cell.key { cells[cells.count - 1].add(cell) } else { cells.append(cell) }
             return
         }
-        guard case let rows = try block.rows(), !rows.isEmpty else { return }
-        let visible =
-            try inView == .noRows
-            ? RowMask(none: rows.rowCount) : inView == .allRows ? rows : box.map(block.rows(passing:)) ?? rows
         try grid.count(rows, inView: visible, of: block, layer: layer, into: &cells)
         hasTooManyCells = cells.count > grid.cellLimit
     }

@@ -13,9 +13,6 @@ struct Cell {
     /// Where the first of the places is in the index.
     var sample: (layer: Int, block: Int, row: Int)
 
-    /// A sample row that means "the block's first selected row". That is seldom needed, so it is found only later.
-    static let firstMatchingRow = -1
-
     var key: UInt64 { Cell.key(column: column, row: row) }
 
     /// Takes in more places of the same cell.
@@ -103,9 +100,7 @@ struct CellGrid {
     /// The node as one cell, if it lies within one.
     func cell(holdingAllOf node: SummaryTree.Node, layer: Int, isInView: Bool) -> Cell? {
         let extent = node.extent
-        let (column, row) = (Int(extent.low.x) >> shift, Int(extent.low.y) >> shift)
-        guard extent.placed == extent.count, Int(extent.high.x) >> shift == column, Int(extent.high.y) >> shift == row
-        else { return nil }
+        guard let (column, row) = extent.onlyCell(at: level) else { return nil }
         return Cell(
             column: column, row: row, count: extent.count, sumX: isCoarse ? extent.coarseSumX : extent.sumX,
             sumY: isCoarse ? extent.coarseSumY : extent.sumY, isInView: isInView,

@@ -26,30 +26,38 @@ extension ClusterName {
 
 extension Plan {
     /// The markers of a view, and how many zoom levels had to be given up to keep within the budget.
-    package func markers(in layers: [SelectedLayer], viewport: Viewport, budget: Int) -> Planned<
+    package func markers(_ query: Query<some Any>, in layers: [SelectedLayer]) throws -> Planned<
         (markers: [PlaceMarker], droppedLevels: Int)
     > {
-        let selections = layers.of(.places).map(\.selection)
+        let (viewport, budget, selections) = (
+            query.drawnViewport, query.markerBudget, layers.of(.places).map(\.selection)
+        )
+        guard budget > 0 else { return answer { ([], 0) } }
         // Round up from 0.2 below a whole zoom, where that zoom's grid still leaves markers 38 points apart.
         let finest = Int(viewport.zoom + 0.2)
         // A cluster holds at most 25 cells, so more cells than this cannot fit the budget.
         let cellLimit = max(8192, min(budget, 1 << 24) * 32)
         var grid = CellGrid(around: viewport.bounds, zoom: finest, margin: Clustering.usualMargin, cellLimit: cellLimit)
-        var counted = cells(on: grid, of: selections)
+        var (counted, figures) = (cells(on: grid, of: selections), try clusterFigures(query, on: grid, in: layers))
         return answer { [self] in
             // The first grid nearly always serves. If the margin proves too narrow it is doubled, and if there are too
             // many cells or clusters the zoom drops. Either takes a further walk.
             while true {
-                let clusters = try counted.get().map { Clustering($0, on: grid).clustersInView() }
+                let clusters = try counted.get().map {
+                    Clustering($0, on: grid).clustersInView(withMembers: !query.clusterFields.isEmpty)
+                }
                 var (zoom, margin) = (grid.zoom, grid.margin)
                 switch clusters {
                 case let clusters?? where clusters.count <= budget || zoom == ClusterName.coarsestZoom:
-                    return (try markers(of: clusters, on: grid, among: selections), finest - zoom)
+                    var markers = try markers(of: clusters, on: grid, among: selections)
+                    try figures.get()(clusters, &markers)
+                    try addFields(query.markerFields, to: &markers, in: layers)
+                    return (markers, finest - zoom)
                 case .some(nil): margin *= 2
                 default: zoom -= 1
                 }
                 grid = CellGrid(around: viewport.bounds, zoom: zoom, margin: margin, cellLimit: cellLimit)
-                counted = cells(on: grid, of: selections)
+                (counted, figures) = (cells(on: grid, of: selections), try clusterFigures(query, on: grid, in: layers))
             }
         }
     }
@@ -118,10 +126,7 @@ extension Plan {
             if seed.count == cluster.count, seed.sumX % count == 0, seed.sumY % count == 0,
                 let selection = layers[seed.sample.layer]
             {
-                var row = seed.sample.row
-                if row == Cell.firstMatchingRow {
-                    row = try selection.withoutBox.rows(ofBlock: seed.sample.block).first ?? 0
-                }
+                let row = seed.sample.row
                 let (index, block) = (selection.index, selection.index.blocks[seed.sample.block])
                 guard count > 1 else {
                     singlePlaces.append(

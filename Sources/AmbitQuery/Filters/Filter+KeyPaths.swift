@@ -1,3 +1,5 @@
+import AmbitIndex
+
 // Filters that the compiler checks, as in `\.price >= 20 && \.kind == .tree`.
 
 extension Filter {
@@ -15,6 +17,51 @@ extension Filter where Row: Codable {
     /// Holds where a property is one of `values`.
     public init<Value: Codable & Equatable>(_ property: KeyPath<Row, Value>, in values: some Sequence<Value>) {
         self.init(.property(PropertyTest(StoredProperty(property), .equal, values)))
+    }
+
+    /// Holds where a number, or a date in seconds since 1970, is in `range`, as from a chart's brush. An end may be
+    /// infinite.
+    public init(_ property: KeyPath<Row, some Codable>, within range: Range<Double>) {
+        let ends: [(Relation, Double)] = [([.greater, .equal], range.lowerBound), (.less, range.upperBound)]
+        self.init(allOf: ends.map { $1.isFinite ? Filter(property, $0, $1) : nil })
+    }
+
+    /// Holds where an array or a set has every one of `members`.
+    public init<Members: Codable & Sequence>(
+        _ property: KeyPath<Row, Members>, containsAllOf members: some Sequence<Members.Element>
+    )
+    where Members.Element: Encodable {
+        self.init(StoredProperty(property), members, needsAll: true)
+    }
+
+    /// Holds where an optional array or set has every one of `members`.
+    public init<Members: Codable & Sequence>(
+        _ property: KeyPath<Row, Members?>, containsAllOf members: some Sequence<Members.Element>
+    )
+    where Members.Element: Encodable {
+        self.init(StoredProperty(property), members, needsAll: true)
+    }
+
+    /// Holds where an array or a set has at least one of `members`.
+    public init<Members: Codable & Sequence>(
+        _ property: KeyPath<Row, Members>, containsAnyOf members: some Sequence<Members.Element>
+    )
+    where Members.Element: Encodable {
+        self.init(StoredProperty(property), members, needsAll: false)
+    }
+
+    /// Holds where an optional array or set has at least one of `members`.
+    public init<Members: Codable & Sequence>(
+        _ property: KeyPath<Row, Members?>, containsAnyOf members: some Sequence<Members.Element>
+    )
+    where Members.Element: Encodable {
+        self.init(StoredProperty(property), members, needsAll: false)
+    }
+
+    /// The members are sorted, so that equal sets make equal queries. One that cannot be encoded is in no stored array.
+    private init(_ property: StoredProperty, _ members: some Sequence<some Encodable>, needsAll: Bool) {
+        let spelt = members.map { JSONText(encoding: $0)?.canonical ?? "" }.sorted()
+        self.init(.members(field: property.name, property: property, spelt, needsAll: needsAll))
     }
 
     fileprivate init(_ property: KeyPath<Row, some Codable>, _ relation: Relation, _ value: some Encodable) {

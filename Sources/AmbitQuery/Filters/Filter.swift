@@ -1,3 +1,4 @@
+import AmbitIndex
 import AmbitSupport
 
 /// A condition on the fields of records of type `Row`.
@@ -9,14 +10,22 @@ public struct Filter<Row>: Hashable, Sendable {
 
     init(_ expression: FilterExpression) { self.expression = expression }
 
-    /// Reads the comparison part of OGC CQL2 text, as in `price >= 20 AND "Life_Form" IN ('Tree', 'Shrub')`.
+    /// Reads OGC CQL2 text, as in `price >= 20 AND "Life_Form" IN ('Tree', 'Shrub')`.
     public init(parsing text: String) throws {
-        guard text.utf8.count <= 100_000 else {
-            throw AmbitError(.invalidRequest, "The filter has \(text.utf8.count.grouped) bytes; the limit is 100,000.")
+        guard text.utf8.count <= 1_000_000 else {
+            throw AmbitError(
+                .invalidRequest, "The filter has \(text.utf8.count.grouped) bytes; the limit is 1,000,000.")
         }
         var parser = try FilterParser(text)
         expression = try parser.parse()
     }
+
+    /// Holds for the places in a region, and for the shapes that touch it. A record without a position passes neither
+    /// this nor its negation.
+    public init(within region: Region) { expression = .inRegion(region) }
+
+    /// Holds where all the filters do. A nil among them, as for a control that is not set, is passed over.
+    public init(allOf filters: [Filter?]) { expression = .and(filters.compactMap { $0?.expression }) }
 }
 
 extension Filter {
@@ -37,6 +46,11 @@ indirect enum FilterExpression: Hashable, Sendable {
     case like(field: String, pattern: String, ignoresCase: Bool)
     case isNull(field: String)
     case isUnplaced
+    case inRegion(Region)
+    /// The field's array has all of the members, or else any. They are spelt as `JSONText.canonical`.
+    case members(field: String, property: StoredProperty?, [String], needsAll: Bool)
+    /// A comparison of text, with both its sides folded.
+    case folded(FilterExpression, TextFolding)
     case property(PropertyTest)
     /// The inner filter, in a layer that has all its fields with this type. In any other layer, every record passes.
     case whereApplicable(FilterExpression, FieldType)
@@ -44,12 +58,34 @@ indirect enum FilterExpression: Hashable, Sendable {
     var fieldNames: [String] {
         switch self {
         case .and(let parts), .or(let parts): parts.flatMap(\.fieldNames)
-        case .not(let part): part.fieldNames
+        case .not(let part), .folded(let part, _): part.fieldNames
         case .property(let test): [test.property.name]
-        case .whereApplicable, .isUnplaced: []
+        case .whereApplicable, .isUnplaced, .inRegion: []
+        case .members(let field, _, _, _): [field]
         case .fields(let one, _, let other): [one, other]
         case .comparison(let field, _, _), .oneOf(let field, _), .like(let field, _, _), .isNull(let field): [field]
         }
+    }
+
+    /// The fields that it tests in any layer, each once, with an empty name for the position.
+    var subjects: [String] {
+        switch self {
+        case .and(let parts), .or(let parts): Set(parts.flatMap(\.subjects)).sorted()
+        case .not(let part), .whereApplicable(let part, _): part.subjects
+        case .isUnplaced, .inRegion: [""]
+        default: fieldNames
+        }
+    }
+
+    /// Whether it tests one field and nothing else, however it spells that field's name.
+    func testsOnly(_ name: FieldName<some Any>, in schema: any SourceLayer) -> Bool {
+        let (key, subjects) = (schema.field(name)?.key, subjects)
+        return !subjects.isEmpty
+            && subjects.allSatisfy { subject in
+                subject == name.name
+                    || schema.field(named: subject).map { $0.key == key }
+                        ?? (key == nil && subject.isSameName(as: name.name))
+            }
     }
 
     /// Its top-level `AND` terms, with those that test the same fields put together. A plan makes one condition of
@@ -59,14 +95,18 @@ indirect enum FilterExpression: Hashable, Sendable {
             if case .and(let parts) = expression { parts.flatMap(conjuncts) } else { [expression] }
         }
         let all = conjuncts(of: self)
-        let groups = Dictionary(grouping: all.indices) { index -> [String] in
-            if case .whereApplicable(let part, _) = all[index] {
-                part.fieldNames.uniqued()
-            } else {
-                all[index].fieldNames.uniqued()
-            }
-        }
+        let groups = Dictionary(grouping: all.indices) { all[$0].subjects }
         return groups.values.sorted { $0[0] < $1[0] }.map { $0.count == 1 ? all[$0[0]] : .and($0.map { all[$0] }) }
+    }
+
+    /// The fields that it names in text, and not by key paths.
+    var parsedFieldNames: [String] {
+        switch self {
+        case .and(let parts), .or(let parts): parts.flatMap(\.parsedFieldNames)
+        case .not(let part): part.parsedFieldNames
+        case .property, .members(_, .some, _, _): []
+        default: fieldNames
+        }
     }
 
     /// The properties that it names by key path.
@@ -75,6 +115,7 @@ indirect enum FilterExpression: Hashable, Sendable {
         case .and(let parts), .or(let parts): parts.flatMap(\.properties)
         case .not(let part): part.properties
         case .property(let test): [test.property]
+        case .members(_, let property?, _, _): [property]
         default: []
         }
     }

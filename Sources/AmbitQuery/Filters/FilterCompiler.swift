@@ -5,6 +5,8 @@ import Foundation
 struct FilterCompiler {
     let schema: any SourceLayer
     let index: LayerIndex
+    /// What the comparisons of text ignore.
+    var folding: TextFolding = []
 
     /// Negation is pushed down to the comparisons, which keeps SQL's rule that a missing value passes neither way.
     func condition(for expression: FilterExpression, negated: Bool = false) throws -> Condition {
@@ -20,6 +22,27 @@ struct FilterCompiler {
             return applies ? try condition(for: part, negated: negated) : negated ? .never : .always
         case .property(let test): return try condition(for: test, negated: negated)
         case .isUnplaced: return schema.kind == .places ? .hasPosition(negated) : negated ? .always : .never
+        case .inRegion(let region):
+            try region.check()
+            return .inRegion(RegionFilter(region, kind: index.setup.kind, negated: negated))
+        case .folded(let part, let folding):
+            for field in part.fieldNames.compactMap(schema.field(named:)) where field.type != .text {
+                throw mismatch(field, "used with CASEI or ACCENTI")
+            }
+            return try FilterCompiler(schema: schema, index: index, folding: folding).condition(
+                for: part, negated: negated)
+        case .members(let name, let property, let members, let needsAll):
+            // In Swift a nil array has no members, so it passes the negation.
+            let takesMissing = negated && property != nil
+            guard let field = property.map(schema.field(storing:)) ?? schema.field(named: name) else {
+                return takesMissing ? .always : .never
+            }
+            guard field.type == .text else { throw mismatch(field, "tested for members") }
+            let parts = (needsAll ? members.map { [$0] } : [Set(members)]).map {
+                Condition.members(field.key, $0, negated: negated)
+            }
+            return negated
+                ? .any(parts + (takesMissing ? [.isMissing(field.key)] : [])) : .all(parts + [.isPresent(field.key)])
         case .isNull(let name):
             guard let field = schema.field(named: name) else { return negated ? .never : .always }
             return negated ? .isPresent(field.key) : .isMissing(field.key)
@@ -31,8 +54,8 @@ struct FilterCompiler {
         case .like(let name, let text, let ignoresCase):
             guard let field = schema.field(named: name) else { return .never }
             guard field.type == .text else { throw mismatch(field, "matched with LIKE") }
-            let pattern = LikePattern(text, ignoresCase: ignoresCase)
-            return .text(field.key, TextTest { pattern.matches($0) != negated })
+            let pattern = LikePattern(folding.applied(to: text), ignoresCase: ignoresCase)
+            return .text(field.key, TextTest { pattern.matches(folding.applied(to: $0)) != negated })
         case .fields(let oneName, let relation, let otherName):
             guard let one = schema.field(named: oneName), let other = schema.field(named: otherName) else {
                 return .never
@@ -72,7 +95,10 @@ struct FilterCompiler {
             else {
                 throw mismatch(field, value)
             }
-            let text = value.asText
+            let text = folding.applied(to: value.asText)
+            guard folding.isEmpty else {
+                return .text(field.key, TextTest { relation.holds(folding.applied(to: $0), text) })
+            }
             let test = TextTest {
                 relation.holds($0, text)
             } mayPass: {
@@ -85,8 +111,8 @@ struct FilterCompiler {
 
     func membership(_ field: IndexedField, in values: [FieldValue], negated: Bool) throws -> Condition {
         if field.type == .text {
-            let strings = Set(values.map(\.asText))
-            return .text(field.key, TextTest { strings.contains($0) != negated })
+            let strings = Set(values.map { folding.applied(to: $0.asText) })
+            return .text(field.key, TextTest { strings.contains(folding.applied(to: $0)) != negated })
         }
         return try NumberFilter(field).condition(
             among: values.map { try operand($0, for: field) }, negated: negated)
@@ -106,5 +132,20 @@ struct FilterCompiler {
         AmbitError(
             .wrongType, about: field.name,
             "The field \(field.name.quoted) of \(schema.name.quoted) holds \(field.type.noun), so it cannot be \(use).")
+    }
+}
+
+extension Region {
+    /// Throws for a corner, a centre or a radius that is impossible.
+    fileprivate func check() throws {
+        func check(_ position: Coordinate) throws { if position.wrapped == nil { try position.check(in: "a region") } }
+        switch shape {
+        case .polygons(let polygons): try polygons.joined().joined().forEach(check)
+        case .circle(let center, let radius):
+            try check(center)
+            guard radius >= 0 else {
+                throw AmbitError(.invalidRequest, "A circle's radius is \(radius.asText); expected metres, 0 or more.")
+            }
+        }
     }
 }

@@ -1,4 +1,6 @@
-/// Parses the comparison part of OGC CQL2 text by recursive descent.
+import AmbitSupport
+
+/// Parses OGC CQL2 text by recursive descent.
 struct FilterParser {
     private enum Operand {
         case field(String)
@@ -17,6 +19,8 @@ struct FilterParser {
     private let tokens: [(token: FilterLexer.Token, position: Int)]
     private var index = 0
     private var depth = 0
+    /// What `CASEI` and `ACCENTI` have asked for in the predicate that is being read. It applies to both sides.
+    private var folding: TextFolding = []
 
     init(_ text: String) throws {
         lexer = FilterLexer(text)
@@ -31,10 +35,10 @@ struct FilterParser {
 
     private var current: FilterLexer.Token { tokens[index].token }
 
-    private func expected(_ what: String) -> AmbitError { lexer.error(at: tokens[index].position, expected: what) }
+    func expected(_ what: String) -> AmbitError { lexer.error(at: tokens[index].position, expected: what) }
 
     /// Skips a keyword in any case, or a symbol.
-    private mutating func skip(_ text: String) -> Bool {
+    mutating func skip(_ text: String) -> Bool {
         switch current {
         case .word(let word) where word.uppercased() == text, .symbol(let word) where word == text:
             index += 1
@@ -43,7 +47,54 @@ struct FilterParser {
         }
     }
 
-    private mutating func require(_ text: String) throws { if !skip(text) { throw expected(text) } }
+    mutating func skip(quotedName name: String) -> Bool {
+        guard current == .quotedName(name) else { return false }
+        index += 1
+        return true
+    }
+
+    /// Skips a function's name and its opening bracket. Without the bracket, the word is a field's name.
+    mutating func skipCall(_ name: String) -> Bool {
+        guard case .word = current, tokens[index + 1].token == .symbol("("), skip(name) else { return false }
+        index += 1
+        return true
+    }
+
+    /// Reads items in brackets, with commas between them.
+    mutating func list<Item>(allowingNone: Bool = false, _ item: (inout FilterParser) throws -> Item) throws -> [Item] {
+        try require("(")
+        if allowingNone, skip(")") { return [] }
+        var items: [Item] = []
+        repeat { items.append(try item(&self)) } while skip(",")
+        try require(")")
+        return items
+    }
+
+    mutating func values(allowingNone: Bool = false) throws -> [FieldValue] {
+        try list(allowingNone: allowingNone) { parser in
+            let start = parser.tokens[parser.index].position
+            guard case .value(let value) = try parser.operand() else {
+                throw parser.lexer.error(at: start, expected: "a value (text goes in single quotes)")
+            }
+            return value
+        }
+    }
+
+    mutating func fieldName() throws -> String {
+        let start = tokens[index].position
+        guard case .field(let name) = try operand() else { throw lexer.error(at: start, expected: "a field") }
+        return name
+    }
+
+    mutating func number(_ expectation: String, where isAllowed: (Double) -> Bool) throws -> Double {
+        guard case .value(let value) = current, let number = value.double, isAllowed(number) else {
+            throw expected(expectation)
+        }
+        index += 1
+        return number
+    }
+
+    mutating func require(_ text: String) throws { if !skip(text) { throw expected(text) } }
 
     private mutating func alternatives() throws -> FilterExpression {
         var options: [FilterExpression] = []
@@ -60,7 +111,19 @@ struct FilterParser {
         defer { depth -= 1 }
         guard depth <= Self.deepestNesting else { throw expected("at most \(Self.deepestNesting) levels of nesting") }
         if skip("NOT") { return .not(try term()) }
-        guard skip("(") else { return try predicate() }
+        guard skip("(") else {
+            let start = tokens[index].position
+            folding = []
+            let test = try function() ?? predicate()
+            guard !folding.isEmpty else { return test }
+            if case .members = test {
+                throw lexer.error(at: start, expected: "a test of an array without CASEI or ACCENTI")
+            }
+            guard test.fieldNames.uniqued().count == 1 else {
+                throw lexer.error(at: start, expected: "CASEI or ACCENTI between one field and text")
+            }
+            return .folded(test, folding)
+        }
         let inner = try alternatives()
         try require(")")
         return inner
@@ -95,27 +158,17 @@ struct FilterParser {
 
     private mutating func membership(_ field: String) throws -> FilterExpression {
         if case let ignoresCase = skip("ILIKE"), ignoresCase || skip("LIKE") {
-            guard case .value(.text(let pattern)) = current else {
-                throw expected("a pattern in single quotes, such as 'Oak%'")
+            let start = tokens[index].position
+            guard case .value(.text(let pattern))? = try? operand() else {
+                throw lexer.error(at: start, expected: "a pattern in single quotes, such as 'Oak%'")
             }
-            index += 1
             return .like(field: field, pattern: pattern, ignoresCase: ignoresCase)
         }
         guard skip("IN") else {
             throw expected(
                 "=, <>, <, <=, >, >=, IN, BETWEEN, LIKE or IS NULL (a field's name with spaces goes in double quotes)")
         }
-        try require("(")
-        var values: [FieldValue] = []
-        repeat {
-            let start = tokens[index].position
-            guard case .value(let value) = try operand() else {
-                throw lexer.error(at: start, expected: "a value (text goes in single quotes)")
-            }
-            values.append(value)
-        } while skip(",")
-        try require(")")
-        return .oneOf(field: field, values)
+        return .oneOf(field: field, try values())
     }
 
     private func compare(_ left: Operand, _ relation: Relation, _ right: Operand) throws -> FilterExpression {
@@ -135,6 +188,17 @@ struct FilterParser {
     }
 
     private mutating func operand() throws -> Operand {
+        var calls = 0
+        while case let isCase = skipCall("CASEI"), isCase || skipCall("ACCENTI") {
+            folding.insert(isCase ? .letterCase : .accents)
+            calls += 1
+        }
+        let operand = try plainOperand()
+        for _ in 0..<calls { try require(")") }
+        return operand
+    }
+
+    private mutating func plainOperand() throws -> Operand {
         let operand: Operand
         switch current {
         case .value(let value): operand = .value(value)
@@ -162,88 +226,5 @@ struct FilterParser {
         index += 1
         try require(")")
         return .value(isDay ? .text(String(time.iso.prefix(10))) : .time(time.date))
-    }
-}
-
-/// Splits a filter's text into tokens.
-private struct FilterLexer {
-    enum Token: Equatable {
-        /// A keyword, or a field's name without quotes.
-        case word(String)
-        case quotedName(String)
-        case value(FieldValue)
-        case symbol(String)
-        case end
-    }
-
-    private let scalars: [Unicode.Scalar]
-    private var index = 0
-
-    init(_ text: String) { scalars = Array(text.unicodeScalars) }
-
-    /// Every token with the position of its first character, ending with `end`.
-    mutating func tokens() throws -> [(token: Token, position: Int)] {
-        var tokens: [(token: Token, position: Int)] = []
-        while tokens.last?.token != .end {
-            _ = take { $0.properties.isWhitespace }
-            let start = index
-            tokens.append((try next(), start))
-        }
-        return tokens
-    }
-
-    func error(at position: Int, expected: String) -> AmbitError {
-        let rest = String(String.UnicodeScalarView(scalars[position...]))
-        let found = rest.isEmpty ? "its end" : rest.quoted
-        return AmbitError(
-            .invalidRequest, "The filter is wrong at character \(position + 1): expected \(expected), found \(found).")
-    }
-
-    private mutating func next() throws -> Token {
-        guard index < scalars.count else { return .end }
-        let (start, first) = (index, scalars[index])
-        if first == "'" { return .value(.text(try quoted(by: first))) }
-        if first == "\"" { return .quotedName(try quoted(by: first)) }
-        if "0123456789.+-".unicodeScalars.contains(first) {
-            var previous: Unicode.Scalar = "e"
-            let text = take { scalar in
-                defer { previous = scalar }
-                return "0123456789.eE".unicodeScalars.contains(scalar)
-                    || (scalar == "-" || scalar == "+") && (previous == "e" || previous == "E")
-            }
-            let isDate = index < scalars.count && "-/".unicodeScalars.contains(scalars[index])
-            if !isDate, let integer = Int64(wholeNumber: text) { return .value(.integer(integer)) }
-            guard !isDate, let number = Double(text), number.isFinite else {
-                throw error(at: start, expected: "a number, or a date in quotes such as '2024-03-09'")
-            }
-            return .value(.number(number))
-        }
-        let word = take { $0 == "_" || $0.properties.isXIDContinue || $0 == "." || $0 == ":" }
-        if !word.isEmpty { return .word(word) }
-        let symbol = take { "<>=!".unicodeScalars.contains($0) }
-        if !symbol.isEmpty { return .symbol(symbol) }
-        index += 1
-        return .symbol(String(first))
-    }
-
-    /// Reads up to the closing quote. A doubled quote stands for itself.
-    private mutating func quoted(by quote: Unicode.Scalar) throws -> String {
-        let start = index
-        var pieces: [String] = []
-        while index < scalars.count, scalars[index] == quote {
-            index += 1
-            pieces.append(take { $0 != quote })
-            guard index < scalars.count else {
-                throw error(at: start, expected: "a closing \(quote) for the text that starts here")
-            }
-            index += 1
-        }
-        return pieces.joined(separator: String(quote))
-    }
-
-    private mutating func take(while belongs: (Unicode.Scalar) -> Bool) -> String {
-        let run = scalars[index...].prefix(while: belongs)
-        index += run.count
-        return String(String.UnicodeScalarView(run))
     }
 }

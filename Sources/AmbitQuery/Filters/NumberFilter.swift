@@ -55,7 +55,12 @@ struct NumberFilter {
     func condition(among operands: [Operand], negated: Bool) -> Condition {
         let all = Set(operands)
         let decided = Self.union(all.filter(isDecidedByIndex).map(\.extent))
-        var parts = [Condition.number(key, in: negated ? Self.gaps(between: decided) : decided)]
+        // Each range takes a pass over the planes, so all but a few numbers are looked up instead.
+        var parts: [Condition] = [
+            decided.count > 4
+                ? .among(key, NumberSet(decided.map(\.lowerBound)), negated: negated)
+                : .number(key, in: negated ? Self.gaps(between: decided) : decided)
+        ]
         let numbers = all.filter { !$0.isDay && !isDecidedByIndex($0) }
         if !numbers.isEmpty {
             parts.append(

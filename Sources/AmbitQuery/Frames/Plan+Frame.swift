@@ -15,16 +15,19 @@ extension Plan {
         )
         let measure = try measure(query, in: layers)
         let categories = try categories(query, in: layers)
-        let markers = markers(in: layers, viewport: viewport, budget: query.markerBudget)
+        let markers = try markers(query, in: layers)
+        let density = try density(query, in: layers)
         let dots = query.dotLimit > 0 ? dots(in: layers, limit: query.dotLimit) : nil
         let drawing = drawing(of: layers, viewport: viewport, budget: query.vertexBudget)
-        let page = try page(query, in: layers)
+        let page = try page(query, in: layers, isCounted: true)
+        let facets = try facets(query, in: layers)
 
         return answer { [self] in
             var frame = Frame<Record>()
             (frame.count, frame.fixCount, frame.shapeCount) = try (places.get(), fixes.get(), shapes.get())
             if let (summary, histogram) = try measure?.get() { (frame.summary, frame.histogram) = (summary, histogram) }
             frame.categories = try categories.get()
+            (frame.facets.all, frame.density) = try (facets.map { try $0.get() }, density?.get())
             let (marked, drawn) = try (markers.get(), drawing.get())
             (frame.markers, frame.lines, frame.shapes) = (marked.markers, drawn.lines, drawn.shapes)
             frame.zoom = viewport.zoom - Double(max(marked.droppedLevels, drawn.droppedLevels))

@@ -1,26 +1,43 @@
+import AmbitIndex
+
 // A list of rows is found by a best-first search, not by an aggregator. The search stops after a few blocks, whereas a
-// walk would read every block that a filter leaves undecided. It runs beside the walk, and the two share the row
-// masks of slow conditions.
+// walk would read every block that a filter leaves undecided. It runs beside the walk, and the two share their row
+// masks.
 extension Plan {
     /// The rows that follow `cursor`, up to the query's limit.
-    package func page(_ query: Query<some Any>, after cursor: PageCursor? = nil, in selected: [SelectedLayer]? = nil)
-        throws -> Planned<Page<Record>>
-    {
-        let (field, limit) = (query.sort?.field.name, min(query.limit, .max - 1))
-        if let cursor, cursor.field != field || cursor.rank.descends != (query.sort?.isDescending ?? false) {
+    ///
+    /// `isCounted` says that the plan also counts these records, so that its walk can show the search where to look.
+    package func page(
+        _ query: Query<some Any>, after cursor: PageCursor? = nil, in selected: [SelectedLayer]? = nil,
+        isCounted: Bool = false
+    ) throws -> Planned<Page<Record>> {
+        let (order, limit) = (query.orderNames, min(query.limit, .max - 1))
+        if let cursor, cursor.order != order {
             throw AmbitError(
                 .invalidRequest, "The cursor belongs to a list in another order. Start again from the first page.")
         }
         let layers = try (selected ?? select(query)).listed
         guard limit > 0, !layers.isEmpty else { return Planned { Page(rows: [], nextPage: nil, unreadableRows: []) } }
-        let first = try ordering(of: query, in: layers)
+        let ranking = try ranking(of: query, in: layers)
         // One more than the page holds shows whether another page follows.
-        let search = addSearch { try first(limit + 1, cursor?.rank) }
+        let leading = ranking.lists.map { list -> Aggregation<LeadingBlocksAggregator>? in
+            guard isCounted, cursor == nil, !list.selection.filters.isEmpty, list.selection.index.setup.kind != .fixes,
+                let column = list.columns[0] as? NumberColumn
+            else { return nil }
+            return add(LeadingBlocksAggregator(of: column, limit: limit + 1), over: list.selection)
+        }
+        let search =
+            leading.allSatisfy { $0 == nil } ? addSearch { try ranking.first(limit + 1, after: cursor?.rank) } : nil
         return answer { [snapshot] in
-            let ranks = try search.finish()
+            let ranks =
+                try search?.finish() ?? ranking.first(limit + 1, after: nil, from: leading.map { $0?.result.starts })
+            var rows = try snapshot.records(ranks.prefix(limit).map(\.id))
+            if query.near != nil {
+                let metres = Dictionary(uniqueKeysWithValues: ranks.map { ($0.id, $0.first.rounded) })
+                for row in rows.indices { rows[row].distance = metres[rows[row].id] ?? nil }
+            }
             return Page(
-                rows: try snapshot.records(ranks.prefix(limit).map(\.id)),
-                nextPage: ranks.count > limit ? PageCursor(rank: ranks[limit - 1], field: field) : nil,
+                rows: rows, nextPage: ranks.count > limit ? PageCursor(rank: ranks[limit - 1], order: order) : nil,
                 unreadableRows: [])
         }
     }
@@ -28,10 +45,19 @@ extension Plan {
     /// The query's first rows. It runs the plan straight away.
     package func rows(_ query: Query<Record>) throws -> [Record] { try page(query).get().rows }
 
+    /// The query's places that are nearest to a point, nearest first, up to its limit.
+    package func nearest(to origin: Coordinate, _ query: Query<some Any>) throws -> [(record: Record, metres: Double)] {
+        var query = query
+        (query.near, query.sortsByRelevance, query.sort, query.tieBreakers) = (origin, false, nil, [])
+        return try page(query, in: select(query).listed.of(.places, .track)).get().rows.compactMap { record in
+            record.distance.map { (record, $0) }
+        }
+    }
+
     /// The cursor from which a page starts with the row at `offset`, which is above 0. Nil past the list's end.
     package func cursor(before offset: Int, in query: Query<Record>, ofAbout total: Int) throws -> PageCursor? {
         try ranking(of: query, in: select(query).listed).rank(at: offset - 1, ofAbout: total).map {
-            PageCursor(rank: $0, field: query.sort?.field.name)
+            PageCursor(rank: $0, order: query.orderNames)
         }
     }
 
@@ -42,16 +68,45 @@ extension Plan {
 
     private func ranking(of query: Query<some Any>, in layers: [SelectedLayer]) throws -> Ranking {
         try Ranking(
-            layers.map { ($0.selection, $0.schema.field(query.sort?.field)?.key) },
-            descends: query.sort?.isDescending ?? false)
+            lists: layers.map { layer in
+                let (schema, index) = (layer.schema, layer.index)
+                var columns: [any SortColumn] = query.near.map { [DistanceColumn(origin: $0, index: index)] } ?? []
+                if query.sortsByRelevance {
+                    try columns.append(
+                        RelevanceColumn(
+                            words: Words.typed(query.search), keys: query.searchedKeys(in: schema),
+                            nameKeys: schema.searchedKeys(namesOnly: true), index: index))
+                }
+                for sort in query.sorts {
+                    try columns.append(Self.column(for: sort, in: layer, isFirst: columns.isEmpty))
+                }
+                return Ranking.List(
+                    selection: layer.selection, columns: columns.isEmpty ? [MissingColumn(descends: false)] : columns)
+            })
     }
 
-    /// Returns a function that gives the first few ranks after a cursor.
-    private func ordering(of query: Query<some Any>, in layers: [SelectedLayer]) throws -> (Int, Rank?) throws -> [Rank]
+    private static func column(for sort: Sort<some Any>, in layer: SelectedLayer, isFirst: Bool) throws
+        -> any SortColumn
     {
-        guard let sort = query.sort, let property = sort.field.property, property.hasOwnOrder else {
-            return try ranking(of: query, in: layers).first
+        let descends = sort.isDescending
+        guard let field = layer.schema.field(sort.field) else { return MissingColumn(descends: descends) }
+        let reader = try FieldReader(field.key, of: layer.index)
+        guard reader.summaries.first?.numbers.count ?? 0 > 0 else { return MissingColumn(descends: descends) }
+        if let property = sort.field.property, property.hasOwnOrder {
+            return PropertyColumn(property, field: reader, type: field.type, descends: descends)
         }
-        return PropertyRanking(property: property, layers: layers, descends: sort.isDescending).first
+        return reader.isText
+            ? TextSortColumn(field: reader, index: layer.index, descends: descends, usesTopTexts: isFirst)
+            : NumberColumn(field: reader, index: layer.index, descends: descends)
+    }
+}
+
+extension Query {
+    /// A name and a direction for each key of the list's order, by which a cursor is known to belong to it.
+    fileprivate var orderNames: [PageCursor.Key] {
+        var keys = near.map { [PageCursor.Key(name: "near \($0.longitude),\($0.latitude)", descends: false)] } ?? []
+        if sortsByRelevance { keys.append(PageCursor.Key(name: "relevance to \(search)", descends: true)) }
+        keys += sorts.map { PageCursor.Key(name: $0.field.name, descends: $0.isDescending) }
+        return keys.isEmpty ? [PageCursor.Key(name: nil, descends: false)] : keys
     }
 }

@@ -25,53 +25,46 @@ extension Ranking {
     /// The ranks of about one in `step` of the selected records.
     private func sample(every step: Int) throws -> [Rank] {
         try lists.flatMap { list in
-            let (selection, index) = (list.selection, list.selection.index)
-            return try parallelMap(selection.blocks, ifMoreThan: 32) { position in
-                let (rows, field) = try (selection.rows(ofBlock: position), list.field?.values(ofBlock: position))
-                let ids = try index.column(.id, of: index.blocks[position]).ids
-                let start = Int(scrambled(UInt64(position)) % UInt64(step))
-                return stride(from: start, to: ids.count, by: step).filter { rows[$0] }.map {
-                    let id = RecordID(layer: selection.layer, row: ids[$0])
-                    return Rank(value: field?[$0] ?? .missing, id: id, descends: descends)
+            try parallelMap(list.selection.blocks, ifMoreThan: 32) { position in
+                let rows = try list.selection.rows(ofBlock: position)
+                var sampled = RowMask(none: rows.rowCount)
+                for row in stride(from: Int(scrambled(UInt64(position)) % UInt64(step)), to: rows.rowCount, by: step) {
+                    sampled[row] = rows[row]
                 }
+                return try list.allRanks(ofBlock: position, at: sampled)
             }.joined()
         }
     }
 
     /// Counts the selected records before `low`, and collects those from `low` to `high`.
     private func scan(from low: Rank?, to high: Rank?) throws -> (before: Int, kept: [Rank]) {
-        var (before, kept) = (0, [Rank]())
-        for list in lists {
-            let (selection, index) = (list.selection, list.selection.index)
-            let parts = try parallelMap(selection.blocks, ifMoreThan: 32) { position in
-                let block = index.blocks[position]
-                let field = try list.field?.values(ofBlock: position)
-                var (rows, before, kept) = (try selection.rows(ofBlock: position), 0, [Rank]())
-                // Nearly all numbers are outside the two bounds, which vector comparisons find without making a rank
-                // for each.
-                if case .numbers(let values) = field?.column, let first = low?.rounded, let last = high?.rounded {
-                    var earlier = RowMask(
-                        values, from: descends ? first.nextUp : -.infinity, to: descends ? .infinity : first.nextDown)
-                    earlier.formIntersection(rows)
-                    before = earlier.count
-                    rows.formIntersection(RowMask(values, from: min(first, last), to: max(first, last)))
+        let parts = try lists.flatMap { list in
+            try parallelMap(list.selection.blocks, ifMoreThan: 32) { position in
+                var (rows, before) = (try list.selection.rows(ofBlock: position), 0)
+                if let high {
+                    rows = try rows.subtracting(list.rows(among: rows, ofBlock: position, beyond: high, after: true))
                 }
-                let ids = try index.column(.id, of: block).ids
-                rows.forEachRow { row in
-
-                    let id = RecordID(layer: selection.layer, row: ids[row])
-                    let rank = Rank(value: field?[row] ?? .missing, id: id, descends: descends)
-                    if let low, rank < low {
-                        before += 1
-                    } else if high.map({ rank <= $0 }) ?? true {
-                        kept.append(rank)
-                    }
+                if let low, case let earlier = try list.rows(among: rows, ofBlock: position, beyond: low, after: false)
+                {
+                    (rows, before) = (rows.subtracting(earlier), earlier.count)
                 }
-                return (before, kept)
+                let ranks = try list.allRanks(ofBlock: position, at: rows)
+                let reaching = ranks.filter { rank in low.map { $0 <= rank } ?? true }
+                return (
+                    before + ranks.count - reaching.count, reaching.filter { rank in high.map { rank <= $0 } ?? true }
+                )
             }
-            before += parts.reduce(0) { $0 + $1.0 }
-            kept += parts.flatMap(\.1)
         }
-        return (before, kept)
+        return (parts.reduce(0) { $0 + $1.0 }, parts.flatMap(\.1))
+    }
+}
+
+extension Ranking.List {
+    fileprivate func allRanks(ofBlock position: Int, at rows: RowMask) throws -> [Rank] {
+        guard !rows.isEmpty else { return [] }
+        let rank = try ranks(ofBlock: position, at: rows)
+        var all: [Rank] = []
+        rows.forEachRow { all.append(rank($0)) }
+        return all
     }
 }

@@ -109,7 +109,8 @@ struct FetchedFrame<Row: Sendable>: Sendable {
     > {
         guard let earlier else { return try plan.frame(query).get() }
         var (relisted, frame) = (earlier.query, earlier.records)
-        (relisted.sort, relisted.limit) = (query.sort, query.limit)
+        (relisted.sort, relisted.tieBreakers, relisted.limit) = (query.sort, query.tieBreakers, query.limit)
+        (relisted.near, relisted.sortsByRelevance) = (query.near, query.sortsByRelevance)
         if earlier.version == plan.snapshot.version, relisted == query {
             // At most the list's order or length differs.
             guard earlier.query != query, case let page = try plan.page(query).get() else { return frame }
@@ -121,8 +122,8 @@ struct FetchedFrame<Row: Sendable>: Sendable {
         // still hold, so that the chart is not redrawn.
         let bins = earlier.records.histogram
         if earlier.query == query, frame.summary == earlier.records.summary,
-            frame.histogram.map(\.low) != bins.map(\.low),
-            try plan.recount(bins, of: query) == bins
+            frame.histogram.map({ [$0.low, $0.high] }) != bins.map({ [$0.low, $0.high] }),
+            try plan.recount(bins, of: query) == bins.map(\.count)
         {
             frame.histogram = bins
         }

@@ -41,6 +41,10 @@ public final class LiveQuery<Row: Sendable> {
     public private(set) var histogram: [HistogramBin] = []
     /// The counts of the query's category.
     public private(set) var categories: [CategoryCount] = []
+    /// The answers to the query's facets.
+    public private(set) var facets = Facets<Row>()
+    /// The frame's density grid.
+    public private(set) var density: DensityGrid?
     /// The frame's rows.
     public private(set) var rows: [Row] = []
 
@@ -96,6 +100,8 @@ public final class LiveQuery<Row: Sendable> {
             if parts.markers { markers = frame.markers }
             if parts.dots { dots = frame.dots }
             if parts.categories { categories = frame.categories }
+            if parts.facets { facets = frame.facets }
+            if parts.density { density = frame.density }
             if parts.lines { lines = frame.lines }
             if parts.shapes { shapes = frame.shapes }
             if parts.rows { rows = frame.rows }
@@ -107,10 +113,11 @@ public final class LiveQuery<Row: Sendable> {
 
 /// Which of a frame's large parts have changed. They are compared off the main thread, since that can be slow.
 private struct Parts {
-    let any, markers, dots, lines, shapes, categories, rows: Bool
+    let any, markers, dots, lines, shapes, categories, facets, density, rows: Bool
 
     init(differingFrom old: Frame<Record>?, in new: Frame<Record>?) {
         any = old != new
+        (facets, density) = (old?.facets ?? Facets() != new?.facets, old?.density != new?.density)
         (dots, categories) = (old?.dots ?? [] != new?.dots, old?.categories ?? [] != new?.categories)
         (markers, lines) = (old?.markers ?? [] != new?.markers, old?.lines ?? [] != new?.lines)
         (shapes, rows) = (old?.shapes ?? [] != new?.shapes, old?.rows ?? [] != new?.rows)

@@ -5,8 +5,9 @@ import AmbitIndex
 /// A ``Walk`` first offers it whole nodes of the tree. The blocks that remain are shared out among the cores, each of
 /// which adds its rows to a copy of the aggregator as it was at the start. The copies are then merged in order.
 protocol Aggregator {
-    /// Whether anything under a node could matter to it. By default everything does.
-    func needs(_ node: SummaryTree.Node) -> Bool
+    /// Whether anything under a node could matter to it. By default everything does. It is `mutating` only because a
+    /// walk would otherwise copy the aggregator for each call.
+    mutating func needs(node position: Int, of index: LayerIndex) -> Bool
 
     /// Offers a node whose records are all selected, by its position in the tree. Return true after adding them from
     /// the node's summary. After false, which is the default, the node's children are offered, and in the end the rows
@@ -21,8 +22,8 @@ protocol Aggregator {
 }
 
 extension Aggregator {
-    func needs(_ node: SummaryTree.Node) -> Bool { true }
-    func add(node position: Int, of index: LayerIndex) -> Bool { false }
+    mutating func needs(node position: Int, of index: LayerIndex) -> Bool { true }
+    mutating func add(node position: Int, of index: LayerIndex) -> Bool { false }
 }
 
 /// An aggregator in a plan. Its `result` is complete once the plan has walked.
@@ -32,7 +33,7 @@ final class Aggregation<Kind: Aggregator>: AnyAggregation {
 
     init(_ aggregator: Kind) { (result, empty) = (aggregator, aggregator) }
 
-    func needs(_ node: SummaryTree.Node) -> Bool { result.needs(node) }
+    func needs(node position: Int, of index: LayerIndex) -> Bool { result.needs(node: position, of: index) }
     func add(node position: Int, of index: LayerIndex) -> Bool { result.add(node: position, of: index) }
     func add(_ block: SelectedBlock) throws { try result.add(block) }
     func emptyCopy() -> any AnyAggregation { Aggregation(empty) }
@@ -41,7 +42,7 @@ final class Aggregation<Kind: Aggregator>: AnyAggregation {
 
 /// Lets a walk hold aggregators of different types.
 protocol AnyAggregation: AnyObject {
-    func needs(_ node: SummaryTree.Node) -> Bool
+    func needs(node position: Int, of index: LayerIndex) -> Bool
     func add(node position: Int, of index: LayerIndex) -> Bool
     func add(_ block: SelectedBlock) throws
     func emptyCopy() -> any AnyAggregation

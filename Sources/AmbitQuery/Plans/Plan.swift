@@ -13,21 +13,43 @@ package final class Plan {
     package struct SelectedLayer {
         package let schema: any SourceLayer
         package let selection: Selection
+        /// For each of the selection's filters, the term of the query's filter that it is, if any. There are none if
+        /// the terms were too many to be kept apart.
+        var terms: [FilterExpression?] = []
 
         package var index: LayerIndex { selection.index }
     }
 
     /// One condition of a query, before it is compiled. Equal terms share a `Matcher`, and so its row masks.
-    private enum Term: Hashable {
+    private enum Term: Equatable {
         case box(Bounds)
         case filter(FilterExpression)
         case period(from: Date?, to: Date?)
         case periods([ClosedRange<Double>])
-        case search(String, namesOnly: Bool)
+        case words([[UInt8]], position: Int, in: [ColumnKey])
+
+        /// What a hand changes it by. Of the terms on one subject, only the latest keeps its masks between queries.
+        var subject: [String] {
+            switch self {
+            case .box: ["box"]
+            case .filter(let expression): ["filter"] + expression.subjects
+            case .period, .periods: ["period"]
+            case .words(_, let position, let keys): ["word \(position) of \(keys.count)"]
+            }
+        }
+
+        var expression: FilterExpression? { if case .filter(let expression) = self { expression } else { nil } }
+    }
+
+    /// A term with all else that its rows depend on, in a layer whose blocks may outlast a change of its columns.
+    private struct ResolvedTerm: Equatable {
+        let term: Term
+        let fields: [IndexedField?]
+        let position: PositionPath?
     }
 
     let snapshot: any Snapshot
-    private var layers: [Int: (index: LayerIndex, matchers: [Term: Matcher], rangedKeys: Set<ColumnKey>)] = [:]
+    private var layers: [Int: (index: LayerIndex, matchers: [(term: Term, matcher: Matcher)])] = [:]
     private var walks: [Walk] = []
     private var searches: [() -> Void] = []
     /// The first error of a walk. It leaves aggregators incomplete, so every later answer throws it too.
@@ -38,7 +60,20 @@ package final class Plan {
     /// Checks a query against the snapshot, and compiles its conditions for each of its layers.
     package func select<Row>(_ query: Query<Row>) throws -> [SelectedLayer] {
         try query.checkNumbers()
-        return try schemas(of: query).map { try select(query, in: $0) }
+        return try schemas(of: query).map { try select(query, in: $0, withoutTermsOn: nil) }
+    }
+
+    /// A layer of the query, without the filter's top-level terms that test one field and nothing else.
+    func select<Row>(_ query: Query<Row>, like layer: SelectedLayer, withoutTermsOn omitted: FieldName<Row>) throws
+        -> SelectedLayer
+    {
+        let (schema, all) = (layer.schema, layer.selection)
+        guard layer.terms.count == all.filters.count else {
+            return try select(query, in: schema, withoutTermsOn: omitted)
+        }
+        let filters = zip(all.filters, layer.terms).filter { $1?.testsOnly(omitted, in: schema) != true }.map(\.0)
+        return SelectedLayer(
+            schema: schema, selection: Selection(layer: all.layer, index: all.index, filters: filters, box: all.box))
     }
 
     /// Adds an aggregator to the next walk.
@@ -90,45 +125,73 @@ package final class Plan {
                     return layer?.id
                 })
         }
-        let schemas = all.filter { named?.contains($0.id) ?? true }
-        for name in isStrict ? query.fieldNames.uniqued() : []
+        let (names, properties) = (query.parsedFieldNames, query.properties)
+        let schemas = try all.filter { named?.contains($0.id) ?? true }.map { schema in
+            try ResolvedLayer(schema, names: names, properties: properties) { try index(of: schema) }
+        }
+        for name in isStrict ? names : []
         where !schemas.contains(where: { $0.field(named: name) != nil }) {
             throw AmbitError.unknownField(name, among: schemas.flatMap { $0.fieldNames })
         }
         return schemas
     }
 
-    private func select<Row>(_ query: Query<Row>, in schema: any SourceLayer) throws -> SelectedLayer {
-        var layer = try layers[schema.id] ?? (snapshot.index(ofLayer: schema.id), [:], [])
+    private func index(of schema: any SourceLayer) throws -> LayerIndex {
+        if let known = layers[schema.id] { return known.index }
+        let index = try snapshot.index(ofLayer: schema.id)
+        layers[schema.id] = (index, [])
+        return index
+    }
+
+    private func select<Row>(_ query: Query<Row>, in schema: any SourceLayer, withoutTermsOn omitted: FieldName<Row>?)
+        throws -> SelectedLayer
+    {
         var parts = query.filter?.expression.resolvingDays(by: query.localMidnights[schema.id], in: schema).terms ?? []
-        if parts.count > Walk.capacity / 4 { parts = [.and(parts)] }
-        var terms = parts.map(Term.filter)
+        if let omitted { parts.removeAll { $0.testsOnly(omitted, in: schema) } }
+        let isJoined = parts.count > Walk.capacity / 4
+        if isJoined { parts = [.and(parts)] }
+        // Words come first, since they leave the fewest rows for the other conditions.
+        var terms: [Term] = []
+        if !query.search.isEmpty,
+            case (let words, let keys) = (Words.typed(query.search).uniqued(), try query.searchedKeys(in: schema))
+        {
+            let groups = words.count > 4 ? [words] : words.map { [$0] }
+            terms = groups.enumerated().map { .words($1, position: $0, in: keys) }
+        }
+        terms += parts.map(Term.filter)
         if let ranges = query.timeRanges[schema.id] {
             terms.append(.periods(ranges))
         } else if query.from != nil || query.to != nil {
             terms.append(.period(from: query.from, to: query.to))
         }
-        if !query.search.isEmpty { terms.append(.search(query.search, namesOnly: query.searchesNamesOnly)) }
         // Only a place is a record without a position. A fix or a shape without one is a damaged row.
         let box = (query.viewport?.bounds ?? (schema.kind == .places ? nil : .world)).map(Term.box)
 
-        let compiler = FilterCompiler(schema: schema, index: layer.index)
-        let new = try (terms + [box].compactMap { $0 }).filter { layer.matchers[$0] == nil }.map {
-            ($0, try Self.compile($0, with: compiler))
-        }
-        layer.rangedKeys.formUnion(new.flatMap(\.1.rangedKeys))
-        let usesOrder = Matcher.ordersFit(layer.rangedKeys, of: layer.index)
-        var filters = terms.compactMap { layer.matchers[$0] }
-        for (term, condition) in new {
-            let matcher = try Matcher(condition, on: layer.index, usesOrder: usesOrder)
-            layer.matchers[term] = matcher
-            // A term with a NaN in it does not equal itself, so looking it up again would lose it.
-            if term != box { filters.append(matcher) }
-        }
-        layers[schema.id] = layer
-        let selection = Selection(
-            layer: schema.id, index: layer.index, filters: filters, box: box.flatMap { layer.matchers[$0] })
-        return SelectedLayer(schema: schema, selection: selection)
+        let compiler = FilterCompiler(schema: schema, index: try index(of: schema))
+        let selection = try Selection(
+            layer: schema.id, index: compiler.index, filters: terms.map { try matcher(for: $0, with: compiler) },
+            box: box.map { try matcher(for: $0, with: compiler) })
+        return SelectedLayer(schema: schema, selection: selection, terms: isJoined ? [] : terms.map(\.expression))
+    }
+
+    private func matcher(for term: Term, with compiler: FilterCompiler) throws -> Matcher {
+        let (schema, index) = (compiler.schema, compiler.index)
+        // Terms are few, and comparing them is quicker than hashing one that has thousands of values or corners.
+        if let known = layers[schema.id]?.matchers.first(where: { $0.term == term }) { return known.matcher }
+        let condition = try Self.compile(term, with: compiler)
+        let names = term.expression?.subjects ?? []
+        let resolved = ResolvedTerm(
+            term: term,
+            fields: names.map(schema.field(named:)) + (term.expression?.properties ?? []).map(schema.field(storing:))
+                + [schema.timeField], position: schema.positionPath)
+        // A box changes with every pan, and cuts few blocks.
+        let name: MaskNames.Name? =
+            if case .box = term { nil } else {
+                index.setup.cache.maskNames.name(of: resolved, on: ["\(schema.id)"] + term.subject)
+            }
+        let matcher = try Matcher(condition, on: index, keepingMasksAs: name)
+        layers[schema.id]?.matchers.append((term, matcher))
+        return matcher
     }
 
     private static func compile(_ term: Term, with compiler: FilterCompiler) throws -> Condition {
@@ -139,8 +202,8 @@ package final class Plan {
         case .filter(let expression): return try compiler.condition(for: expression)
         case .period(let from, let to): return compiler.condition(from: from, to: to)
         case .periods(let ranges): return .number(.time, in: ranges)
-        case .search(let text, let namesOnly):
-            return .joining(SearchText(text).conditions(for: compiler.schema, namesOnly: namesOnly))
+        case .words(let words, _, let keys):
+            return .joining(try words.map { try .word($0, in: keys, of: compiler.index) })
         }
     }
 }

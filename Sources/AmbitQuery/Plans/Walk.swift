@@ -32,7 +32,7 @@ struct Walk {
 
     mutating func add(_ aggregation: any AnyAggregation, over selection: Selection) {
         var own: UInt64 = 0
-        for matcher in selection.filters + [selection.box].compactMap({ $0 }) {
+        for matcher in selection.conditions {
             let position = conditions.firstIndex { $0 === matcher } ?? conditions.count
             if position == conditions.count { (conditions, users) = (conditions + [matcher], users + [0]) }
             own |= 1 << position
@@ -63,8 +63,10 @@ struct Walk {
         while var visit = pending.popLast() {
             visited += 1
             if visited % 64 == 0 { try index.setup.cancellation?.check() }
-            let node = nodes[visit.node]
-            visit.aggregators.forEachBit { if !aggregations[$0].needs(node) { visit.aggregators &= ~(1 &<< $0) } }
+            let right = nodes[visit.node].right
+            visit.aggregators.forEachBit {
+                if !aggregations[$0].needs(node: visit.node, of: index) { visit.aggregators &= ~(1 &<< $0) }
+            }
             visit.undecided.forEachBit { condition in
                 guard users[condition] & visit.aggregators != 0 else { return }
                 switch conditions[condition].match(at: visit.node) {
@@ -79,11 +81,11 @@ struct Walk {
                 }
             }
             guard visit.aggregators != 0 else { continue }
-            guard !node.isLeaf else {
+            guard !nodes[visit.node].isLeaf else {
                 leaves.append(visit)
                 continue
             }
-            pending.append(Visit(node: node.right, aggregators: visit.aggregators, undecided: visit.undecided))
+            pending.append(Visit(node: right, aggregators: visit.aggregators, undecided: visit.undecided))
             visit.node += 1
             pending.append(visit)
         }
@@ -93,84 +95,19 @@ struct Walk {
     /// Returns a copy of each aggregator with these blocks added. It runs on any core.
     private func addBlocks(_ visits: ArraySlice<Visit>) throws -> [any AnyAggregation] {
         let (copies, block) = (aggregations.map { $0.emptyCopy() }, SelectedBlock(of: index, conditions: conditions))
+        // Aggregators with the same conditions follow each other, so that they share the selected rows.
+        let order = required.indices.sorted { required[$0] > required[$1] }
         for (number, visit) in visits.enumerated() {
             // Checking takes a lock, so it is not done for every block. Any step that takes over a few microseconds for
             // a block checks by itself.
-            if number % 16 == 0 { try index.setup.cancellation?.check() }
+            if number % 8 == 0 { try index.setup.cancellation?.check() }
             block.move(to: visit.node)
-            try visit.aggregators.forEachBit { aggregator in
+            for aggregator in order where visit.aggregators &>> aggregator & 1 == 1 {
                 block.undecided = required[aggregator] & visit.undecided
                 try copies[aggregator].add(block)
             }
         }
         return copies
-    }
-}
-
-/// The rows of one block that an aggregator's conditions select. Aggregators with the same conditions share the work.
-final class SelectedBlock {
-    /// Selected rows that are consecutive in the sorted order of one field.
-    typealias SortedRun = (key: ColumnKey, order: ValueOrder, ranks: Range<Int>)
-
-    let index: LayerIndex
-    /// The block's leaf in the tree, and its position among the blocks.
-    @exclusivity(unchecked) private(set) var node = 0
-    @exclusivity(unchecked) private(set) var position = 0
-    private let conditions: [Matcher]
-    @exclusivity(unchecked) fileprivate var undecided: UInt64 = 0
-    /// Each condition's mask. Those in `scanned` are of this block.
-    @exclusivity(unchecked) private var masks: [RowMask]
-    @exclusivity(unchecked) private var scanned: UInt64 = 0
-    @exclusivity(unchecked) private var lastRows: (conditions: UInt64, rows: RowMask)?
-    @exclusivity(unchecked) private var lastRun: (conditions: UInt64, run: SortedRun)?
-
-    fileprivate init(of index: LayerIndex, conditions: [Matcher]) {
-        (self.index, self.conditions) = (index, conditions)
-        masks = Array(repeating: RowMask(none: 0), count: conditions.count)
-    }
-
-    fileprivate func move(to leaf: Int) {
-        (node, position, scanned, lastRows, lastRun) = (leaf, index.tree.nodes[leaf].block, 0, nil, nil)
-    }
-
-    /// One of the block's columns, with a value for each of its rows, selected or not.
-    func column(_ key: ColumnKey) throws -> Column { try index.column(key, of: index.blocks[position]) }
-
-    func rows() throws -> RowMask {
-        if let lastRows, lastRows.conditions == undecided { return lastRows.rows }
-        var mask: RowMask?
-        try undecided.forEachBit { condition in
-            guard mask?.isEmpty != true, case let rows = try self.rows(passing: condition) else {
-                return
-            }
-            if mask == nil { mask = rows } else { mask?.formIntersection(rows) }
-        }
-        let rows = mask ?? RowMask(all: index.blocks[position].count)
-        lastRows = (undecided, rows)
-        return rows
-    }
-
-    /// The rows that pass one matcher, whether or not it is among the aggregator's conditions.
-    func rows(passing matcher: Matcher) throws -> RowMask {
-        try conditions.firstIndex { $0 === matcher }.map(rows(passing:)) ?? matcher.rows(ofBlock: position)
-    }
-
-    private func rows(passing condition: Int) throws -> RowMask {
-        if scanned & 1 &<< condition == 0 {
-            masks[condition] = try conditions[condition].rows(ofBlock: position)
-            scanned |= 1 &<< condition
-        }
-        return masks[condition]
-    }
-
-    /// The same rows without a scan, if one range of one field is all that selects them, as with a slider.
-    func sortedRun() throws -> SortedRun? {
-        if let lastRun, lastRun.conditions == undecided { return lastRun.run }
-        guard undecided.nonzeroBitCount == 1, let (key, range) = conditions[undecided.trailingZeroBitCount].soleRange
-        else { return nil }
-        let order = try index.order(key, of: index.blocks[position])
-        lastRun = (undecided, (key, order, order.span(of: range)))
-        return lastRun?.run
     }
 }
 

@@ -30,6 +30,9 @@ package struct StoredValue: Hashable, Sendable {
     /// The column that holds the exact values of another.
     package static func exactColumn(of column: String) -> String { "ambit_exact_" + column }
 
+    /// The `Double` that the index has for it, or NaN.
+    var indexedNumber: Double { cell.date.map { Timestamp($0).seconds } ?? cell.asStored.double ?? .nan }
+
     /// The exact value minus the `Double` that the index has for it. It orders the values that share that `Double`.
     package var remainder: Double {
         if let date = cell.date {
@@ -96,6 +99,20 @@ extension StoredValue {
                     try text.isJSONContainer ? .text(text) : JSONDecoder().decode(PlainValue.self, from: json).value
                 self.init(cell: cell)
             }
+        }
+    }
+
+    /// A member of a nested value, which is null if it is not of that type. `JSONEncoder` writes a date as its seconds
+    /// since 2001.
+    init(_ json: JSONText, as type: FieldType) {
+        let text = json.text
+        switch (type, Double(text)) {
+        case (.text, _) where text != "null": self.init(cell: .text(json.string ?? text))
+        case (.boolean, _): self.init(cell: Bool(text).map(FieldValue.boolean) ?? .null)
+        case (.number, let number?) where number.isFinite: self.init(digits: text)
+        case (.time, let seconds?) where seconds.isFinite:
+            self = (try? StoredValue(encoding: Date(timeIntervalSinceReferenceDate: seconds))) ?? .null
+        default: self = .null
         }
     }
 

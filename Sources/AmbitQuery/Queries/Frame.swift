@@ -1,3 +1,5 @@
+import AmbitIndex
+
 /// The answer to a ``Query``: all that a map, a chart and a list show, from one committed state of its source.
 ///
 /// Counts are exact. A frame's size follows the screen, not the data.
@@ -28,6 +30,10 @@ public struct Frame<Row> {
     public internal(set) var histogram: [HistogramBin] = []
     /// How many of the records in view have each value of ``Query/category``: the 1,000 commonest, commonest first.
     public internal(set) var categories: [CategoryCount] = []
+    /// The answers to ``Query/facets``.
+    public internal(set) var facets = Facets<Row>()
+    /// The answer to ``Query/density``, or nil if the query asks for none.
+    public internal(set) var density: DensityGrid?
     /// The first places and shapes in view. A query of tracks alone lists their fixes.
     public internal(set) var rows: [Row] = []
     /// Where ``LayerSource/page(_:after:)`` carries on from, or nil if `rows` has them all.
@@ -55,6 +61,15 @@ public struct PlaceMarker: Hashable, Sendable, Identifiable {
     /// The place's name, unless this is a cluster.
     public let name: String?
 
+    /// The place's value of each of ``Query/markerFields``, by its name. It is empty for a cluster.
+    public internal(set) var fields: [String: FieldValue] = [:]
+    /// The figures of its places for each of ``Query/clusterFields`` that holds numbers or times.
+    public internal(set) var summaries: [String: Summary] = [:]
+    /// The 20 commonest values among its places for each of the other ``Query/clusterFields``.
+    public internal(set) var categories: [String: [CategoryCount]] = [:]
+
+    static let categoryLimit = 20
+
     /// Creates a marker, for a preview or a test.
     public init(id: String, coordinate: Coordinate, count: Int, name: String? = nil) {
         (self.id, self.coordinate, self.count, self.name) = (id, coordinate, count, name)
@@ -62,6 +77,16 @@ public struct PlaceMarker: Hashable, Sendable, Identifiable {
 
     /// The place's id, unless this is a cluster.
     public var recordID: RecordID? { RecordID(id) }
+
+    /// Returns the place's value of one of ``Query/markerFields``, such as its own id. It is nil for a cluster.
+    public func value<Row: Codable, Value: Codable>(of property: KeyPath<Row, Value>) -> Value? {
+        fields[FieldName(property).name].flatMap { try? StoredValue(cell: $0).decoded(as: Value.self) }
+    }
+
+    /// Returns the figures of its places for one of ``Query/clusterFields``.
+    public func summary<Row: Codable>(of property: KeyPath<Row, some Codable>) -> Summary? {
+        summaries[FieldName(property).name]
+    }
 }
 
 /// A part of a track. It never crosses 180°. A lone fix is a line with two equal ends.
@@ -130,12 +155,31 @@ public struct Summary: Hashable, Sendable {
     /// The greatest, or nil if there are none.
     public let maximum: Double?
 
+    /// The value at each of ``Query/quantiles``, unless there are no values.
+    public internal(set) var quantiles: [Double: Double] = [:]
+
     /// Their average, or nil if there are none.
     public var mean: Double? { count == 0 ? nil : sum / Double(count) }
+
+    /// The middle value, if ``Query/quantiles`` has 0.5.
+    public var median: Double? { quantiles[0.5] }
+
+    init(_ numbers: NumberSummary) {
+        (count, sum) = (numbers.count, numbers.sum.value)
+        (minimum, maximum) = numbers.count == 0 ? (nil, nil) : (numbers.minimum, numbers.maximum)
+    }
 }
 
 /// One bar of a histogram.
 public struct HistogramBin: Hashable, Sendable, Identifiable {
+    /// An end of a histogram.
+    public enum End: String, Hashable, Sendable {
+        /// That of the least values.
+        case low
+        /// That of the greatest.
+        case high
+    }
+
     /// The least value that the bin holds.
     public let low: Double
     /// The least value that is too great for it.
@@ -143,8 +187,14 @@ public struct HistogramBin: Hashable, Sendable, Identifiable {
     /// How many values it holds.
     public let count: Int
 
+    /// Set if the bin takes all the outliers at one end. Its edge there is only a round number beyond the last of them,
+    /// so draw it no wider than its neighbour.
+    public let openEnd: End?
+
     /// Creates a bin, for a preview or a test.
-    public init(low: Double, high: Double, count: Int) { (self.low, self.high, self.count) = (low, high, count) }
+    public init(low: Double, high: Double, count: Int, openEnd: End? = nil) {
+        (self.low, self.high, self.count, self.openEnd) = (low, high, count, openEnd)
+    }
 
     /// The bin's lower edge.
     public var id: Double { low }
@@ -157,6 +207,9 @@ public struct CategoryCount: Hashable, Sendable, Identifiable {
     /// How many records have it.
     public let count: Int
 
+    /// The most values that a frame lists for one field.
+    static let limit = 1000
+
     /// The value.
     public var id: FieldValue { value }
 }
@@ -168,7 +221,24 @@ extension Frame where Row == Record {
             count: count, fixCount: fixCount, flaggedCount: flaggedCount, flaggedFixes: flaggedFixes,
             shapeCount: shapeCount, zoom: zoom, markers: markers, dots: dots,
             lines: lines, shapes: shapes,
-            summary: summary, histogram: histogram, categories: categories, rows: page.rows, nextPage: page.nextPage,
+            summary: summary, histogram: histogram, categories: categories, facets: Facets(all: facets.all),
+            density: density, rows: page.rows, nextPage: page.nextPage,
             unreadableRows: page.unreadableRows)
+    }
+}
+
+extension [HistogramBin] {
+    /// The bins as a chart with a linear axis draws them: each open one as wide as its neighbour.
+    package var withOpenEndsShortened: [HistogramBin] {
+        indices.map { position in
+            let bin = self[position]
+            guard let end = bin.openEnd, case let next = position + (end == .low ? 1 : -1), indices.contains(next)
+            else { return bin }
+            let width = self[next].high - self[next].low
+            return HistogramBin(
+                low: end == .low ? bin.high - width : bin.low, high: end == .low ? bin.high : bin.low + width,
+                count: bin.count,
+                openEnd: end)
+        }
     }
 }

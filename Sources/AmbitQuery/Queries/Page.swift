@@ -38,34 +38,53 @@ public struct ClusterContents<Row> {
 extension ClusterContents: Equatable where Row: Equatable {}
 extension ClusterContents: Sendable where Row: Sendable {}
 
-/// Where a page of rows ended. It holds the last row's sort value and id, not a count of rows, so writes before it
+/// Where a page of rows ended. It holds the last row's sort values and id, not a count of rows, so writes before it
 /// do not shift the next page.
 public struct PageCursor: Hashable, Sendable, LosslessStringConvertible {
-    let rank: Rank
-    /// The field that the list was sorted by.
-    let field: String?
+    /// One key of the list's order.
+    struct Key: Hashable {
+        let name: String?
+        let descends: Bool
+    }
 
-    init(rank: Rank, field: String?) { (self.rank, self.field) = (rank, field) }
+    let rank: Rank
+    let order: [Key]
+
+    init(rank: Rank, order: [Key]) {
+        let keys = rank.keys.map { Rank.Key($0.value, descends: $0.descends) }
+        (self.rank, self.order) = (Rank(first: keys[0], rest: Array(keys.dropFirst()), id: rank.id), order)
+    }
 
     /// Reads a cursor from its ``description``.
     public init?(_ description: String) {
         guard let json = Data(base64Encoded: description.replacing("-", with: "+").replacing("_", with: "/")),
-            let parts = try? JSONDecoder().decode([String?].self, from: json), parts.count == 5,
-            let id = parts[0].flatMap(RecordID.init),
-            case let halves = (parts[3] ?? "").split(separator: " ").map({ Double($0) ?? .nan }),
-            !halves.contains(where: \.isNaN)
+            let parts = try? JSONDecoder().decode([String?].self, from: json), parts.count >= 5, parts.count % 4 == 1,
+            let id = parts[0].flatMap(RecordID.init)
         else { return nil }
-        let number = halves.first.map { ExactNumber(rounded: $0, remainder: halves.count > 1 ? halves[1] : 0) }
-        let value = number.map { IndexValue($0) } ?? parts[4].map(IndexValue.text) ?? .missing
-        self.init(rank: Rank(value: value, id: id, descends: parts[2] != nil), field: parts[1])
+        var (keys, order) = ([Rank.Key](), [Key]())
+        for start in stride(from: 1, to: parts.count, by: 4) {
+            let halves = (parts[start + 2] ?? "").split(separator: " ").map { Double($0) ?? .nan }
+            guard !halves.contains(where: \.isNaN) else { return nil }
+            let number = halves.first.map { ExactNumber(rounded: $0, remainder: halves.count > 1 ? halves[1] : 0) }
+            let value = number.map { IndexValue($0) } ?? parts[start + 3].map(IndexValue.text) ?? .missing
+            keys.append(Rank.Key(value, descends: parts[start + 1] != nil))
+            order.append(Key(name: parts[start], descends: parts[start + 1] != nil))
+        }
+        self.init(rank: Rank(first: keys[0], rest: Array(keys.dropFirst()), id: id), order: order)
     }
 
     /// The cursor as text that can go into a URL.
     public var description: String {
-        var parts = [rank.id.description, field, rank.descends ? "desc" : nil, nil, nil]
-        if case .number(let number) = rank.value { parts[3] = number.description }
-        if case .exact(let number) = rank.value { parts[3] = "\(number.rounded) \(number.remainder)" }
-        if case .text(let text) = rank.value { parts[4] = text }
+        var parts: [String?] = [rank.id.description]
+        for (key, sorted) in zip(order, rank.keys) {
+            parts += [key.name, key.descends ? "desc" : nil]
+            switch sorted.value {
+            case .number(let number): parts += [number.description, nil]
+            case .exact(let number): parts += ["\(number.rounded) \(number.remainder)", nil]
+            case .text(let text): parts += [nil, text]
+            case .missing: parts += [nil, nil]
+            }
+        }
         return ((try? JSONEncoder().encode(parts)) ?? Data()).base64EncodedString().replacing("+", with: "-").replacing(
             "/", with: "_")
     }

@@ -1,3 +1,4 @@
+import AmbitIndex
 import Foundation
 
 /// A question about a store or an array, whose answer is a ``Frame`` with rows of type `Row`.
@@ -12,25 +13,48 @@ public struct Query<Row>: Hashable, Sendable {
     public var filter: Filter<Row>?
     /// Words that must each start a word in one of a record's text fields, whatever the case and accents.
     public var search = ""
+    /// The text fields that ``search`` looks in. Nil means all of them.
+    public var searchFields: [FieldName<Row>]?
     /// The earliest time that a record may have. Records without a time fail it.
     public var from: Date?
     /// The time that records must be before. Records without a time fail it.
     public var to: Date?
     /// The numeric field of the summary and the histogram.
     public var measure: FieldName<Row>?
+    /// The quantiles of the measured field that the summary should have, each from 0 to 1. The median is 0.5.
+    public var quantiles: [Double] = []
+    /// How the histogram's bins are chosen.
+    public var binning = Binning.automatic
     /// Whether the histogram's bins fit the values in view. Otherwise they cover the whole layer, and hold still.
     public var fitsBinsToView = false
     /// The field whose values are counted in ``Frame/categories``.
     public var category: FieldName<Row>?
+    /// The charts and chips to count, of which there may be 100.
+    public var facets: [Facet<Row>] = []
+    /// The calendar, with its time zone, in which times are binned. Nil means the user's.
+    public var calendar: Calendar?
+    /// Asks for ``Frame/density``.
+    public var density: Density<Row>?
+    /// The fields whose values each marker of one place carries, such as its own id and its price.
+    public var markerFields: [FieldName<Row>] = []
+    /// The fields that each marker sums up over its places, as for "from 240k".
+    public var clusterFields: [FieldName<Row>] = []
+    /// Lists the rows nearest to this point first. Any other order then only breaks ties.
+    public var near: Coordinate?
+    /// Whether the rows that best match ``search`` come first, before ``sort`` has a say. A whole word matches better
+    /// than its start, and then the name better than another field.
+    public var sortsByRelevance = false
     /// The order of the rows. Nil lists them in the order that they were added, layer by layer.
     public var sort: Sort<Row>?
+    /// Further orders, each of which breaks the ties of those before it.
+    public var tieBreakers: [Sort<Row>] = []
     /// The most rows to list. The default is 50.
     public var limit = 50
     /// When no more than this many places are in view, the frame also has each one as a dot. The default is 0.
     public var dotLimit = 0
     /// The most flagged fixes that the frame gives, besides counting them. The default is 0.
     public var flaggedLimit = 0
-    /// The most markers that the frame may have. The default of 300 suits 1280 by 800 points.
+    /// The most markers that the frame may have. The default of 300 suits 1280 by 800 points, and 0 leaves them out.
     public var markerBudget = 300
     /// The most vertices that its lines and shapes may have together. The default is 20,000.
     public var vertexBudget = 20_000
@@ -53,15 +77,33 @@ public struct Query<Row>: Hashable, Sendable {
         (self.viewport, self.layers, self.filter, self.decode) = (viewport, layers, filter, RowDecoding(row: decode))
     }
 
-    /// The fields that it filters, sorts, measures or counts by.
-    package var fieldNames: [String] {
-        (filter?.expression.fieldNames ?? []) + [measure, category, sort?.field].compactMap { $0?.name }
+    package var sorts: [Sort<Row>] { (sort.map { [$0] } ?? []) + tieBreakers }
+
+    /// Every field that it names.
+    package var fieldNames: [String] { (filter?.expression.fieldNames ?? []) + namedFields.map(\.name) }
+
+    /// The fields that it names in text, and not by key paths.
+    package var parsedFieldNames: [String] {
+        (filter?.expression.parsedFieldNames ?? []) + namedFields.filter { $0.property == nil }.map(\.name)
     }
 
-    /// The fields that its filter names in text, and not by key paths.
-    package var parsedFieldNames: [String] {
-        let byKeyPath = Set((filter?.expression.properties ?? []).map(\.name))
-        return (filter?.expression.fieldNames ?? []).filter { !byKeyPath.contains($0) }
+    /// The properties that it names by key paths.
+    var properties: [StoredProperty] { (filter?.expression.properties ?? []) + namedFields.compactMap(\.property) }
+
+    /// The fields that it names outside its filter.
+    private var namedFields: [FieldName<Row>] {
+        [measure, category, density?.field].compactMap { $0 } + sorts.map(\.field) + facets.map(\.field) + markerFields
+            + clusterFields + (searchFields ?? [])
+    }
+
+    /// The columns of a layer that its search looks in.
+    func searchedKeys(in schema: any SourceLayer) throws -> [ColumnKey] {
+        try searchFields?.compactMap(schema.field).map { field in
+            guard field.type != .text else { return field.key }
+            throw AmbitError(
+                .wrongType, about: field.name,
+                "The field \(field.name.quoted) holds \(field.type.noun), so it cannot be searched; expected text.")
+        } ?? schema.searchedKeys(namesOnly: searchesNamesOnly)
     }
 
     /// Throws if the viewport, a limit or a budget is out of range.
@@ -81,24 +123,34 @@ public struct Query<Row>: Hashable, Sendable {
             min(limit, dotLimit, flaggedLimit) >= 0,
             "The limits on rows, dots and flagged fixes cannot be negative.")
         try require(
-            markerBudget >= 1 && vertexBudget >= 100,
-            "A frame needs a budget of at least 1 marker and 100 vertices.")
+            markerBudget >= 0 && vertexBudget >= 100, "A frame needs a budget of at least 0 markers and 100 vertices.")
+        try near?.check()
+        for share in quantiles {
+            try require(share >= 0 && share <= 1, "The quantile \(share.asText) is outside 0...1.")
+        }
+        if let size = density?.cellSize {
+            try require(size >= 1 && size <= 256, "The density's cell size \(size.asText) is outside 1...256 points.")
+        }
+        let longest = [facets.count, quantiles.count, sorts.count, markerFields.count, clusterFields.count].max() ?? 0
+        try require(
+            longest <= 100,
+            "The query has \(longest.grouped) facets, quantiles, sort keys or marker fields; the limit is 100 of each.")
     }
 
     /// Throws for a key path that cannot be sorted, measured or counted. With `stored`, it also throws for one that is
     /// not a stored property, which no column could hold.
     package func checkProperties(stored: Bool) throws {
-        let named = [measure, category, sort?.field].compactMap { $0?.property }
-        if let property = (named + (filter?.expression.properties ?? [])).first(where: { stored && !$0.isStored }) {
+        let named = namedFields.compactMap(\.property)
+        if let property = properties.first(where: { stored && !$0.isStored }) {
             throw AmbitError(
                 .unknownField, about: property.name,
-                "A query cannot use \\\(Row.self).\(property.name); expected a stored property of \(Row.self) itself, which it encodes unchanged."
+                "A query cannot use \\\(Row.self).\(property.name); expected a stored property of \(Row.self), or of a value inside it, which it encodes unchanged."
             )
         }
         if let property = named.first(where: { $0.type == Data.self || $0.type == Coordinate.self }) {
             throw property.refusal("holds \(property.type), which cannot be sorted, measured or counted")
         }
-        if let property = sort?.field.property, !property.isSortable {
+        if let property = sorts.compactMap(\.field.property).first(where: { !$0.isSortable }) {
             throw property.refusal("cannot be sorted, since \(property.type) is not Comparable")
         }
     }
@@ -115,7 +167,14 @@ extension Query where Row: Codable {
     /// Returns the query with its rows sorted by a property.
     public func sorted(by property: KeyPath<Row, some Codable>, descending: Bool = false) -> Query {
         var query = self
-        query.sort = Sort(FieldName(property), descending: descending)
+        (query.sort, query.tieBreakers) = (Sort(FieldName(property), descending: descending), [])
+        return query
+    }
+
+    /// Returns the query with a further property to break the ties of its order.
+    public func then(by property: KeyPath<Row, some Codable>, descending: Bool = false) -> Query {
+        var query = self
+        query.tieBreakers.append(Sort(FieldName(property), descending: descending))
         return query
     }
 

@@ -37,7 +37,7 @@ package protocol SourceLayer {
 }
 
 /// A field as the index knows it.
-package struct IndexedField {
+package struct IndexedField: Hashable {
     package let name: String
     package let key: ColumnKey
     package let type: FieldType
@@ -55,6 +55,9 @@ package struct IndexedField {
 }
 
 extension String {
+    /// For the name of a nested field, that of the field which it lies in.
+    package var outerFieldName: String { String(prefix { $0 != "." }) }
+
     /// Whether SQLite would take the two for the same name. It folds the case of ASCII letters only.
     package func isSameName(as other: String) -> Bool {
         utf8.count == other.utf8.count

@@ -101,7 +101,7 @@ final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLaye
         if key == key.owner.remainders {
             numbers[key] = stored.map(\.remainder)
         } else if key == field.indexed.key, field.indexed.type != .text {
-            numbers[key] = stored.map { $0.cell.date.map { Timestamp($0).seconds } ?? $0.cell.asStored.double ?? .nan }
+            numbers[key] = stored.map(\.indexedNumber)
         } else {
             var pool = TextPool()
             for value in stored {
@@ -136,11 +136,7 @@ final class ArrayLayer<Element: Identifiable & Equatable & Sendable>: SourceLaye
     }
 
     private static func describe(_ name: String, _ type: Any.Type, number: Int) -> IndexedField {
-        let example = (type as? any Codable.Type).flatMap { PlaceholderValue.make($0, isEmpty: false) }
-        let fieldType = example.flatMap { try? StoredValue(encoding: $0).cell.type } ?? .text
-        let fitsDouble =
-            fieldType == .text || type == Bool.self || type is any BinaryFloatingPoint.Type
-            || type is any SignedInteger.Type
+        let (fieldType, fitsDouble) = StoredProperty.storage(of: type)
         return IndexedField(
             name: name, key: .field(2 * number), type: fieldType, storesRemainders: !fitsDouble,
             exactKey: fitsDouble ? nil : .field(2 * number + 1))

@@ -101,7 +101,9 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
         if let names = query.layers, let name = names.first, !names.contains(where: layer.name.isSameName) {
             throw AmbitError.unknownLayer(name, among: [layer.name])
         }
-        if let name = query.parsedFieldNames.first(where: { layer.field(named: $0) == nil }) {
+        if let name = query.parsedFieldNames.first(where: {
+            layer.field(named: $0) ?? layer.field(named: $0.outerFieldName) == nil
+        }) {
             let message = AmbitError.unknownField(name, among: layer.fieldNames).description
             throw AmbitError(.unknownField, about: name, "\(message) To add one, name it in the source's `fields`.")
         }

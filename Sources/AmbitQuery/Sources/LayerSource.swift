@@ -124,7 +124,8 @@ extension LayerSource {
     func plan<Output>(for query: Query<some Any>, needsPosition: Bool = false, _ body: (Plan) throws -> Output) throws
         -> Output
     {
-        try snapshots.provider.prepare(for: query, needsPosition: needsPosition || query.viewport != nil)
+        try snapshots.provider.prepare(
+            for: query, needsPosition: needsPosition || query.viewport != nil || query.near != nil)
         return try snapshots.provider.withSnapshot { try body(Plan(in: $0)) }
     }
 }

@@ -134,6 +134,23 @@ extension FieldValue {
     /// noncharacter, which Unicode reserves for such uses.
     package static let blobText = "\u{FFFF}"
 
+    /// The value as a member of a JSON array, spelt as `JSONText.canonical`.
+    var canonicalJSON: String {
+        switch self {
+        case .text, .time, .data: "\"" + asText.composed
+        default: JSONText(asText).canonical
+        }
+    }
+
+    /// An array or an object inside an array stays JSON text.
+    init(canonicalJSON text: String) {
+        self =
+            text.utf8.first == UInt8(ascii: "\"")
+            ? .text(String(text.unicodeScalars.dropFirst()))
+            : Bool(text).map(Self.boolean) ?? Int64(text).map(Self.integer) ?? Double(text).map(Self.number)
+                ?? .text(text)
+    }
+
     init(_ indexed: IndexValue, as type: FieldType) {
         guard let number = indexed.exactNumber else {
             if case .text(let text) = indexed {

@@ -49,6 +49,8 @@ public struct Record: Hashable, Sendable, Identifiable {
     public var time: Date?
     /// Its other values, by the names of their fields.
     public var fields: [String: FieldValue] = [:]
+    /// In a list that is sorted by ``Query/near``, how many metres away it is.
+    public internal(set) var distance: Double?
     package var storage = Storage()
 
     package init(id: RecordID, layer: String) { (self.id, self.layer) = (id, layer) }

@@ -19,11 +19,12 @@ extension Frame: JSONValue where Row == Record {
                 json.member("low", bin.low)
                 json.member("high", bin.high)
                 json.member("count", bin.count)
+                if let end = bin.openEnd { json.member("open", end.rawValue) }
             }
-            json.objects("categories", categories) { json, category in
-                json.member("value", category.value)
-                json.member("count", category.count)
-            }
+            json.member("categories", categories)
+            json.key("facets")
+            json.object { for facet in facets { $0.member(facet.field, facet) } }
+            json.member("density", density)
             json.member("rows", rows)
             json.member("next", nextPage?.description)
         }
@@ -37,6 +38,9 @@ extension PlaceMarker: JSONValue {
             json.position(coordinate)
             json.member("count", count)
             if let name { json.member("name", name) }
+            json.member("fields", unlessEmpty: fields)
+            json.member("summaries", unlessEmpty: summaries)
+            json.member("categories", unlessEmpty: categories)
         }
     }
 }
@@ -84,6 +88,12 @@ extension Summary: JSONValue {
             json.member("mean", mean)
             json.member("min", minimum)
             json.member("max", maximum)
+            guard !quantiles.isEmpty else { return }
+            json.objects("quantiles", quantiles.sorted { $0.key < $1.key }) { json, quantile in
+                json.member("quantile", quantile.key)
+                json.member("value", quantile.value)
+            }
+            if let median { json.member("median", median) }
         }
     }
 }
@@ -103,6 +113,13 @@ extension JSONWriter {
         object { json in
             for (name, value) in record.fields.sorted(by: { $0.key < $1.key }) { json.member(name, value) }
         }
+        if let distance = record.distance { member("distance_m", distance) }
+    }
+
+    fileprivate mutating func member(_ name: String, unlessEmpty values: [String: some JSONValue]) {
+        guard !values.isEmpty else { return }
+        key(name)
+        object { for (name, value) in values.sorted(by: { $0.key < $1.key }) { $0.member(name, value) } }
     }
 
     mutating func members(of page: Page<Record>) {

@@ -18,12 +18,7 @@ extension Route {
             Route("GET", "/api/nearest") { request, _ in
                 let parameters = try ViewParameters(request.parameters, alsoTaking: ["lon", "lat"])
                 let neighbors = try store.readNearest(to: parameters.point(), parameters.query(in: store))
-                return Response { json in
-                    json.objects("rows", neighbors) { json, neighbor in
-                        json.members(of: neighbor.row)
-                        json.member("distance_m", neighbor.distance)
-                    }
-                }
+                return Response { $0.member("rows", neighbors.map(\.row)) }
             },
             Route("GET", "/api/clusters/{id}") { request, id in
                 let parameters = try ViewParameters(request.parameters, alsoTaking: ["after"])

@@ -1,12 +1,14 @@
 import AmbitHistory
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// Reads a query from named text values: the flags of `ambit view`, and the parameters of `GET /api/view`.
 package struct ViewParameters {
     private static let names = [
         "bbox", "zoom", "layer", "where", "search", "category", "from", "to", "measure", "bins", "sort", "limit",
-        "dots", "flagged",
+        "dots", "flagged", "facet", "zone", "quantile", "density", "density-field", "near", "relevance", "search-field",
+        "markers", "marker-field", "cluster-field",
     ]
 
     private let values: [(name: String, value: String)]
@@ -39,23 +41,79 @@ package struct ViewParameters {
     /// The query, in which a bare date is a day of UTC.
     package func query() throws -> Query<Record> {
         var query = Query(viewport: try viewport())
-        let layers = values.filter { $0.name == "layer" }.map(\.value)
-        query.layers = layers.isEmpty ? nil : layers
+        query.layers = texts("layer").isEmpty ? nil : texts("layer")
         query.filter = try text("where").flatMap { $0.allSatisfy(\.isWhitespace) ? nil : try Filter(parsing: $0) }
         (query.from, query.to) = try (time("from"), time("to"))
         query.search = text("search") ?? ""
+        query.searchFields = texts("search-field").isEmpty ? nil : fields("search-field")
+        try readCharts(into: &query)
+        try readMap(into: &query)
+        try readOrder(into: &query)
+        query.limit = try count("limit") ?? query.limit
+        return query
+    }
+
+    private func readCharts(into query: inout Query<Record>) throws {
         query.category = text("category").map { FieldName($0) }
         query.measure = text("measure").map { FieldName($0) }
-        query.fitsBinsToView =
-            try read("bins", expecting: "layer or view") { ["layer": false, "view": true][$0] } ?? false
-        query.sort = text("sort").map { text in
+        query.quantiles = try texts("quantile").flatMap { $0.split(separator: ",").map(String.init) }.map {
+            try parse($0, of: "quantile", expecting: "a number from 0 to 1, such as 0.5 for the median") {
+                Double($0).flatMap { (0...1).contains($0) ? $0 : nil }
+            }
+        }
+        query.fitsBinsToView = texts("bins").last { $0 == "layer" || $0 == "view" } == "view"
+        for text in texts("bins") where text != "layer" && text != "view" {
+            query.binning = try parse(
+                text, of: "bins", expecting: "layer, view, log, a calendar unit, or edges such as 0,10,50",
+                Binning.init(named:))
+        }
+        query.facets = texts("facet").uniqued().map { text in
+            // A colon may be part of the field's name, so only a suffix that names a binning counts as one.
+            text.indices.lazy.filter { text[$0] == ":" }.compactMap { colon in
+                Binning(named: String(text[colon...].dropFirst())).map {
+                    Facet(FieldName(String(text[..<colon])), binning: $0)
+                }
+            }.first ?? Facet(FieldName(text))
+        }
+        if let repeated = Dictionary(grouping: query.facets, by: \.field.name).first(where: { $1.count > 1 })?.key {
+            throw AmbitError(
+                .invalidRequest, about: "facet",
+                "\(prefix)facet has \(repeated.quoted) with different bins; expected each field once.")
+        }
+        // Finding a time zone takes a while, and only the bins of times need one.
+        guard !query.facets.isEmpty || query.binning != .automatic || text("zone") != nil else { return }
+        query.calendar = Calendar(identifier: .iso8601)
+        query.calendar?.timeZone =
+            try read("zone", expecting: "a time zone, such as Europe/Paris", parse: TimeZone.init(identifier:)) ?? .gmt
+    }
+
+    private func readMap(into query: inout Query<Record>) throws {
+        let field = text("density-field").map { FieldName($0) }
+        let size = try read("density", expecting: "a cell's width in points, from 1 to 256") {
+            Double($0).flatMap { (1...256).contains($0) ? $0 : nil }
+        }
+        if size != nil || field != nil { query.density = Density(cellSize: size ?? 2, field: field) }
+        (query.markerFields, query.clusterFields) = (fields("marker-field"), fields("cluster-field"))
+        let isDensityAlone = query.density != nil && query.markerFields.isEmpty && query.clusterFields.isEmpty
+        query.markerBudget = try count("markers") ?? (isDensityAlone ? 0 : query.markerBudget)
+        query.dotLimit = try count("dots") ?? query.dotLimit
+        query.flaggedLimit = try count("flagged") ?? query.flaggedLimit
+    }
+
+    private func readOrder(into query: inout Query<Record>) throws {
+        let sorts = texts("sort").map { text in
             let suffix = [":desc", ":asc"].first(where: text.lowercased().hasSuffix) ?? ""
             return Sort(FieldName(String(text.dropLast(suffix.count))), descending: suffix == ":desc")
         }
-        query.limit = try count("limit") ?? query.limit
-        query.dotLimit = try count("dots") ?? query.dotLimit
-        query.flaggedLimit = try count("flagged") ?? query.flaggedLimit
-        return query
+        (query.sort, query.tieBreakers, query.sortsByRelevance) = (
+            sorts.first, Array(sorts.dropFirst()), try isOn("relevance")
+        )
+        query.near = try read("near", expecting: "longitude,latitude in degrees, with the latitude in -90...90") {
+            text in
+            let parts = text.split(separator: ",", omittingEmptySubsequences: false)
+                .map { Double($0.trimmingCharacters(in: .whitespaces)) ?? .nan }
+            return parts.count == 2 ? Coordinate(latitude: parts[1], longitude: parts[0]).wrapped : nil
+        }
     }
 
     func cursor() throws -> PageCursor? {
@@ -96,6 +154,10 @@ package struct ViewParameters {
 
     func text(_ name: String) -> String? { values.last { $0.name == name }?.value }
 
+    private func texts(_ name: String) -> [String] { values.filter { $0.name == name }.map(\.value) }
+
+    private func fields(_ name: String) -> [FieldName<Record>] { texts(name).map { FieldName($0) } }
+
     private func count(_ name: String) throws -> Int? {
         try read(name, expecting: "a whole number, 0 or more") { Int($0).flatMap { $0 >= 0 ? $0 : nil } }
     }
@@ -120,11 +182,38 @@ package struct ViewParameters {
 
     private func read<Value>(_ name: String, expecting expectation: String, parse: (String) -> Value?) throws -> Value?
     {
-        guard let text = text(name) else { return nil }
+        try text(name).map { try self.parse($0, of: name, expecting: expectation, parse) }
+    }
+
+    private func parse<Value>(
+        _ text: String, of name: String, expecting expectation: String, _ parse: (String) -> Value?
+    )
+        throws -> Value
+    {
         guard let value = parse(text) else {
             throw AmbitError(
                 .invalidRequest, about: name, "\(prefix)\(name) is \(text.quoted); expected \(expectation).")
         }
         return value
+    }
+}
+
+extension Binning {
+    /// Reads `log`, a calendar unit, or a list of edges, which may be numbers or times.
+    fileprivate init?(named text: String) {
+        let units: [String: Calendar.Component] = [
+            "minute": .minute, "hour": .hour, "day": .day, "week": .weekOfYear, "month": .month, "quarter": .quarter,
+            "year": .year,
+        ]
+        let parts = text.split(separator: ",").map { $0.trimmingCharacters(in: .whitespaces) }
+        let edges = parts.compactMap { Double($0) ?? Timestamp(isoFromQuery: $0)?.seconds }
+        if text.lowercased() == "log" {
+            self = .logarithmic
+        } else if let unit = units[text.lowercased()] {
+            self = .calendar(unit)
+        } else {
+            guard parts.count > 1, edges.count == parts.count else { return nil }
+            self = .edges(edges)
+        }
     }
 }

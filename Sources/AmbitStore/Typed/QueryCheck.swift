@@ -20,7 +20,7 @@ struct QueryCheck<Row: Codable & Identifiable> {
         let known =
             ["id"] + properties.all.map(\.name) + (schema?.fieldNames ?? Layer.Kind.places.builtInFields.map(\.name))
         for name in query.parsedFieldNames
-        where !known.contains(where: { $0.lowercased() == name.lowercased() })
+        where !known.contains(where: { [name, name.outerFieldName].map { $0.lowercased() }.contains($0.lowercased()) })
             && schema?.position(ofField: name) == nil
         {
             throw AmbitError.unknownField(name, among: known)
@@ -36,7 +36,9 @@ struct QueryCheck<Row: Codable & Identifiable> {
             TypeMapping(example, onto: schema, snapshot.connection), snapshot.index(of: schema)
         )
         let used = mapping.properties.filter { property in
-            query.fieldNames.contains { $0.lowercased() == property.name.lowercased() }
+            query.fieldNames.contains {
+                [$0, $0.outerFieldName].map { $0.lowercased() }.contains(property.name.lowercased())
+            }
         }
         let usesPosition =
             needsPosition

@@ -23,6 +23,11 @@ public struct Circle: Shape {
     nonisolated public init()
 }
 
+public struct Capsule: Shape {
+    public typealias Body = Never
+    nonisolated public init()
+}
+
 public struct Rectangle: Shape {
     public typealias Body = Never
     nonisolated public init()

@@ -33,3 +33,21 @@ extension View {
         -> some View
     nonisolated public func onTapGesture(count: Int = 1, perform action: @escaping () -> Void) -> some View
 }
+
+public struct LocalCoordinateSpace: CoordinateSpaceProtocol {}
+extension CoordinateSpaceProtocol where Self == LocalCoordinateSpace {
+    public static var local: LocalCoordinateSpace { get }
+}
+
+public struct _ChangedGesture<Content: Gesture>: Gesture { public typealias Value = Content.Value }
+extension Gesture where Value: Equatable {
+    @MainActor @preconcurrency public func onChanged(_ action: @escaping (Self.Value) -> Void) -> _ChangedGesture<Self>
+}
+
+public struct DragGesture: Gesture {
+    public struct Value: Equatable, Sendable {
+        public var location: CGPoint
+        public var startLocation: CGPoint
+    }
+    public init(minimumDistance: CGFloat = 10, coordinateSpace: some CoordinateSpaceProtocol)
+}

@@ -3,6 +3,7 @@ public struct UnitPoint: Sendable { public static let center: UnitPoint }
 public struct Alignment: Sendable {
     public static let center: Alignment
     public static let top: Alignment
+    public static let bottom: Alignment
     public static let bottomTrailing: Alignment
 }
 
@@ -17,6 +18,8 @@ public enum VerticalEdge: Sendable {
 
 public enum Axis: Sendable {
     case horizontal, vertical
+
+    public struct Set: Sendable { public static let horizontal: Axis.Set }
 }
 
 public struct EdgeInsets: Sendable {
@@ -51,6 +54,11 @@ public struct HStack<Content: View>: View {
 public struct ZStack<Content: View>: View {
     public typealias Body = Never
     public init(alignment: Alignment = .center, @ViewBuilder content: () -> Content)
+}
+
+public struct ScrollView<Content: View>: View {
+    public typealias Body = Never
+    nonisolated public init(_ axes: Axis.Set, @ViewBuilder content: () -> Content)
 }
 
 public struct Spacer: View {

@@ -63,3 +63,12 @@ extension View where Self: Equatable { nonisolated public func equatable() -> Eq
 extension View {
     nonisolated public func toolbar<Content: ToolbarContent>(@ToolbarContentBuilder content: () -> Content) -> some View
 }
+
+public struct AccessibilityTraits: Sendable, ExpressibleByArrayLiteral {
+    public static let isSelected: AccessibilityTraits
+    public init(arrayLiteral elements: AccessibilityTraits...)
+}
+extension View {
+    nonisolated public func accessibilityElement() -> some View
+    nonisolated public func accessibilityAddTraits(_ traits: AccessibilityTraits) -> some View
+}

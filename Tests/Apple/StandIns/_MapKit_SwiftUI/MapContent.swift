@@ -58,7 +58,10 @@ extension MapContent {
 public struct MapPolyline { public init(coordinates: [CLLocationCoordinate2D]) }
 extension MapPolyline: MapContent { public typealias Body = Never }
 
-public struct MapPolygon { public init(_ polygon: MKPolygon) }
+public struct MapPolygon {
+    public init(_ polygon: MKPolygon)
+    public init(coordinates: [CLLocationCoordinate2D])
+}
 extension MapPolygon: MapContent { public typealias Body = Never }
 
 public struct MapCircle { public init(center coordinate: CLLocationCoordinate2D, radius: Double) }

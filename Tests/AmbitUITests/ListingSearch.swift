@@ -1,0 +1,1 @@
+../../Examples/Listings/ListingSearch.swift
