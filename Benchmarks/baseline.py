@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import awkward
+import listings
 import page
 import places
 import workload
@@ -104,15 +105,18 @@ def report(commit: str, parts: list[str], count: int, seed: int, rounds: int) ->
             print(f"{work:<66}{figure(new, ''):>12}{figure(old, ''):>12}{new / old:>8.2f}  {ranges}", flush=True)
 
     once = rounds if "import" in parts else 1
+    if "screen" in parts:
+        folder, _ = workload.prepared(listings.write_listings, count, seed)
+        compare(imported, "Import of listings", folder / "listings.ambit", folder / "listings.csv")
     store, passes = places.prepared(count, seed)
-    if set(parts) - {"history", "data"}:
+    if set(parts) - {"screen", "history", "data"}:
         compare(imported, "Import of CSV", store, store.with_suffix(".csv"), times=once)
     if "places" in parts:
         compare(frames, "Places", store, passes)
     for work, views in awkward.questions(count, seed).items() if "questions" in parts else []:
         compare(question, work, store, views)
     if "page" in parts:
-        compare(browser, store, times=1)
+        compare(browser, store)
     if "edits" in parts:
         compare(edits, store, passes)
     if "writers" in parts:

@@ -15,7 +15,7 @@ from measure import Answer
 from workload import View
 
 # Runs a query, and gives its result column by column.
-Engine = Callable[[str], Sequence[Sequence[Any]]]
+Engine = Callable[[str], Sequence[Any]]
 
 
 def inside(ring: list[list[float]]) -> str:
@@ -79,7 +79,7 @@ def answers(source: Path, steps: list[View]) -> dict[str, list[Answer]]:
         house = Session(f"{folder}/clickhouse")
         # The columns are not compressed, and an index of each granule's box lets narrow views skip most of them.
         house.query(
-            f"""CREATE TABLE p (position Int64, id Int64, name String, latitude Float64, longitude Float64,
+            """CREATE TABLE p (position Int64, id Int64, name String, latitude Float64, longitude Float64,
                 time DateTime('UTC'), price Int64, size Float64, year Nullable(Int16), rating Nullable(Float64),
                 kind LowCardinality(String), garden Bool, words String, x Float64, y Float64,
                 INDEX box (longitude, latitude) TYPE minmax GRANULARITY 1)

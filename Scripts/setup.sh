@@ -117,7 +117,7 @@ docs | apple)
     ;;
 lint) python_tools lint ;;
 bench)
-    python_tools bench
+    python_tools peers
     system_packages "gdal-bin" "gdal"
     sqlite_and_browser
     ;;

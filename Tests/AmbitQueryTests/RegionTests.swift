@@ -53,6 +53,7 @@ import Testing
         ("S_INTERSECTS(geometry, POLYGON((0 95, 1 1, 2 2)))", "latitude"), ("DWITHIN(name, POINT(0 0), 5)", "POINT"),
         ("DWITHIN(geometry, POINT(0 0), -5)", "metres"), ("DWITHIN(geometry, POINT(0 0), 5, feet)", "meters"),
         ("A_CONTAINS(tags, 'a')", "("), ("CASEI(a) = b", "one field"), ("S_INTERSECTS(", "POLYGON"),
+        ("S_WITHIN(geometry, BBOX(0, 0, 1, 1))", "S_INTERSECTS"),
     ])
     func aWrongFunctionSaysWhatWasExpected(text: String, expected: String) async {
         await expectError(.invalidRequest, expected) { _ = try Filter<Ambit.Record>(parsing: text) }

@@ -4,6 +4,7 @@ import ctypes
 import fcntl
 import json
 import os
+import re
 import resource
 import shutil
 import signal
@@ -260,7 +261,9 @@ def test_a_read_only_copy_never_ignores_its_wal(ambit, shops, suffixes):
 
 def test_writers_that_race_for_a_new_store_all_land(ambit):
     imports = [ambit.start("import", "s.ambit", table(ambit, f"{name}.csv", 200)) for name in "abcdef"]
-    assert [(process.wait(), process.stderr.read()) for process in imports] == [(0, "")] * 6
+    # One that has waited for the others shows its progress, and must say nothing else.
+    ends = [(process.wait(), re.sub(r"(?m)^\w+: \d+%, .*\n", "", process.stderr.read())) for process in imports]
+    assert ends == [(0, "")] * 6
     assert ambit.json("info", "s.ambit")["places"] == 1200
     ambit.run("check", "s.ambit")
 

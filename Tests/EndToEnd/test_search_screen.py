@@ -41,7 +41,8 @@ def homes(ambit):
 def test_one_request_gives_the_whole_screen(ambit, homes):
     flags = [
         ("bbox", "178,-1,-178,2"),
-        ("where", "price < 400000 AND kind IN ('house', 'loft') AND A_CONTAINS(tags, ('pool'))"),
+        ("where", "price < 400000 AND kind IN ('house', 'loft')"),
+        ("where", "A_CONTAINS(tags, ('pool'))"),
         ("search", "oak"),
         *(("facet", field) for field in ["price", "kind", "tags", "listed:month"]),
         ("zone", "Asia/Tokyo"),
@@ -136,6 +137,7 @@ def test_the_text_shows_each_facet(ambit, homes):
         (["--density", "0"], "from 1 to 256"),
         (["--near", "1"], "longitude,latitude"),
         (["--quantile", "50"], "from 0 to 1"),
+        (["--quantile", "0.5"], "--measure"),
         (["--search", "a", "--search-field", "price"], "cannot be searched"),
     ],
 )

@@ -27,12 +27,9 @@ extension ExplorerState {
     /// Takes what it can from a link, and passes over the rest, since a link may be old or mistyped.
     package init(link: String, size: Size, timeZone: String) {
         self.init()
-        // Each parameter is parsed alone, so that a malformed one spoils no other. A browser leaves some characters
-        // unescaped, and `URLComponents` would then escape the whole parameter again.
-        let pairs = link.drop { $0 == "#" }.split(separator: "&").compactMap {
-            URLComponents(string: "?" + String($0).percentEncoded(but: "%="))?.queryItems?.first
-        }
-        func all(_ name: String) -> [String] { pairs.filter { $0.name == name }.map { $0.value ?? "" } }
+        // A link is not a form, so a plus sign stands for itself.
+        let pairs = String(link.drop { $0 == "#" }).replacing("+", with: "%2B").formFields
+        func all(_ name: String) -> [String] { pairs.filter { $0.name == name }.map(\.value) }
         func numbers(_ name: String) -> [Double] {
             (all(name).last ?? "").split(separator: ",").compactMap { Double($0) }.filter(\.isFinite)
         }

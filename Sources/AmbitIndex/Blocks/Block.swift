@@ -49,8 +49,7 @@ package final class Block: Sendable {
     /// The most records that a block holds by default.
     package static let standardCapacity = 2048
     /// A large layer of places has blocks of up to this many times as many.
-    static let greatestGrowth = 8
-    static var greatestCapacity: Int { greatestGrowth * standardCapacity }
+    static let greatestGrowth = RowMask.greatestRowCount / standardCapacity
 
     package let header: Header
     /// Its places summed per coarse cell. Empty unless it is a saved block of places.
@@ -129,7 +128,7 @@ extension Block {
     package convenience init(id: Int64, from reader: inout ByteReader) throws {
         let (header, cellSums) = try (reader.read(Header.self), reader.readArray(of: CellSum.self))
         let wordPartitionCount = try Int(reader.read(UInt8.self))
-        guard (1...Block.greatestCapacity).contains(header.extent.count),
+        guard (1...RowMask.greatestRowCount).contains(header.extent.count),
             cellSums.isEmpty || cellSums.reduce(0, { $0 + Int($1.count) }) == header.extent.count,
             wordPartitionCount <= WordIndex.partitionLimit
         else { throw DamagedIndex() }

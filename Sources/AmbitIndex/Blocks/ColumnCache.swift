@@ -62,6 +62,8 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
 
     var byteCount: Int { lock.withLock { size } }
 
+    func holds(bytes: Int) -> Bool { bytes <= limit }
+
     /// Advances the clock by which least recent use is judged. Call it when a query starts.
     package func tick() {
         for stripe in stripes { stripe.withLock { $0 &+= 1 } }
@@ -189,62 +191,5 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
             slot.byteCount -= freed
             size -= freed
         }
-    }
-}
-
-/// Names the conditions whose row masks the blocks keep between queries.
-///
-/// A hand changes one condition at a time, so the next query needs most of the same masks. Only the latest condition on
-/// each subject, such as a field, is kept, so that dragging a slider cannot push out the others.
-package final class MaskNames: @unchecked Sendable {  // The conditions are immutable, and a lock guards the list.
-    package struct Name {
-        let key: ColumnKey
-        let version: Int
-    }
-
-    private static let limit = 16
-
-    /// The least recently used comes first.
-    private let state = Locked((entries: [(subject: [String], condition: Any, name: Name)](), version: 0))
-
-    /// Equal conditions must select the same rows of any block.
-    package func name<Condition: Equatable>(of condition: Condition, on subject: [String]) -> Name {
-        state.withLock { state in
-            let position = state.entries.firstIndex { $0.subject == subject }
-            let old = (position ?? (state.entries.count == Self.limit ? 0 : nil)).map { state.entries.remove(at: $0) }
-            var name = Name(key: old?.name.key ?? .mask(state.entries.count), version: state.version)
-            if let old, old.subject == subject, old.condition as? Condition == condition { name = old.name }
-            state.version += 1
-            state.entries.append((subject, condition, name))
-            return name
-        }
-    }
-}
-
-/// The columns that are worked out from the text of another, such as one member of a JSON object.
-package final class DerivedColumns: Sendable {
-    package struct Definition: Sendable {
-        let source: ColumnKey
-        /// Gets the column's key, or that of its remainders or UTC offsets.
-        let make: @Sendable (ColumnKey, TextColumn) -> Column
-
-        package init(source: ColumnKey, make: @escaping @Sendable (ColumnKey, TextColumn) -> Column) {
-            (self.source, self.make) = (source, make)
-        }
-    }
-
-    private let all = Locked<[(name: String, definition: Definition)]>([])
-
-    /// The same name always gives the same key, and keeps its first definition.
-    package func key(named name: String, _ definition: Definition) -> ColumnKey {
-        all.withLock { all in
-            if let known = all.firstIndex(where: { $0.name == name }) { return .derivedField(known) }
-            all.append((name, definition))
-            return .derivedField(all.count - 1)
-        }
-    }
-
-    subscript(key: ColumnKey) -> Definition? {
-        key.derivedFieldNumber.map { number in all.withLock { $0[number].definition } }
     }
 }

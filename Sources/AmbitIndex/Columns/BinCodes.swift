@@ -56,8 +56,8 @@ package struct RowList {
     /// mispredict. There is room for every bit of the mask, and eight more.
     package mutating func fill(with mask: RowMask, count: Int, isInverted: Bool) {
         (self.count, rowCount) = (count, mask.rowCount)
-        if rows.count < mask.rowCount + 72 { rows = Array(repeating: 0, count: Block.greatestCapacity + 72) }
-        precondition(mask.rowCount <= Block.greatestCapacity && count <= mask.rowCount)
+        if rows.count < mask.rowCount + 72 { rows = Array(repeating: 0, count: RowMask.greatestRowCount + 72) }
+        precondition(mask.rowCount <= RowMask.greatestRowCount && count <= mask.rowCount)
         let (words, flip): ([UInt64], UInt64) = (mask.words, isInverted ? .max : 0)
         rows.withUnsafeMutableBytes { rows in
             var end = 0

@@ -32,6 +32,8 @@ package struct FieldSummary: Sendable {
     package var isWhole = true
     /// Whether each block's numbers are decimals, which its ``NumberPlanes`` can add up.
     package var isDecimal = true
+    /// Whether all are whole days in seconds, as dates without a time of day are.
+    package var isWholeDays = true
     /// Whether some text is a JSON array.
     package var hasArrays = false
     /// The most distinct texts that one block has.
@@ -40,6 +42,11 @@ package struct FieldSummary: Sendable {
     var textRange: ClosedRange<String>?
 
     package init() {}
+
+    /// Whether all the texts start as arrays do, and some are.
+    package var hasOnlyArrays: Bool {
+        hasArrays && textRange?.lowerBound.first == "[" && textRange?.upperBound.first == "["
+    }
 
     init(of column: Column) {
         if case .text(let text) = column {
@@ -60,11 +67,12 @@ package struct FieldSummary: Sendable {
             scaledSum &+= NumberPlanes.nearestInteger(value * scale)
         }
         // Decimals are added as their planes add them, so that a total does not depend on which way it was reached.
-        if scale != 0, values.count <= Block.greatestCapacity {
+        if scale != 0, values.count <= RowMask.greatestRowCount {
             summary.sum = PreciseSum()
             summary.sum.add(Double(scaledSum), dividedBy: scale)
         }
         (numbers, isDecimal) = (summary, scale != 0)
+        isWholeDays = scale == 1 && values.allSatisfy { $0.isNaN || NumberPlanes.nearestInteger($0) % 86_400 == 0 }
         // Adding 2⁵² rounds a smaller number to a whole one.
         isWhole = isDecimal ? scale == 1 : !values.contains { abs($0) < 0x1p52 && abs($0) + 0x1p52 - 0x1p52 != abs($0) }
     }
@@ -72,7 +80,7 @@ package struct FieldSummary: Sendable {
     init(from reader: inout ByteReader) throws {
         (numbers, mostDistinctTexts) = try (reader.read(), reader.read())
         let flags = try reader.read(UInt8.self)
-        (isWhole, isDecimal, hasArrays) = (flags & 1 != 0, flags & 2 != 0, flags & 4 != 0)
+        (isWhole, isDecimal, hasArrays, isWholeDays) = (flags & 1 != 0, flags & 2 != 0, flags & 4 != 0, flags & 8 != 0)
         guard mostDistinctTexts > 0 else { return }
         let (first, last) = try (reader.readText(), reader.readText())
         textRange = first...max(first, last)
@@ -81,7 +89,7 @@ package struct FieldSummary: Sendable {
     func write(to writer: inout ByteWriter) {
         writer.write(numbers)
         writer.write(mostDistinctTexts)
-        writer.write(UInt8((isWhole ? 1 : 0) | (isDecimal ? 2 : 0) | (hasArrays ? 4 : 0)))
+        writer.write([isWholeDays, hasArrays, isDecimal, isWhole].reduce(UInt8(0)) { $0 << 1 | ($1 ? 1 : 0) })
         guard let textRange else { return }
         writer.write(text: textRange.lowerBound)
         writer.write(text: textRange.upperBound)
@@ -91,6 +99,7 @@ package struct FieldSummary: Sendable {
         numbers.add(other.numbers)
         (isWhole, isDecimal) = (isWhole && other.isWhole, isDecimal && other.isDecimal)
         (hasArrays, mostDistinctTexts) = (hasArrays || other.hasArrays, max(mostDistinctTexts, other.mostDistinctTexts))
+        isWholeDays = isWholeDays && other.isWholeDays
         guard let theirs = other.textRange else { return }
         textRange =
             textRange.map { min($0.lowerBound, theirs.lowerBound)...max($0.upperBound, theirs.upperBound) } ?? theirs

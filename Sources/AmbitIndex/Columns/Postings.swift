@@ -68,7 +68,7 @@ package struct Postings: SavedPart {
     }
 
     @inline(__always)
-    static func firstBytes(of term: some Collection<UInt8>) -> UInt32 {
+    fileprivate static func firstBytes(of term: some Collection<UInt8>) -> UInt32 {
         term.prefix(4).enumerated().reduce(0) { $0 | UInt32($1.element) &<< UInt32(8 &* $1.offset) }
     }
 }
@@ -121,7 +121,7 @@ extension Postings {
                 member.withUTF8 { add(UnsafeRawBufferPointer($0)) }
             }
         }
-        tokens.forEach { writer.append($0, field: 0, rows: $1, rowCount: column.codes.count) }
+        tokens.forEachToken { writer.append($0, field: 0, rows: $1, rowCount: column.codes.count) }
         self = writer.postings
     }
 }
@@ -169,7 +169,7 @@ struct TokenRows {
     }
 
     @inline(__always)
-    func forEach(_ body: (UnsafeRawBufferPointer, ArraySlice<UInt16>) -> Void) {
+    func forEachToken(_ body: (UnsafeRawBufferPointer, ArraySlice<UInt16>) -> Void) {
         for token in tokens.indices {
             tokens.withBytes(of: token) { body($0, rows[(token > 0 ? ends[token - 1] : 0)..<ends[token]]) }
         }

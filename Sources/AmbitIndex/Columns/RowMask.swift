@@ -12,6 +12,9 @@ package enum Match: Comparable, Sendable {
 /// One bit for each row of a block. The bits past the last row are always clear.
 @usableFromInline
 package struct RowMask: Sendable {
+    /// The most rows that a block has. The kernels' counters are sized for it.
+    static let greatestRowCount = 16_384
+
     @usableFromInline package private(set) var words: [UInt64]
     package private(set) var rowCount: Int
 

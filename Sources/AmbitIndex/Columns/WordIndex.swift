@@ -1,13 +1,10 @@
 import AmbitSupport
 
-/// The words of a block's texts, in partitions by their first two characters, so that a search reads only one.
-///
-/// The first letter that someone types has no second. So each initial has an entry of its own, with the rows of all the
-/// words that start with it.
+/// The words of a block's texts, in partitions by their first character. So a search reads only one, and the further
+/// letters of a word need no other.
 package struct WordIndex: SavedPart {
-    static let partitionLimit = 64
-    /// It follows an initial in its term, so that the initial is not taken for a whole word. UTF-8 never has this byte.
-    private static let initialMark: UInt8 = 0xFF
+    /// With this many, each Latin letter and each digit has its own.
+    static let partitionLimit = 36
 
     let partitions: [Postings]
 
@@ -18,26 +15,10 @@ package struct WordIndex: SavedPart {
         var writers = Array(repeating: PostingsWriter(), count: min(Self.partitionLimit, 1 + size / 1024))
         var scratch: [UInt8] = []
         for (field, column) in columns where !column.strings.isEmpty {
-            var (initials, known, rowCount) = ([(letter: [UInt8], rows: RowMask)](), IntegerTable(), column.codes.count)
-            TokenRows(of: column) { Words.forEachToken(in: $0, $1) }.forEach { token, rows in
+            TokenRows(of: column) { Words.forEachToken(in: $0, $1) }.forEachToken { token, rows in
                 Words.forEachWord(in: token, scratch: &scratch) { word in
-                    writers[Self.partition(of: word, among: writers.count)].append(
-                        word, field: field, rows: rows, rowCount: rowCount)
-                    guard !Words.startsAnywhere(word[0]),
-                        case let letter = word.prefix(Self.length(ofCharacter: word[0]))
-                    else { return }
-                    let number =
-                        known.insert(initials.count, for: UInt64(Postings.firstBytes(of: letter))) ?? initials.count
-                    if number == initials.count { initials.append((Array(letter), RowMask(none: rowCount))) }
-                    for row in rows { initials[number].rows[Int(row)] = true }
-                }
-            }
-            for (letter, mask) in initials {
-                var rows: [UInt16] = []
-                mask.forEachRow { rows.append(UInt16($0)) }
-                let partition = letter.withUnsafeBytes { Self.partition(of: $0, among: writers.count) }
-                (letter + [Self.initialMark]).withUnsafeBytes {
-                    writers[partition].append($0, field: field, rows: rows[...], rowCount: rowCount)
+                    writers[Self.partition(of: word, among: writers.count)]
+                        .append(word, field: field, rows: rows, rowCount: column.codes.count)
                 }
             }
         }
@@ -55,17 +36,11 @@ package struct WordIndex: SavedPart {
 
     package var byteCount: Int { partitions.reduce(0) { $0 + $1.byteCount + 32 } }
 
-    /// In a script without spaces, characters are so many that the first alone decides.
+    /// The last byte of a word's first character tells an alphabet's letters apart. Digits are moved to follow "z".
     static func partition(of word: UnsafeRawBufferPointer, among count: Int) -> Int {
-        var end = length(ofCharacter: word[0])
-        if end < word.count, !Words.startsAnywhere(word[0]) { end += length(ofCharacter: word[end]) }
-        var key: UInt64 = 0
-        for index in 0..<min(end, word.count) { key = key << 8 | UInt64(word[index]) }
-        return Int(scrambled(key) % UInt64(count))
+        let byte = Int(word[min(word.count, max(1, (~word[0]).leadingZeroBitCount)) - 1])
+        return (byte < 58 ? byte + 75 : byte) % count
     }
-
-    /// In bytes of UTF-8, by its first.
-    private static func length(ofCharacter byte: UInt8) -> Int { max(1, (~byte).leadingZeroBitCount) }
 }
 
 /// A test that one of a record's words starts with, or is, a typed word.

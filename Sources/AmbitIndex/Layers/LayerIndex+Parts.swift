@@ -33,6 +33,12 @@ extension LayerIndex {
             try BinCodes(layout.codes(of: column(key, of: block, keeping: false).numbers))
         }
         setup.cache.keep(.bins(codes), byteCount: codes.byteCount, as: key.bins(in: layout), in: block.slot)
+        // A chart is there to be brushed, and the planes for that lie beside its codes in the file. Reading them ahead
+        // keeps the first touch of each chart from stuttering, if the cache is large enough for a whole screen.
+        let isSaved = block.savedID != nil && setup.savedKey(ofPart: key.planes) != nil
+        if isSaved, setup.cache.holds(bytes: 16 * extent.count) {
+            _ = try numberPlanes(key, of: block)
+        }
         return codes
     }
 

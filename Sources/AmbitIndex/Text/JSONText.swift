@@ -32,15 +32,24 @@ package struct JSONText {
 
     /// Nil unless it is an object.
     package var entries: [(key: String, value: JSONText)]? {
-        parts(between: "{", "}").map { parts in
-            stride(from: 1, to: parts.count, by: 2).compactMap { value in
-                parts[value - 1].string.map { ($0, parts[value]) }
-            }
+        guard let parts = parts(between: "{", "}"), parts.count % 2 == 0 else { return nil }
+        let entries = stride(from: 1, to: parts.count, by: 2).compactMap { value in
+            parts[value - 1].string.map { ($0, parts[value]) }
         }
+        return entries.count == parts.count / 2 ? entries : nil
     }
 
-    /// The member of an object with this key.
-    package subscript(key: String) -> JSONText? { entries?.first { $0.key == key }?.value }
+    /// The strings among an array's or an object's values, at any depth up to 32. Nil if it is neither.
+    var innerStrings: [String]? {
+        func values(of json: JSONText) -> [JSONText]? { json.members ?? json.entries?.map(\.value) }
+        guard var level = values(of: self) else { return nil }
+        var strings: [String] = []
+        for _ in 0..<32 where !level.isEmpty {
+            strings += level.compactMap(\.string)
+            level = level.flatMap { values(of: $0) ?? [] }
+        }
+        return strings
+    }
 
     /// A spelling that is equal for equal values: a string's composed text after one quote, a number's shortest digits,
     /// or else the JSON itself.

@@ -39,6 +39,15 @@ package enum Words {
     /// Cuts a text at ASCII's spaces and punctuation. The tokens are not folded yet, so that each need be only once.
     @inline(__always)
     static func forEachToken(in text: UnsafeRawBufferPointer, _ body: (UnsafeRawBufferPointer) -> Void) {
+        // The keys of a nested value would match every record.
+        guard text.first == UInt8(ascii: "{") || text.first == UInt8(ascii: "["),
+            let strings = JSONText(Array(text)[...]).innerStrings
+        else { return forEachToken(inPlain: text, body) }
+        for var string in strings { string.withUTF8 { forEachToken(inPlain: UnsafeRawBufferPointer($0), body) } }
+    }
+
+    @inline(__always)
+    private static func forEachToken(inPlain text: UnsafeRawBufferPointer, _ body: (UnsafeRawBufferPointer) -> Void) {
         // A UUID would match many a first letter by chance.
         if text.count == 36, text[8] == UInt8(ascii: "-"),
             UUID(uuidString: String(decoding: text, as: UTF8.self)) != nil
@@ -91,12 +100,14 @@ package enum Words {
     /// Thai, Chinese, Japanese and their neighbours put no spaces between words, so a match may start at any character.
     /// Their characters take three or more bytes of UTF-8.
     @inline(__always)
-    static func startsAnywhere(_ byte: UInt8) -> Bool { byte >= 0xE0 }
+    private static func startsAnywhere(_ byte: UInt8) -> Bool { byte >= 0xE0 }
 
     /// In lower case without accents, and with a space for any space or punctuation outside ASCII.
     private static func folded(_ text: String) -> [UInt8] {
         text.composed.folding(options: [.caseInsensitive, .diacriticInsensitive, .widthInsensitive], locale: nil)
             .unicodeScalars.flatMap { scalar in
+                // Japanese is typed in hiragana, and the same word may be written in katakana.
+                let scalar = ("ァ"..."ヶ").contains(scalar) ? Unicode.Scalar(scalar.value - 0x60) ?? scalar : scalar
                 let isBreak = !scalar.isASCII && (Character(scalar).isWhitespace || Character(scalar).isPunctuation)
                 return (transliterations[scalar] ?? (isBreak ? " " : String(scalar))).utf8
             }

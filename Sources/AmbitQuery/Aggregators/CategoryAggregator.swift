@@ -52,8 +52,8 @@ struct CategoryAggregator: Aggregator {
 
     /// Adds its counts to `counts`, with the records that have no value under null.
     func add(to counts: inout [FieldValue: Int], as type: FieldType) {
-        texts.forEach { counts[FieldValue(.text($0), as: type), default: 0] += $1 }
-        members.forEach { counts[FieldValue(canonicalJSON: $0), default: 0] += $1 }
+        for (text, count) in texts.all { counts[FieldValue(.text(text), as: type), default: 0] += count }
+        for (member, count) in members.all { counts[FieldValue(canonicalJSON: member), default: 0] += count }
         for (value, count) in others { counts[FieldValue(value, as: type), default: 0] += count }
         if missing > 0 { counts[.null, default: 0] += missing }
     }
@@ -109,7 +109,7 @@ private struct TextCounts {
         for index in other.counts.indices { other.strings.withBytes(of: index) { add(other.counts[index], for: $0) } }
     }
 
-    func forEach(_ body: (String, Int) -> Void) { for (text, count) in zip(strings, counts) { body(text, count) } }
+    var all: some Sequence<(String, Int)> { zip(strings, counts) }
 }
 
 extension Plan {

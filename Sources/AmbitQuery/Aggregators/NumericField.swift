@@ -1,4 +1,5 @@
 import AmbitIndex
+import Foundation
 
 /// A field of anything but text, in one of a query's layers.
 struct NumericField {
@@ -21,6 +22,14 @@ extension [NumericField] {
     /// Sums up the whole layers, whatever the view and the filter.
     var wholeSummary: FieldSummary {
         reduce(into: FieldSummary()) { $0.add($1.reader.summaries.first ?? FieldSummary()) }
+    }
+
+    /// The calendar in which to bin them. Dates without a time of day are stored as midnights of UTC, which a zone to
+    /// the west would move to the day before.
+    func calendar(of query: Query<some Any>) -> Calendar {
+        var calendar = query.calendar ?? .current
+        if wholeSummary.isWholeDays { calendar.timeZone = .gmt }
+        return calendar
     }
 
     /// The range of the whole layers' values without their outliers. Nil if they have none.

@@ -16,7 +16,8 @@ extension Binning {
     ///
     /// With `isByCalendar`, automatic bins are calendar units.
     func layout(
-        of field: String, type: FieldType, range: TypicalRange?, summary: NumberSummary, calendar: Calendar?,
+        of field: String, type: FieldType, range: TypicalRange?, summary: NumberSummary,
+        calendar: @autoclosure () -> Calendar,
         isByCalendar: Bool = false
     ) throws -> BinLayout? {
         func refusal(_ reason: String) -> AmbitError {
@@ -40,7 +41,7 @@ extension Binning {
             let length = period.upperBound - period.lowerBound
             let unit = Self.units.first { $0.unit != .quarter && length / $0.seconds + 2 <= Self.mostAutomaticPeriods }
             let years = Int(length / 31_556_952 / (Self.mostAutomaticPeriods - 2)) + 1
-            return Self.layout(of: period, by: unit == nil ? years : 1, unit?.unit ?? .year, in: calendar ?? .current)
+            return Self.layout(of: period, by: unit == nil ? years : 1, unit?.unit ?? .year, in: calendar())
         case .calendar(let unit):
             guard type == .time else { throw refusal("cannot be calendar units, since it holds \(type.noun)") }
             guard let seconds = Self.units.first(where: { $0.unit == unit })?.seconds else {
@@ -51,7 +52,7 @@ extension Binning {
             guard count <= Self.mostEdges else {
                 throw refusal("would be \(count.grouped); the limit is 10,000. Choose a longer unit")
             }
-            return Self.layout(of: period, by: 1, unit, in: calendar ?? .current)
+            return Self.layout(of: period, by: 1, unit, in: calendar())
         }
     }
 

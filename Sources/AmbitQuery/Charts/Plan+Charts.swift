@@ -24,7 +24,7 @@ extension Plan {
             let sample = try answer { samples.flatMap(\.result.values) }.get()
             let layout = try query.binning.layout(
                 of: name.name, type: type, range: TypicalRange(sample: sample, of: numbers, isWhole: whole.isWhole),
-                summary: numbers, calendar: query.calendar)
+                summary: numbers, calendar: fields.calendar(of: query))
             bins = try histogram(fields, in: layout, covering: numbers, reuse: .never).get().bins
             return (summary, bins)
         }
@@ -85,7 +85,8 @@ extension Plan {
     ) throws -> Planned<(bins: [HistogramBin], missing: Int)> {
         let (range, whole) = (try fields.typicalRange(), fields.wholeSummary.numbers)
         let layout = try binning.layout(
-            of: name, type: fields.first?.type ?? .time, range: range, summary: whole, calendar: query.calendar,
+            of: name, type: fields.first?.type ?? .time, range: range, summary: whole,
+            calendar: fields.calendar(of: query),
             isByCalendar: isByCalendar)
         return try histogram(
             fields, in: layout, covering: whole, reuse: binning == .automatic && !isByCalendar ? .always : .often)

@@ -77,17 +77,6 @@ indirect enum FilterExpression: Hashable, Sendable {
         }
     }
 
-    /// Whether it tests one field and nothing else, however it spells that field's name.
-    func testsOnly(_ name: FieldName<some Any>, in schema: any SourceLayer) -> Bool {
-        let (key, subjects) = (schema.field(name)?.key, subjects)
-        return !subjects.isEmpty
-            && subjects.allSatisfy { subject in
-                subject == name.name
-                    || schema.field(named: subject).map { $0.key == key }
-                        ?? (key == nil && subject.isSameName(as: name.name))
-            }
-    }
-
     /// Its top-level `AND` terms, with those that test the same fields put together. A plan makes one condition of
     /// each, so the two ends of a slider become one range.
     var terms: [FilterExpression] {
@@ -106,6 +95,16 @@ indirect enum FilterExpression: Hashable, Sendable {
         case .not(let part): part.parsedFieldNames
         case .property, .members(_, .some, _, _): []
         default: fieldNames
+        }
+    }
+
+    /// Whether a field is on the right of a comparison, where text without its quotes would be.
+    func compares(withField name: String) -> Bool {
+        switch self {
+        case .and(let parts), .or(let parts): parts.contains { $0.compares(withField: name) }
+        case .not(let part): part.compares(withField: name)
+        case .fields(_, _, let other): other == name
+        default: false
         }
     }
 

@@ -47,9 +47,11 @@ struct FilterCompiler {
             guard let field = schema.field(named: name) else { return negated ? .never : .always }
             return negated ? .isPresent(field.key) : .isMissing(field.key)
         case .comparison(let name, let relation, let value):
+            try checkMeaning(of: [value], for: name)
             return try schema.field(named: name).map { try compare($0, negated ? relation.negated : relation, value) }
                 ?? .never
         case .oneOf(let name, let values):
+            try checkMeaning(of: values, for: name)
             return try schema.field(named: name).map { try membership($0, in: values, negated: negated) } ?? .never
         case .like(let name, let text, let ignoresCase):
             guard let field = schema.field(named: name) else { return .never }
@@ -121,6 +123,25 @@ struct FilterCompiler {
     func operand(_ value: FieldValue, for field: IndexedField) throws -> NumberFilter.Operand {
         guard let operand = NumberFilter.Operand(value, as: field.type) else { throw mismatch(field, value) }
         return operand
+    }
+
+    /// Refuses comparisons that are valid, but hardly ever what was meant.
+    private func checkMeaning(of values: [FieldValue], for name: String) throws {
+        guard let field = schema.field(named: name) else { return }
+        // As seconds since 1970, a year such as 2023, or a day such as 20230309, is in that year.
+        for case .integer(let number) in values where field.type == .time {
+            if (1000...2999).contains(number) || (10_000_101...29_991_231).contains(number) {
+                throw mismatch(field, .integer(number))
+            }
+        }
+        if field.type == .text, let value = values.first(where: { $0.string?.isJSONContainer != true }),
+            try index.summary(of: field.key).hasOnlyArrays
+        {
+            throw AmbitError(
+                .wrongType, about: field.name,
+                "The field \(field.name.quoted) of \(schema.name.quoted) holds arrays, so it cannot be compared with \(value.asText.quoted); expected A_OVERLAPS or A_CONTAINS, as in A_OVERLAPS(tags, ('a', 'b'))."
+            )
+        }
     }
 
     private func mismatch(_ field: IndexedField, _ value: FieldValue) -> AmbitError {

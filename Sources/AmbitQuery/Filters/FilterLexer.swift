@@ -54,6 +54,8 @@ struct FilterLexer {
                     || (scalar == "-" || scalar == "+") && (previous == "e" || previous == "E")
             }
             let isDate = index < scalars.count && (scalars[index] == "-" || scalars[index] == "/")
+            // A leading zero marks a code, such as a postcode. A field of numbers reads it as a number all the same.
+            if !isDate, text.utf8.count > 1, first == "0", UInt64(text) != nil { return .value(.text(text)) }
             if !isDate,
                 let integer = Int64(text)
                     ?? (text.utf8.last == UInt8(ascii: "0") || text.utf8.last == UInt8(ascii: ".")

@@ -24,6 +24,9 @@ extension FilterParser {
             let members = try values(allowingNone: true).map(\.canonicalJSON)
             test = .members(field: field, property: nil, members, needsAll: needsAll)
         } else {
+            guard !isAtUnknownCall else {
+                throw expected("a field, or S_INTERSECTS, DWITHIN, A_CONTAINS, A_OVERLAPS, CASEI or ACCENTI")
+            }
             return nil
         }
         try require(")")
@@ -77,7 +80,7 @@ extension FilterParser {
 
     private mutating func position() throws -> Coordinate {
         let longitude = try number("a longitude from -360 to 360") { abs($0) <= 360 }
-        let latitude = try number("a latitude from -90 to 90, after the longitude") { abs($0) <= 90 }
+        let latitude = try number("a latitude from -90 to 90, after the longitude and a space") { abs($0) <= 90 }
         return Coordinate(latitude: latitude, longitude: longitude)
     }
 }

@@ -60,6 +60,12 @@ struct FilterParser {
         return true
     }
 
+    /// Whether a function starts here that is not an operand.
+    var isAtUnknownCall: Bool {
+        guard case .word(let word) = current, tokens[index + 1].token == .symbol("(") else { return false }
+        return !["CASEI", "ACCENTI", "DATE", "TIMESTAMP"].contains(word.uppercased())
+    }
+
     /// Reads items in brackets, with commas between them.
     mutating func list<Item>(allowingNone: Bool = false, _ item: (inout FilterParser) throws -> Item) throws -> [Item] {
         try require("(")

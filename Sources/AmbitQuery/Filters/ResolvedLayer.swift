@@ -59,7 +59,7 @@ struct ResolvedLayer: SourceLayer {
                 continue
             }
             let type = try index.firstResult(inTextsOf: parent.key) {
-                JSONText($0).member(at: parts[length...])?.fieldType
+                JSONText($0).member(at: parts[length...], ignoresCase: true)?.fieldType
             }
             return type.map { Self.field(name, type: $0, at: parts[length...], in: parent, of: index) }
         }
@@ -74,7 +74,7 @@ struct ResolvedLayer: SourceLayer {
             func value(in text: String) -> StoredValue {
                 // A record that was saved before a nested property existed reads as that property's default.
                 let json =
-                    JSONText(text).member(at: path)
+                    JSONText(text).member(at: path, ignoresCase: property == nil)
                     ?? property?.completing(text).flatMap { JSONText($0).member(at: path) }
                 return json.map { StoredValue($0, as: type) } ?? .null
             }
@@ -93,8 +93,14 @@ struct ResolvedLayer: SourceLayer {
 }
 
 extension JSONText {
-    /// Nil if there is none.
-    func member(at path: ArraySlice<String>) -> JSONText? { path.reduce(Optional(self)) { $0?[$1] } }
+    /// Nil if there is none. With `ignoresCase`, a key in another case serves where there is no exact one.
+    func member(at path: ArraySlice<String>, ignoresCase: Bool = false) -> JSONText? {
+        path.reduce(Optional(self)) { json, key in
+            let entries = json?.entries ?? []
+            return (entries.first { $0.key == key } ?? entries.first { ignoresCase && $0.key.isSameName(as: key) })?
+                .value
+        }
+    }
 
     fileprivate var fieldType: FieldType? {
         text == "null" ? nil : Bool(text) != nil ? .boolean : Double(text) != nil ? .number : .text

@@ -131,7 +131,9 @@ package final class Plan {
         }
         for name in isStrict ? names : []
         where !schemas.contains(where: { $0.field(named: name) != nil }) {
-            throw AmbitError.unknownField(name, among: schemas.flatMap { $0.fieldNames })
+            let error = AmbitError.unknownField(name, among: schemas.flatMap { $0.fieldNames })
+            guard query.filter?.expression.compares(withField: name) == true else { throw error }
+            throw AmbitError(.unknownField, about: name, "\(error) Text goes in single quotes.")
         }
         return schemas
     }
@@ -220,4 +222,17 @@ extension [Plan.SelectedLayer] {
     /// The layers whose records a list shows. Fixes would swamp places and shapes, so tracks are listed only if there
     /// is nothing else.
     var listed: Self { of(.places, .shapes).isEmpty ? self : of(.places, .shapes) }
+}
+
+extension FilterExpression {
+    /// Whether it tests one field and nothing else, however it spells that field's name.
+    fileprivate func testsOnly(_ name: FieldName<some Any>, in schema: any SourceLayer) -> Bool {
+        let (key, subjects) = (schema.field(name)?.key, subjects)
+        return !subjects.isEmpty
+            && subjects.allSatisfy { subject in
+                subject == name.name
+                    || schema.field(named: subject).map { $0.key == key }
+                        ?? (key == nil && subject.isSameName(as: name.name))
+            }
+    }
 }

@@ -42,9 +42,12 @@ package struct ViewParameters {
     package func query() throws -> Query<Record> {
         var query = Query(viewport: try viewport())
         query.layers = texts("layer").isEmpty ? nil : texts("layer")
-        query.filter = try text("where").flatMap { $0.allSatisfy(\.isWhitespace) ? nil : try Filter(parsing: $0) }
+        let filters = try texts("where").filter { !$0.allSatisfy(\.isWhitespace) }.map {
+            try Filter<Record>(parsing: $0)
+        }
+        query.filter = filters.count > 1 ? Filter(allOf: filters) : filters.first
         (query.from, query.to) = try (time("from"), time("to"))
-        query.search = text("search") ?? ""
+        query.search = texts("search").joined(separator: " ")
         query.searchFields = texts("search-field").isEmpty ? nil : fields("search-field")
         try readCharts(into: &query)
         try readMap(into: &query)
@@ -60,6 +63,10 @@ package struct ViewParameters {
             try parse($0, of: "quantile", expecting: "a number from 0 to 1, such as 0.5 for the median") {
                 Double($0).flatMap { (0...1).contains($0) ? $0 : nil }
             }
+        }
+        guard query.measure != nil || query.quantiles.isEmpty else {
+            throw AmbitError(
+                .invalidRequest, about: "quantile", "\(prefix)quantile needs a field: add \(prefix)measure.")
         }
         query.fitsBinsToView = texts("bins").last { $0 == "layer" || $0 == "view" } == "view"
         for text in texts("bins") where text != "layer" && text != "view" {
