@@ -34,4 +34,23 @@ import Testing
             #expect(found.shapeCount == expected.shapeCount && found.rows == expected.rows)
         }
     }
+
+    /// Enough rows for a sample of a sample, with many ties, and a total that is only a guess.
+    @Test func aJumpFindsTheRowAtAnyOffset() throws {
+        struct Value: Identifiable, Equatable {
+            let id: Int
+            let number: Int
+        }
+        let values = (0..<12_000).map { Value(id: $0, number: $0 * 7919 % 997) }
+        let sorted = values.sorted { $0.number > $1.number }
+        var query = Query()
+        (query.sort, query.limit) = (Sort("number", descending: true), 1)
+        try ArraySource(values, position: { _ in nil }, fields: ["number": \.number]).withSnapshot { snapshot in
+            for (offset, total) in [(4001, 12_000), (11_999, 12_000), (9000, 900_000), (12_001, 12_000)] {
+                let cursor = try Plan(in: snapshot).cursor(before: offset, in: query, ofAbout: total)
+                let row = try cursor.map { try Plan(in: snapshot).page(query, after: $0).get().rows[0].id.row }
+                #expect(row == sorted.dropFirst(offset).first.map { Int64($0.id + 1) })
+            }
+        }
+    }
 }

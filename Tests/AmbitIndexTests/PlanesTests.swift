@@ -35,10 +35,16 @@ import Testing
                     planes.narrow(&narrowed, to: range)
                     #expect(narrowed.words == RowMask(rowCount: size) { rows[$0] && range.contains(values[$0]) }.words)
                 }
+                let chosen = values.indices.filter { rows[$0] && !values[$0].isNaN }.map { values[$0] }.sorted()
+                for greatest in [false, true] where chosen.count >= 5 {
+                    var leading = rows
+                    planes.keepLeading(5, of: &leading, greatest: greatest)
+                    let range = greatest ? chosen[chosen.count - 5]...Double.infinity : -Double.infinity...chosen[4]
+                    #expect(leading.words == RowMask(rowCount: size) { rows[$0] && range.contains(values[$0]) }.words)
+                }
                 guard FieldSummary(of: .numbers(values)).isDecimal else { continue }
                 var summary = NumberSummary()
                 planes.add(rows, count: rows.count, to: &summary)
-                let chosen = values.indices.filter { rows[$0] && !values[$0].isNaN }.map { values[$0] }
                 #expect(
                     summary.count == chosen.count
                         && summary.sum.value == chosen.reduce(0) { $0 + ($1 * 100).rounded() } / 100)

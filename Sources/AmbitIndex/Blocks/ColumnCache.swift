@@ -20,6 +20,8 @@ package final class CacheSlot: @unchecked Sendable {  // The cache's locks guard
         let key: ColumnKey
         var lastUse: Int32
         let byteCount: Int32
+        /// Whether it is a column of positions, ids or numbers. Those are large, and serve few queries.
+        let isPlainColumn: Bool
     }
 
     /// The entries are apart from their items, so that searching them reads little memory.
@@ -93,7 +95,13 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
         if case .mask = item, stripe(of: slot).withLock({ _ in replace() }) { return }
         add(to: slot) { clock in
             guard !replace(), let bytes = Int32(exactly: byteCount + Self.overhead) else { return 0 }
-            slot.entries.append(CacheSlot.Entry(key: key, lastUse: clock, byteCount: bytes))
+            let isPlain =
+                switch item {
+                case .column(.text): false
+                case .column: true
+                default: false
+                }
+            slot.entries.append(CacheSlot.Entry(key: key, lastUse: clock, byteCount: bytes, isPlainColumn: isPlain))
             slot.items.append(item)
             return Int(bytes)
         }
@@ -154,13 +162,13 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
 
     /// Frees an eighth at a time, so that the search for it is rare.
     ///
-    /// What the last few queries have not used goes first, starting with positions, which serve only the views whose
-    /// edges cut their block. After that the slots that were filled last go first. A query too large for the cache then
-    /// keeps its first blocks for the next time, whereas strict LRU would evict each block just before it is needed
-    /// again. A read costs much the same whatever its size, so large items go before small ones.
+    /// What the last few queries have not used goes first, starting with plain columns. After that the slots that were
+    /// filled last go first. A query too large for the cache then keeps its first blocks for the next time, whereas
+    /// strict LRU would evict each block just before it is needed again. A read costs much the same whatever its size,
+    /// so large items go before small ones.
     private func evict() {
         if !hasOnlyRecentItems {
-            evict { age, _, isPosition in age >= 3 && isPosition }
+            evict { age, _, isPlain in age >= 3 && isPlain }
             for leastAge: Int32 in [32, 3] { evict { age, _, _ in age >= leastAge } }
             hasOnlyRecentItems = size > limit - limit / 8
         }
@@ -168,14 +176,14 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
         slots.removeAll { $0.byteCount == 0 }
     }
 
-    private func evict(where goes: (_ age: Int32, _ byteCount: Int, _ isPosition: Bool) -> Bool) {
+    private func evict(where goes: (_ age: Int32, _ byteCount: Int, _ isPlain: Bool) -> Bool) {
         for slot in slots.reversed() {
             guard size > limit - limit / 8 else { return }
             let freed = stripe(of: slot).withLock { clock in
                 var freed = 0
                 for position in slot.entries.indices.reversed() {
                     let entry = slot.entries[position]
-                    guard goes(clock &- entry.lastUse, Int(entry.byteCount), entry.key.isPosition) else { continue }
+                    guard goes(clock &- entry.lastUse, Int(entry.byteCount), entry.isPlainColumn) else { continue }
                     slot.entries.remove(at: position)
                     slot.items.remove(at: position)
                     freed += Int(entry.byteCount)

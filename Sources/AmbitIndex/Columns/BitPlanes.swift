@@ -143,6 +143,28 @@ package struct BitPlanes: SavedPart {
         }
     }
 
+    /// The `rank`th least or greatest code among the chosen rows, counting from 1. There must be so many.
+    func code(atRank rank: Int, of rows: RowMask, greatest: Bool) -> UInt64 {
+        precondition(rows.rowCount == rowCount)
+        let (width, flip): (Int, UInt64) = (width, greatest ? 0 : .max)
+        return withScratch(masks: 2) { planes, scratch in
+            var (tied, ahead, rank, code) = (scratch, scratch + width, rank, UInt64(0))
+            rows.withUnsafeWords { tied.update(from: $0, count: width) }
+            for plane in 0..<planeCount {
+                for word in 0..<width { ahead[word] = tied[word] & (planes[plane &* width &+ word] ^ flip) }
+                let count = countOfCommonBits(ahead, ahead, words: width)
+                code &<<= 1
+                if count >= rank {
+                    (tied, ahead, code) = (ahead, tied, code | 1)
+                } else {
+                    for word in 0..<width { tied[word] ^= ahead[word] }
+                    rank -= count
+                }
+            }
+            return (code ^ flip) & greatestCode
+        }
+    }
+
     /// Adds to `counts` how many of the chosen rows have each code. `total` is how many are chosen.
     ///
     /// - Throws: `DamagedIndex` if a code has no place in `counts`.

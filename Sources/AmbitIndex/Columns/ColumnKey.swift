@@ -26,9 +26,6 @@ package struct ColumnKey: Hashable, Sendable, Comparable {
     /// For the parts that other modules derive from a block, numbered from 0 to 4.
     package static func derived(_ number: Int) -> ColumnKey { ColumnKey(rawValue: 11 + number) }
 
-    /// Whether it is one of the columns above that say where records are.
-    var isPosition: Bool { (Self.x.rawValue...Self.coarse.rawValue).contains(rawValue) }
-
     /// A field, by a number that stays the same while the field does.
     package static func field(_ number: Int) -> ColumnKey { ColumnKey(rawValue: 16 + number) }
 
@@ -42,19 +39,20 @@ package struct ColumnKey: Hashable, Sendable, Comparable {
     }
 
     /// One of the row masks that a block keeps.
-    static func mask(_ number: Int) -> ColumnKey { ColumnKey(rawValue: number).part(9) }
+    static func mask(_ number: Int) -> ColumnKey { ColumnKey(rawValue: number).part(24) }
 
     /// For a numeric field, each row's ``ExactNumber/remainder``. It is read from the rows, and never saved.
     package var remainders: ColumnKey { part(1) }
     /// For a field of times, the UTC offset in seconds with which each was written, or 0. It too is never saved.
     package var utcOffsets: ColumnKey { part(2) }
 
-    // The parts that are derived from a column.
-    var topRows: ColumnKey { part(3) }
-    var planes: ColumnKey { part(4) }
-    var savedBins: ColumnKey { part(5) }
-    var words: ColumnKey { part(6) }
-    var members: ColumnKey { part(7) }
+    // The parts that are derived from a column. Their numbers leave two bits clear, since the column may be one of
+    // those.
+    var topRows: ColumnKey { part(4) }
+    var planes: ColumnKey { part(8) }
+    var savedBins: ColumnKey { part(12) }
+    var words: ColumnKey { part(16) }
+    var members: ColumnKey { part(20) }
 
     /// A field's bin codes in one layout. The key is negative, so it clashes with no other kind.
     func bins(in layout: BinLayout) -> ColumnKey {

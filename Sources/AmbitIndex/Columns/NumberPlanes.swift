@@ -46,6 +46,9 @@ package struct NumberPlanes: SavedPart {
         if let present { writer.write(array: present.words) }
     }
 
+    /// Every row's value. It takes far longer than reading a saved column, but not as long as reading the rows.
+    var column: Column { .numbers(Array(count: rowCount) { self[$0] }) }
+
     package var byteCount: Int { planes.byteCount + (present?.words.count ?? 0) * 8 }
     var rowCount: Int { planes.rowCount }
 
@@ -70,6 +73,15 @@ package struct NumberPlanes: SavedPart {
     package func extreme(of rows: RowMask, greatest: Bool, reaching limit: Double) -> Double? {
         code(nearest: limit, atMost: !greatest).flatMap { planes.extreme(of: rows, greatest: greatest, reaching: $0) }
             .map(value)
+    }
+
+    /// Leaves in `rows` those with the `count` least or greatest values, and any that tie, if so many have a value.
+    package func keepLeading(_ count: Int, of rows: inout RowMask, greatest: Bool) {
+        var withValues = rows
+        dropMissing(from: &withValues)
+        guard withValues.count >= count else { return }
+        rows = withValues
+        planes.narrow(&rows, to: planes.code(atRank: count, of: withValues, greatest: greatest), atMost: !greatest)
     }
 
     /// Adds the chosen rows' values to `summary`. The numbers must be decimals.

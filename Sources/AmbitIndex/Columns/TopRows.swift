@@ -64,22 +64,28 @@ package struct TopTexts: Sendable {
 
     private static let count = 16
 
-    /// In order, each with its code in the block's column.
-    package let entries: [(text: String, code: UInt16)]
+    /// A text with its code in the block's column and, if just one row has it, that row.
+    package typealias Entry = (text: String, code: UInt16, onlyRow: Int?)
 
-    init(of strings: StringBuffer, descends: Bool) {
+    /// In order.
+    package let entries: [Entry]
+
+    init(of column: TextColumn, descends: Bool) {
+        let strings = column.strings
         let first = strings.indices.least(Self.count) { one, other in
             let order = strings.withBytes(of: one) { one in
                 strings.withBytes(of: other) { TextOrder.compare(utf8: one, $0) }
             }
             return order == (descends ? .orderedDescending : .orderedAscending)
         }
-        entries = first.map { (strings[$0], UInt16($0 + 1)) }
+        var rows = [(count: Int32, last: Int32)](repeating: (0, 0), count: strings.count + 1)
+        for (row, code) in column.codes.enumerated() { rows[Int(code)] = (rows[Int(code)].count + 1, Int32(row)) }
+        entries = first.map { (strings[$0], UInt16($0 + 1), rows[$0 + 1].count == 1 ? Int(rows[$0 + 1].last) : nil) }
     }
 
-    /// The codes of all the block's texts for which `isBefore` holds, or nil if there may be more than these.
-    package func codes(while isBefore: (String) -> Bool) -> [UInt16]? {
-        let codes = entries.prefix { isBefore($0.text) }.map(\.code)
-        return codes.count < Self.count ? codes : nil
+    /// All the block's texts for which `isBefore` holds, or nil if there may be more than these.
+    package func entries(while isBefore: (String) -> Bool) -> ArraySlice<Entry>? {
+        let found = entries.prefix { isBefore($0.text) }
+        return found.count < Self.count ? found : nil
     }
 }

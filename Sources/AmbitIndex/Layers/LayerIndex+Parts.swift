@@ -100,7 +100,7 @@ extension LayerIndex {
         let name = TopTexts.Key(field: key, descends: descends)
         if let known = block.statistics.withLock({ $0.topTexts[name] }) { return known }
         try setup.cancellation?.check()
-        let found = try TopTexts(of: column(key, of: block, keeping: false).text.strings, descends: descends)
+        let found = try TopTexts(of: column(key, of: block, keeping: false).text, descends: descends)
         block.statistics.withLock { $0.topTexts[name] = found }
         return found
     }

@@ -98,13 +98,21 @@ extension LayerIndex {
         let (source, derive) = self.source(of: key)
         guard setup.carries(source) else {
             // One pass over the table is far quicker than looking up each block's scattered rows.
-            let ids = try parallelMap(missing, ifMoreThan: 16) { try column(.id, of: $0).ids }
+            let ids = try parallelMap(missing, ifMoreThan: 16) { try column(.id, of: $0, keeping: false).ids }
             return try setup.readRows([source], of: ids) { _, table, rows in
-                table.columns(at: rows)[source].map(derive).map { ($0, FieldSummary(of: $0)) }
+                table.columns(at: rows)[source].map(derive).map { column -> (Column, FieldSummary, NumberPlanes?) in
+                    guard case .numbers(let values) = column else { return (column, FieldSummary(of: column), nil) }
+                    return (column, FieldSummary(of: column), NumberPlanes(values))
+                }
             } then: { index, made in
-                guard let (column, summary) = made else { return }
-                missing[index].statistics.withLock { $0.summaries[key] = summary }
-                setup.cache.keep(.column(column), byteCount: column.byteCount, as: key, in: missing[index].slot)
+                guard let (column, summary, planes) = made else { return }
+                let block = missing[index]
+                block.statistics.withLock { $0.summaries[key] = summary }
+                // The planes outlast the column in the cache, and can give it back.
+                if let planes {
+                    setup.cache.keep(.numbers(planes), byteCount: planes.byteCount, as: key.planes, in: block.slot)
+                }
+                setup.cache.keep(.column(column), byteCount: column.byteCount, as: key, in: block.slot)
             }
         }
         let layout = state.earlierRanges.value[key]?.layout

@@ -158,6 +158,7 @@ package final class LayerIndex: Sendable {
             case .memory: break
             }
         }
+        if let planes = cachedNumberPlanes(key, of: block) { return planes.column }
         var loaded = Column.numbers([])
         try setup.readRows([key], of: [column(.id, of: block).ids]) { _, table, rows in
             table.columns(at: rows)[key]

@@ -6,13 +6,17 @@ struct Ranking {
     /// A node to start from and, if that is known better than from its summary, the best first key under it.
     typealias Start = (node: Int, best: IndexValue?)
 
-    private struct Candidate: Comparable {
+    /// A class, since the heap would otherwise copy two ranks for each comparison.
+    private final class Candidate: Comparable {
         /// No record under the node ranks before this.
         let bound: Rank
         let list: Int
         let node: Int
 
+        init(bound: Rank, list: Int, node: Int) { (self.bound, self.list, self.node) = (bound, list, node) }
+
         static func < (one: Candidate, other: Candidate) -> Bool { one.bound < other.bound }
+        static func == (one: Candidate, other: Candidate) -> Bool { one.bound == other.bound }
     }
 
     /// One layer's selected records, and its column for each sort key, of which there is at least one.
@@ -125,9 +129,14 @@ extension Ranking.List {
         guard !rows.isEmpty else { return }
         if let column = columns[0] as? NumberColumn {
             if columns.count == 1, try offerTopRows(of: column, among: rows, ofBlock: position, to: &best) { return }
-            if best.cutoff == nil, best.cursor == nil {
-                try keepLeading(&rows, of: column, ofBlock: position, limit: best.limit)
+            if best.cutoff == nil, best.cursor == nil, rows.count / 2 > best.limit {
+                try selection.index.numberPlanes(column.field.key, of: selection.index.blocks[position])
+                    .keepLeading(best.limit, of: &rows, greatest: column.descends)
             }
+        } else if columns.count == 1, let column = columns[0] as? TextSortColumn,
+            try offerTopTexts(of: column, among: rows, ofBlock: position, to: &best)
+        {
+            return
         }
         for (rank, after) in [(best.cutoff, true), (best.cursor, false)] {
             guard let rank, !rows.isEmpty else { continue }
@@ -158,18 +167,23 @@ extension Ranking.List {
         return true
     }
 
-    /// Keeps the rows with the `limit` best values. Choosing among plain numbers is far quicker than offering them all.
-    private func keepLeading(_ rows: inout RowMask, of column: NumberColumn, ofBlock position: Int, limit: Int) throws {
-        guard case let count = rows.count, count / 2 > limit else { return }
-        let number = try column.field.numbers(ofBlock: position, count: count)
-        var chosen: [Double] = []
-        rows.forEachRow { if case let value = number($0), !value.isNaN { chosen.append(value) } }
-        guard chosen.count >= limit else { return }
-        chosen.sort(byKey: { $0.sortKey })
-        let range =
-            column.descends ? chosen[chosen.count - limit]...Double.infinity : -Double.infinity...chosen[limit - 1]
-        let all = rows
-        all.forEachRow { rows[$0] = range.contains(number($0)) }
+    /// The same from the block's top texts, which saves reading all its others.
+    private func offerTopTexts(
+        of column: TextSortColumn, among rows: RowMask, ofBlock position: Int, to best: inout TopN
+    )
+        throws -> Bool
+    {
+        let block = selection.index.blocks[position]
+        guard let cutoff = best.cutoff?.first, cutoff.value != .missing,
+            let entries = try selection.index.topTexts(column.field.key, of: block, descends: column.descends)
+                .entries(while: { column.key(.text($0)).precedes(cutoff) != false }),
+            entries.allSatisfy({ $0.onlyRow != nil })
+        else { return false }
+        let ids = try selection.index.ids(of: block, count: entries.count)
+        for case (let text, _, let row?) in entries where rows[row] {
+            best.offer(Rank(first: column.key(.text(text)), id: RecordID(layer: selection.layer, row: ids(row))))
+        }
+        return true
     }
 }
 

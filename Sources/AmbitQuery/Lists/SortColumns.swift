@@ -122,12 +122,12 @@ struct TextSortColumn: SortColumn {
         let codes = values.column.text.codes
         var orders = [Bool??](repeating: nil, count: values.column.text.strings.count + 1)
         if usesTopTexts, after,
-            let reached = try index.topTexts(field.key, of: index.blocks[position], descends: descends).codes(while: {
+            let reached = try index.topTexts(field.key, of: index.blocks[position], descends: descends).entries(while: {
                 key(.text($0)).precedes(cutoff) != false
             })
         {
             orders = Array(repeating: .some(false), count: orders.count)
-            for code in [0] + reached { orders[Int(code)] = .none }
+            for code in [0] + reached.map(\.code) { orders[Int(code)] = .none }
         }
         return compare(rows, after: after) { row in
             if let known = orders[Int(codes[row])] { return known }

@@ -17,7 +17,7 @@ struct LayerSchema: Equatable, SourceLayer {
         var role: FieldRole? { [.name, .description, .time].first(where: roles.contains) }
 
         var fieldName: String { fieldNames.first ?? name }
-        var isSystem: Bool { name.lowercased().hasPrefix("ambit_") }
+        var isSystem: Bool { name.utf8.lazy.map { $0 &- 65 < 26 ? $0 | 0x20 : $0 }.starts(with: "ambit_".utf8) }
     }
 
     let id: Int
@@ -131,14 +131,20 @@ struct LayerSchema: Equatable, SourceLayer {
         return valueColumns.filter { columns[$0].type == .text && wanted.contains(columns[$0]) }.map(key(ofColumn:))
     }
 
+    private var hasExactColumns: Bool {
+        let prefix = StoredValue.exactColumn(of: "").utf8
+        return columns.indices.contains { columns[$0].name.utf8.starts(with: prefix) }
+    }
+
     /// The name of the companion column that holds the digits which `column` rounds away, if there is one.
     func exactColumn(of column: Column) -> String? {
-        guard columns.contains(where: { $0.name.hasPrefix(StoredValue.exactColumn(of: "")) }) else { return nil }
+        guard hasExactColumns else { return nil }
         return position(ofColumn: StoredValue.exactColumn(of: column.name)).map { columns[$0].name }
     }
 
     /// The SQL of a field's exact values, if it has a column of them.
     func exactSQL(of key: ColumnKey) -> String? {
+        guard hasExactColumns else { return nil }
         let position = key.rawValue - ColumnKey.field(0).rawValue
         let sources =
             key == .time ? columns(playing: .time) : columns.indices.contains(position) ? [columns[position]] : []
