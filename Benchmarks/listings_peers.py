@@ -14,7 +14,7 @@ from listings import FACETS, KINDS
 from measure import Answer
 from workload import View
 
-# Runs a query, and gives its result column by column.
+# Runs a query, and gives its result column by column. An empty result may have no columns.
 Engine = Callable[[str], Sequence[Any]]
 
 
@@ -39,7 +39,7 @@ def screen(step: View, run: Engine, contains: str) -> Answer:
     """The map's cells with the count and sum, a query for each chart, and the list."""
     started, cells, source = time.perf_counter(), 128 * 2 ** step["zoom"], f"p WHERE {condition(step, contains)}"
     cell = f"floor(x * {cells})::INT, floor(y * {cells})::INT"
-    counts, sums = run(f"SELECT count(*) AS n, sum(price)::DOUBLE AS total FROM {source} GROUP BY {cell}")
+    counts, sums = run(f"SELECT count(*) AS n, sum(price)::DOUBLE AS total FROM {source} GROUP BY {cell}") or ([], [])
     charts = {
         field: run(
             f"SELECT {f'floor({field} / {width})::INT' if width else field} AS bin, count(*) AS n FROM p "
@@ -47,14 +47,14 @@ def screen(step: View, run: Engine, contains: str) -> Answer:
         )
         for field, width in FACETS.items()
     }
-    ids = run(f"SELECT id, name, price FROM {source} ORDER BY {step['sort'].replace(':', ' ')}, id LIMIT 50")[0]
+    rows = run(f"SELECT id, name, price FROM {source} ORDER BY {step['sort'].replace(':', ' ')}, id LIMIT 50")
     return {
         "milliseconds": (time.perf_counter() - started) * 1000,
         "count": int(sum(counts)),
         "sum": float(sum(sums)),
         "cells": len(counts),
         "charts": {field: dict(zip(*columns, strict=True)) for field, columns in charts.items()},
-        "listed": [str(number) for number in ids],
+        "listed": [str(number) for number in rows[0]] if rows else [],
     }
 
 
