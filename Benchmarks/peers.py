@@ -10,6 +10,7 @@ from typing import Any
 
 import duckdb
 from measure import Answer, run
+from table import PEER_BIN_WIDTH
 from workload import View
 
 CELL_PIXELS = 64
@@ -47,7 +48,7 @@ def place_frame(execute: Callable[[str], Any], source: str, view: View, floor: s
     order = f"{keys}, id LIMIT 50 OFFSET {view.get('offset', 0)}"
     queries = [
         f"SELECT count(*), avg(x), avg(y), sum(price) FROM {source} GROUP BY {cell}",
-        f"SELECT {floor.format('price / 20')} AS bin, count(*) FROM {source} GROUP BY bin",
+        f"SELECT {floor.format(f'price / {PEER_BIN_WIDTH}')} AS bin, count(*) FROM {source} GROUP BY bin",
         f"SELECT price, name, time FROM {source} ORDER BY {order}",
     ]
     if "category" in view:
@@ -61,7 +62,7 @@ def place_frame(execute: Callable[[str], Any], source: str, view: View, floor: s
         "milliseconds": times[2] if "offset" in view else sum(times),
         "count": sum(cluster[0] for cluster in results[0]),
         "sum": sum(cluster[3] for cluster in results[0]),
-        "bins": {str(step * 20): count for step, count in results[1]},
+        "bins": {str(step * PEER_BIN_WIDTH): count for step, count in results[1]},
         "listed": [row[1] for row in results[2]],
     }
 

@@ -6,24 +6,36 @@ from collections.abc import Callable
 
 from measure import Answer, percentile
 
+PEER_BIN_WIDTH = 20
+
 
 def figure(value: float, unit: str) -> str:
     return f"{value:,.{0 if value >= 20 else 1 if value >= 1 else 2}f} {unit}"
 
 
+def same_histogram(ours: dict[str, int], theirs: dict[str, int]) -> bool:
+    """Whether two sets of counts, by their bins' lower edges, can be of the same values.
+
+    Ambit chooses its own edges and has open end bins. So its count from each edge upwards must equal the peer's where
+    they share the edge, and elsewhere lie between the peer's counts from the edges on either side.
+    """
+
+    def upwards(bins: dict[str, int], edge: float) -> int:
+        return sum(count for low, count in bins.items() if float(low) >= edge)
+
+    return sum(ours.values()) == sum(theirs.values()) and all(
+        upwards(theirs, edge) <= upwards(ours, edge) <= upwards(theirs, edge // PEER_BIN_WIDTH * PEER_BIN_WIDTH)
+        for edge in map(float, ours)
+    )
+
+
 def disagreements(ours: Answer, theirs: Answer) -> list[str]:
     """Compares whichever parts of a frame the other side has."""
-
-    # Ambit's round edges may be finer or coarser than the peer's, so both are summed up to steps of 100.
-    def hundreds(bins: dict[str, int]) -> dict[int, int]:
-        steps = {int(float(low) // 100) for low, count in bins.items() if count}
-        return {step: sum(n for low, n in bins.items() if float(low) // 100 == step) for step in steps}
-
     checks = {
         "count": ours["count"] == theirs["count"],
         "sum": "sum" not in theirs or math.isclose(ours["sum"], theirs["sum"], rel_tol=1e-9),
         "rows": "listed" not in theirs or ours["listed"] == theirs["listed"],
-        "histogram": "bins" not in theirs or hundreds(ours["bins"]) == hundreds(theirs["bins"]),
+        "histogram": "bins" not in theirs or same_histogram(ours["bins"], theirs["bins"]),
     }
     return [name for name, agrees in checks.items() if not agrees]
 
