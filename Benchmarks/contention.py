@@ -1,8 +1,10 @@
 """Frames beside another client's slow query, and how soon a query stops that nobody waits for."""
 
+import itertools
 import socket
 import statistics
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
@@ -13,10 +15,11 @@ from table import Table, figure
 from workload import View
 
 
-def slow(view: View, count: int) -> View:
-    """A filter that no summary helps with, and that takes seconds."""
-    patterns = [f"name LIKE '%{n}%x'" for n in range(max(4, 40_000_000 // count))]
-    return view | {"where": " OR ".join(patterns)}
+def slow_views(view: View, count: int) -> Iterator[View]:
+    """Filters that no summary helps with, and that take seconds. Each is new, since a repeated one is quick."""
+    for turn in itertools.count():
+        patterns = [f"name LIKE '%{n}%x{turn}'" for n in range(max(4, 40_000_000 // count))]
+        yield view | {"where": " OR ".join(patterns)}
 
 
 def is_running(process: int) -> bool:
@@ -47,7 +50,7 @@ def hang_up(url: str, process: int, view: View, after: float) -> float:
 
 def report(table: Table, count: int, seed: int) -> None:
     store, passes = places.prepared(count, seed)
-    views, world = passes["plain"], slow(passes["plain"][0], count)
+    views, slow = passes["plain"], slow_views(passes["plain"][0], count)
     with serving(store) as (url, process), ThreadPoolExecutor() as pool:
         client = Client(url)
         for view in views:
@@ -55,7 +58,7 @@ def report(table: Table, count: int, seed: int) -> None:
         alone = [client.frame(view) for view in views]
         table.frames("A frame through GET /api/view, alone", alone)
         for others in (1, 4):
-            queries = [pool.submit(Client(url).frame, world) for _ in range(others)]
+            queries = [pool.submit(Client(url).frame, next(slow)) for _ in range(others)]
             beside: list[Answer] = []
             time.sleep(0.2)
             while not any(query.done() for query in queries):
@@ -65,10 +68,10 @@ def report(table: Table, count: int, seed: int) -> None:
             ratio = percentile(beside, 95) / percentile(alone, 95)
             table.frames(f"  beside {others} slow, of {seconds}: {ratio:.1f} times as long", beside)
         if Path("/proc/self/task").exists():
-            stops = [hang_up(url, process, world, 0.05 + n / 100) for n in range(20)]
+            stops = [hang_up(url, process, next(slow), 0.05 + n / 100) for n in range(20)]
             table.row("From a client's hanging up to idle cores: most (median)", spread(stops))
 
-    kinds = {"a slow filter": [world], "the first use of a field": [views[0] | {"where": "id > 5"}]}
+    kinds = {"a slow filter": [next(slow)], "the first use of a field": [views[0] | {"where": "id > 5"}]}
     for kind, stops in bench("cancel", store, kinds)[0].items():
         table.row(f"From cancelling {kind} to its end", spread(stops))
 
