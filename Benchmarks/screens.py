@@ -1,7 +1,6 @@
 """The search screen: four linked charts, a density map, a sum and a list at each step of listings.py."""
 
 import json
-import math
 from base64 import b64decode
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import listings_peers
 import numpy as np
 import workload
 from measure import Answer, Client, bench, import_anew, parameters, percentile, serving
-from table import Table, figure
+from table import Table, figure, same_histogram
 from workload import View
 
 # Past this many listings, the peers' tables do not fit a small machine's memory.
@@ -24,13 +23,9 @@ def disagreements(ours: Answer, theirs: Answer) -> list[str]:
         own, other = ours["charts"][field], theirs["charts"][field]
         if width is None:
             return bool(own == other)
-        # The two sides' bins differ, so the counts are compared from each edge that they share upwards.
-        edges = [-math.inf, *(float(low) for low in own if low != "-inf" and float(low) % width == 0)]
-        return len(edges) > 5 and all(
-            sum(count for low, count in own.items() if float(low) >= edge)
-            == sum(count for step, count in other.items() if step * width >= edge)
-            for edge in edges
-        )
+        # Only the edges that both sides have are compared exactly, so there must be several.
+        shared = sum(float(low) % width == 0 for low in own)
+        return shared >= 5 and same_histogram(own, {str(step * width): count for step, count in other.items()}, width)
 
     checks = {key: ours[key] == theirs[key] for key in ("count", "sum", "cells", "listed")}
     checks |= {f"{field} chart": agrees(field, width) for field, width in listings.FACETS.items()}

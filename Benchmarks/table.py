@@ -13,8 +13,8 @@ def figure(value: float, unit: str) -> str:
     return f"{value:,.{0 if value >= 20 else 1 if value >= 1 else 2}f} {unit}"
 
 
-def same_histogram(ours: dict[str, int], theirs: dict[str, int]) -> bool:
-    """Whether two sets of counts, by their bins' lower edges, can be of the same values.
+def same_histogram(ours: dict[str, int], theirs: dict[str, int], width: int) -> bool:
+    """Whether two sets of counts, by their bins' lower edges, can be of the same values. Theirs are `width` wide.
 
     Ambit chooses its own edges and has open end bins. So its count from each edge upwards must equal the peer's where
     they share the edge, and elsewhere lie between the peer's counts from the edges on either side.
@@ -24,8 +24,8 @@ def same_histogram(ours: dict[str, int], theirs: dict[str, int]) -> bool:
         return sum(count for low, count in bins.items() if float(low) >= edge)
 
     return sum(ours.values()) == sum(theirs.values()) and all(
-        upwards(theirs, edge) <= upwards(ours, edge) <= upwards(theirs, edge // PEER_BIN_WIDTH * PEER_BIN_WIDTH)
-        for edge in map(float, ours)
+        upwards(theirs, edge) <= upwards(ours, edge) <= upwards(theirs, edge // width * width)
+        for edge in filter(math.isfinite, map(float, ours))
     )
 
 
@@ -35,7 +35,7 @@ def disagreements(ours: Answer, theirs: Answer) -> list[str]:
         "count": ours["count"] == theirs["count"],
         "sum": "sum" not in theirs or math.isclose(ours["sum"], theirs["sum"], rel_tol=1e-9),
         "rows": "listed" not in theirs or ours["listed"] == theirs["listed"],
-        "histogram": "bins" not in theirs or same_histogram(ours["bins"], theirs["bins"]),
+        "histogram": "bins" not in theirs or same_histogram(ours["bins"], theirs["bins"], PEER_BIN_WIDTH),
     }
     return [name for name, agrees in checks.items() if not agrees]
 
