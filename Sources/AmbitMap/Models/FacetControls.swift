@@ -63,7 +63,7 @@ struct Brush {
 }
 
 /// One value of a facet, as a button that chooses it.
-struct Chip<Value: Codable & Hashable>: Hashable, Identifiable {
+struct Chip<Value: Hashable>: Hashable, Identifiable {
     let value: Value
     let count: Int
     let isSelected: Bool
@@ -76,7 +76,7 @@ struct Chip<Value: Codable & Hashable>: Hashable, Identifiable {
         let counted = facet.values(as: Value.self)
         let counts = Dictionary(counted.map { ($0.value, $0.count) }, uniquingKeysWith: +)
         return selection.union(counted.prefix(limit).map(\.value))
-            .map { (value: $0, cell: (try? StoredValue(encoding: $0).cell) ?? .null) }
+            .map { (value: $0, cell: (try? StoredValue(describing: $0).cell) ?? .null) }
             .sorted { $0.cell.isListed(before: $1.cell) }
             .map { Chip(value: $0.value, count: counts[$0.value] ?? 0, isSelected: selection.contains($0.value)) }
     }

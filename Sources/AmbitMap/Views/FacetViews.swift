@@ -50,7 +50,7 @@
     }
 
     /// A facet's values as a row of buttons, each with its count. A tap adds a value to the selection, or takes it out.
-    public struct FacetChips<Value: Codable & Hashable>: View {
+    public struct FacetChips<Value: Hashable>: View {
         private let facet: FacetCounts
         private let limit: Int
         private let title: (Value) -> String

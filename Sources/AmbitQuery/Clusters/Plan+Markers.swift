@@ -147,7 +147,9 @@ extension Plan {
         return try markers.map { marker in
             if let marker { return marker }
             guard let place = labels.popFirst(), let coordinate = place.coordinate else { throw DamagedIndex() }
-            return PlaceMarker(id: place.id.description, coordinate: coordinate, count: 1, name: place.name)
+            var single = PlaceMarker(id: place.id.description, coordinate: coordinate, count: 1, name: place.name)
+            single.element = place.storage.element
+            return single
         }
     }
 }

@@ -1,5 +1,3 @@
-import AmbitIndex
-
 // Filters that the compiler checks, as in `\.price >= 20 && \.kind == .tree`.
 
 extension Filter {
@@ -13,110 +11,104 @@ extension Filter {
     public static prefix func ! (filter: Filter) -> Filter { Filter(.not(filter.expression)) }
 }
 
-extension Filter where Row: Codable {
+extension Filter {
     /// Holds where a property is one of `values`.
-    public init<Value: Codable & Equatable>(_ property: KeyPath<Row, Value>, in values: some Sequence<Value>) {
+    public init<Value: Equatable>(_ property: KeyPath<Row, Value>, in values: some Sequence<Value>) {
         self.init(.property(PropertyTest(StoredProperty(property), .equal, values)))
     }
 
     /// Holds where a number, or a date in seconds since 1970, is in `range`, as from a chart's brush. An end may be
     /// infinite.
-    public init(_ property: KeyPath<Row, some Codable>, within range: Range<Double>) {
+    public init(_ property: KeyPath<Row, some Any>, within range: Range<Double>) {
         let ends: [(Relation, Double)] = [([.greater, .equal], range.lowerBound), (.less, range.upperBound)]
         self.init(allOf: ends.map { $1.isFinite ? Filter(property, $0, $1) : nil })
     }
 
     /// Holds where an array or a set has every one of `members`.
-    public init<Members: Codable & Sequence>(
+    public init<Members: Sequence>(
         _ property: KeyPath<Row, Members>, containsAllOf members: some Sequence<Members.Element>
-    )
-    where Members.Element: Encodable {
+    ) {
         self.init(StoredProperty(property), members, needsAll: true)
     }
 
     /// Holds where an optional array or set has every one of `members`.
-    public init<Members: Codable & Sequence>(
+    public init<Members: Sequence>(
         _ property: KeyPath<Row, Members?>, containsAllOf members: some Sequence<Members.Element>
-    )
-    where Members.Element: Encodable {
+    ) {
         self.init(StoredProperty(property), members, needsAll: true)
     }
 
     /// Holds where an array or a set has at least one of `members`.
-    public init<Members: Codable & Sequence>(
+    public init<Members: Sequence>(
         _ property: KeyPath<Row, Members>, containsAnyOf members: some Sequence<Members.Element>
-    )
-    where Members.Element: Encodable {
+    ) {
         self.init(StoredProperty(property), members, needsAll: false)
     }
 
     /// Holds where an optional array or set has at least one of `members`.
-    public init<Members: Codable & Sequence>(
+    public init<Members: Sequence>(
         _ property: KeyPath<Row, Members?>, containsAnyOf members: some Sequence<Members.Element>
-    )
-    where Members.Element: Encodable {
+    ) {
         self.init(StoredProperty(property), members, needsAll: false)
     }
 
-    /// The members are sorted, so that equal sets make equal queries. One that cannot be encoded is in no stored array.
-    private init(_ property: StoredProperty, _ members: some Sequence<some Encodable>, needsAll: Bool) {
-        let spelt = members.map { JSONText(encoding: $0)?.canonical ?? "" }.sorted()
+    /// The members are sorted, so that equal sets make equal queries.
+    private init(_ property: StoredProperty, _ members: some Sequence, needsAll: Bool) {
+        let spelt = members.map { StoredValue.json(ofMember: $0) }.sorted()
         self.init(.members(field: property.name, property: property, spelt, needsAll: needsAll))
     }
 
-    fileprivate init(_ property: KeyPath<Row, some Codable>, _ relation: Relation, _ value: some Encodable) {
+    fileprivate init(_ property: KeyPath<Row, some Any>, _ relation: Relation, _ value: some Any) {
         self.init(.property(PropertyTest(StoredProperty(property), relation, [value])))
     }
 }
 
 /// Holds where a property equals `value`, which may be nil.
-public func == <Row: Codable, Value: Codable & Equatable>(property: KeyPath<Row, Value>, value: Value) -> Filter<Row> {
+public func == <Row, Value: Equatable>(property: KeyPath<Row, Value>, value: Value) -> Filter<Row> {
     Filter(property, .equal, value)
 }
 
 /// Holds where a property differs from `value`, which may be nil.
-public func != <Row: Codable, Value: Codable & Equatable>(property: KeyPath<Row, Value>, value: Value) -> Filter<Row> {
+public func != <Row, Value: Equatable>(property: KeyPath<Row, Value>, value: Value) -> Filter<Row> {
     !Filter(property, .equal, value)
 }
 
 /// Holds where a property is less than `value`.
-public func < <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row, Value>, value: Value) -> Filter<Row> {
+public func < <Row, Value: Comparable>(property: KeyPath<Row, Value>, value: Value) -> Filter<Row> {
     Filter(property, .less, value)
 }
 
 /// Holds where an optional property has a value that is less than `value`.
-public func < <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row, Value?>, value: Value) -> Filter<Row> {
+public func < <Row, Value: Comparable>(property: KeyPath<Row, Value?>, value: Value) -> Filter<Row> {
     Filter(property, .less, value)
 }
 
 /// Holds where a property is at most `value`.
-public func <= <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row, Value>, value: Value) -> Filter<Row> {
+public func <= <Row, Value: Comparable>(property: KeyPath<Row, Value>, value: Value) -> Filter<Row> {
     Filter(property, [.less, .equal], value)
 }
 
 /// Holds where an optional property has a value that is at most `value`.
-public func <= <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row, Value?>, value: Value) -> Filter<Row>
-{
+public func <= <Row, Value: Comparable>(property: KeyPath<Row, Value?>, value: Value) -> Filter<Row> {
     Filter(property, [.less, .equal], value)
 }
 
 /// Holds where a property is greater than `value`.
-public func > <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row, Value>, value: Value) -> Filter<Row> {
+public func > <Row, Value: Comparable>(property: KeyPath<Row, Value>, value: Value) -> Filter<Row> {
     Filter(property, .greater, value)
 }
 
 /// Holds where an optional property has a value that is greater than `value`.
-public func > <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row, Value?>, value: Value) -> Filter<Row> {
+public func > <Row, Value: Comparable>(property: KeyPath<Row, Value?>, value: Value) -> Filter<Row> {
     Filter(property, .greater, value)
 }
 
 /// Holds where a property is at least `value`.
-public func >= <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row, Value>, value: Value) -> Filter<Row> {
+public func >= <Row, Value: Comparable>(property: KeyPath<Row, Value>, value: Value) -> Filter<Row> {
     Filter(property, [.greater, .equal], value)
 }
 
 /// Holds where an optional property has a value that is at least `value`.
-public func >= <Row: Codable, Value: Codable & Comparable>(property: KeyPath<Row, Value?>, value: Value) -> Filter<Row>
-{
+public func >= <Row, Value: Comparable>(property: KeyPath<Row, Value?>, value: Value) -> Filter<Row> {
     Filter(property, [.greater, .equal], value)
 }

@@ -13,10 +13,10 @@ struct PropertyTest: Hashable, Sendable {
     /// Why an operand cannot be used. Operators cannot throw, so the query does.
     private(set) var encodingError: AmbitError?
 
-    init(_ property: StoredProperty, _ relation: Relation, _ values: some Sequence<some Encodable>) {
+    init(_ property: StoredProperty, _ relation: Relation, _ values: some Sequence) {
         (self.property, self.relation) = (property, relation)
         comparesCells = StoredProperty.isPlain(property.type) || relation == .equal && property.type == UUID.self
-        do { operands = try values.map { try StoredValue(encoding: $0) } } catch {
+        do { operands = try values.map { try StoredValue(describing: $0) } } catch {
             encodingError = property.refusal("cannot be compared with a value that cannot be stored: \(error)")
         }
     }

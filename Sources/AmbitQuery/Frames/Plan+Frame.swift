@@ -32,7 +32,9 @@ extension Plan {
             (frame.markers, frame.lines, frame.shapes) = (marked.markers, drawn.lines, drawn.shapes)
             frame.zoom = viewport.zoom - Double(max(marked.droppedLevels, drawn.droppedLevels))
             frame.dots = try (dots?.get() ?? []).map {
-                PlaceMarker(id: $0.id.description, coordinate: $0.coordinate, count: 1)
+                var dot = PlaceMarker(id: $0.id.description, coordinate: $0.coordinate, count: 1)
+                dot.element = self.snapshot.element(withID: $0.id)
+                return dot
             }
             (frame.flaggedCount, frame.flaggedFixes) = try flaggedFixes(in: layers, limit: query.flaggedLimit)
             let list = try page.get()

@@ -1,31 +1,22 @@
 import AmbitIndex
-import AmbitSupport
 import Foundation
 
-/// Finds the coding keys of key paths, and remembers them, since a view may build its query at every redraw.
+/// Finds the coding keys of key paths.
 enum CodingPaths {
-    private static let keys = Locked<[AnyKeyPath: String?]>([:])
-
-    /// The coding key of a stored property of the type itself, or nil for any other key path.
-    static func key<Row: Codable>(of property: PartialKeyPath<Row>) -> String? {
-        if let known = keys.withLock({ $0[property] }) { return known }
-        let key = findKey(of: property)
-        keys.withLock { $0[property] = .some(key) }
-        return key
-    }
-
     /// The coding key or, for a nested property, the names along the key path, joined by dots.
     static func path<Row: Codable>(of property: PartialKeyPath<Row>) -> String {
         key(of: property) ?? names(in: property)
     }
 
-    private static func names<Row>(in property: PartialKeyPath<Row>) -> String {
+    static func names<Row>(in property: PartialKeyPath<Row>) -> String {
         String(describing: property).dropFirst("\\\(Row.self).".count).filter { $0 != "?" && $0 != "!" }
     }
 
-    /// Finds the key by experiment, so that custom `CodingKeys` are respected: it decodes placeholder values with one
+    /// The coding key of a stored property of the type itself, or nil for any other key path.
+    ///
+    /// It is found by experiment, so that custom `CodingKeys` are respected: it decodes placeholder values with one
     /// key varied at a time, and sees which key changes the property.
-    private static func findKey<Row: Codable>(of property: PartialKeyPath<Row>) -> String? {
+    static func key<Row: Codable>(of property: PartialKeyPath<Row>) -> String? {
         func stored(_ row: Row) -> StoredValue? {
             (row[keyPath: property] as? any Encodable).flatMap { try? StoredValue(encoding: $0) }
         }
@@ -63,19 +54,11 @@ extension CodingPaths {
         let outerType: (any Codable.Type)?
     }
 
-    private static let nestings = Locked<[AnyKeyPath: Nesting?]>([:])
-
     /// Nil unless the key path leads to a stored property of a nested value.
-    static func nesting<Row: Codable>(of property: PartialKeyPath<Row>) -> Nesting? {
-        if let known = nestings.withLock({ $0[property] }) { return known }
-        let nesting = findNesting(of: property)
-        nestings.withLock { $0[property] = .some(nesting) }
-        return nesting
-    }
-
+    ///
     /// Finds the keys by experiment too. It changes one member at a time in the JSON of a placeholder value, and sees
     /// which one the property follows.
-    private static func findNesting<Row: Codable>(of property: PartialKeyPath<Row>) -> Nesting? {
+    static func nesting<Row: Codable>(of property: PartialKeyPath<Row>) -> Nesting? {
         func json(_ value: Any?) -> JSONText? { (value as? any Encodable).flatMap(JSONText.init(encoding:)) }
         let names = names(in: property).split(separator: ".").map(String.init)
         let isStored = names.count > 1 && MemoryLayout<Row>.offset(of: property) != nil

@@ -1,3 +1,4 @@
+import AmbitSupport
 import Foundation
 
 /// The property of a developer's type that a query names by its key path.
@@ -13,13 +14,24 @@ package struct StoredProperty: Hashable, @unchecked Sendable {  // A key path ne
     let keyPath: AnyKeyPath
     private let owner: Any.Type
 
-    init<Row: Codable, Value>(_ property: KeyPath<Row, Value>) {
+    /// Finding a property's coding keys is slow, and a view may build its query at every redraw.
+    private static let known = Locked<[AnyKeyPath: StoredProperty]>([:])
+
+    init<Row, Value>(_ property: KeyPath<Row, Value>) {
+        if let known = Self.known.withLock({ $0[property] }) {
+            self = known
+            return
+        }
+        func coding<Coded: Codable>(in type: Coded.Type) -> (key: String?, nesting: CodingPaths.Nesting?) {
+            guard let property = property as? PartialKeyPath<Coded> else { return (nil, nil) }
+            return CodingPaths.key(of: property).map { ($0, nil) } ?? (nil, CodingPaths.nesting(of: property))
+        }
         let wrapped = (Value.self as? any OptionalProperty.Type)?.wrappedType
-        let isOwn = CodingPaths.key(of: property) != nil
-        let nesting = isOwn ? nil : CodingPaths.nesting(of: property)
-        name = nesting?.path.joined(separator: ".") ?? CodingPaths.path(of: property)
-        (self.nesting, isStored) = (nesting, isOwn || nesting != nil)
+        let (key, nesting) = (Row.self as? any Codable.Type).map { coding(in: $0) } ?? (nil, nil)
+        name = key ?? nesting?.path.joined(separator: ".") ?? CodingPaths.names(in: property)
+        (self.nesting, isStored) = (nesting, key != nil || nesting != nil)
         (isOptional, type, keyPath, owner) = (wrapped != nil, wrapped ?? Value.self, property, Row.self)
+        Self.known.withLock { [self] in $0[property] = self }
     }
 
     package static func == (one: StoredProperty, other: StoredProperty) -> Bool {
@@ -44,7 +56,10 @@ package struct StoredProperty: Hashable, @unchecked Sendable {  // A key path ne
 
     /// The value that a cell stands for, or nil if it is not one of the property's type.
     func value(of stored: StoredValue) -> Any? {
-        (type as? any Decodable.Type).flatMap { try? stored.decoded(as: $0, in: context(at: nesting?.path ?? [name])) }
+        func value<Value>(as type: Value.Type) -> Any? {
+            stored.value(as: type, in: context(at: nesting?.path ?? [name]))
+        }
+        return _openExistential(type, do: value)
     }
 
     /// For a nested property, the JSON of the value around it once that has been read, and so given its defaults.
@@ -63,8 +78,17 @@ package struct StoredProperty: Hashable, @unchecked Sendable {  // A key path ne
         }
     }
 
+    /// The type of field that suits a property, which may be optional.
+    package static func fieldType(of type: Any.Type) -> FieldType {
+        storage(of: (type as? any OptionalProperty.Type)?.wrappedType ?? type).type
+    }
+
     /// The type of field that suits values of a type, and whether the index's `Double` has all their digits.
     static func storage(of type: Any.Type) -> (type: FieldType, fitsDouble: Bool) {
+        func rawType<Raw: RawRepresentable>(of type: Raw.Type) -> Any.Type { Raw.RawValue.self }
+        if !(type is any Codable.Type), let type = type as? any RawRepresentable.Type {
+            return storage(of: rawType(of: type))
+        }
         let example = (type as? any Codable.Type).flatMap { PlaceholderValue.make($0, isEmpty: false) }
         let fieldType = example.flatMap { try? StoredValue(encoding: $0).cell.type } ?? .text
         let fitsDouble =

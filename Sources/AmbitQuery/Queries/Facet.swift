@@ -16,9 +16,9 @@ public struct Facet<Row>: Hashable, Sendable {
     }
 }
 
-extension Facet where Row: Codable {
+extension Facet {
     /// Creates a facet of a property. An array or a set is counted by its members.
-    public init(_ property: KeyPath<Row, some Codable>, binning: Binning = .automatic) {
+    public init(_ property: KeyPath<Row, some Any>, binning: Binning = .automatic) {
         self.init(FieldName(property), binning: binning)
     }
 }
@@ -61,8 +61,8 @@ public struct FacetCounts: Hashable, Sendable {
     public internal(set) var missing = 0
 
     /// Returns ``values`` as a type of your own, such as an enum, without any that are not of that type.
-    public func values<Value: Decodable>(as type: Value.Type) -> [(value: Value, count: Int)] {
-        values.compactMap { entry in (try? StoredValue(cell: entry.value).decoded(as: type)).map { ($0, entry.count) } }
+    public func values<Value>(as type: Value.Type) -> [(value: Value, count: Int)] {
+        values.compactMap { entry in StoredValue(cell: entry.value).value(as: type).map { ($0, entry.count) } }
     }
 }
 
@@ -84,7 +84,7 @@ public struct Facets<Row>: Hashable, Sendable, RandomAccessCollection {
     }
 }
 
-extension Facets where Row: Codable {
+extension Facets {
     /// A property's answer, which is empty if the query has no such facet.
-    public subscript<Value: Codable>(property: KeyPath<Row, Value>) -> FacetCounts { self[FieldName(property).name] }
+    public subscript<Value>(property: KeyPath<Row, Value>) -> FacetCounts { self[FieldName(property).name] }
 }

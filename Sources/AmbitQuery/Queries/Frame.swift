@@ -68,6 +68,9 @@ public struct PlaceMarker: Hashable, Sendable, Identifiable {
     /// The 20 commonest values among its places for each of the other ``Query/clusterFields``.
     public internal(set) var categories: [String: [CategoryCount]] = [:]
 
+    /// The value itself, for a place of an array.
+    var element: Record.Element?
+
     static let categoryLimit = 20
 
     /// Creates a marker, for a preview or a test.
@@ -78,13 +81,16 @@ public struct PlaceMarker: Hashable, Sendable, Identifiable {
     /// The place's id, unless this is a cluster.
     public var recordID: RecordID? { RecordID(id) }
 
-    /// Returns the place's value of one of ``Query/markerFields``, such as its own id. It is nil for a cluster.
-    public func value<Row: Codable, Value: Codable>(of property: KeyPath<Row, Value>) -> Value? {
-        fields[FieldName(property).name].flatMap { try? StoredValue(cell: $0).decoded(as: Value.self) }
+    /// Returns a property of the place, such as its own id. It is nil for a cluster.
+    ///
+    /// A store's marker has those of ``Query/markerFields``. An array's has all, and `\Cafe.self` is the value itself.
+    public func value<Row, Value>(of property: KeyPath<Row, Value>) -> Value? {
+        if let row = element?.value as? Row { return row[keyPath: property] }
+        return fields[FieldName(property).name].flatMap { StoredValue(cell: $0).value(as: Value.self) }
     }
 
     /// Returns the figures of its places for one of ``Query/clusterFields``.
-    public func summary<Row: Codable>(of property: KeyPath<Row, some Codable>) -> Summary? {
+    public func summary<Row>(of property: KeyPath<Row, some Any>) -> Summary? {
         summaries[FieldName(property).name]
     }
 }
@@ -215,7 +221,7 @@ public struct CategoryCount: Hashable, Sendable, Identifiable {
 }
 
 extension Frame where Row == Record {
-    func decoded<Typed>(for query: Query<Typed>) -> Frame<Typed> {
+    package func decoded<Typed>(for query: Query<Typed>) -> Frame<Typed> {
         let page = Page(rows: rows, nextPage: nextPage, unreadableRows: []).decoded(for: query)
         return Frame<Typed>(
             count: count, fixCount: fixCount, flaggedCount: flaggedCount, flaggedFixes: flaggedFixes,

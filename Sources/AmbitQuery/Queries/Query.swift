@@ -163,26 +163,26 @@ struct RowDecoding<Row>: Hashable, Sendable {
     func hash(into hasher: inout Hasher) {}
 }
 
-extension Query where Row: Codable {
+extension Query {
     /// Returns the query with its rows sorted by a property.
-    public func sorted(by property: KeyPath<Row, some Codable>, descending: Bool = false) -> Query {
+    public func sorted(by property: KeyPath<Row, some Any>, descending: Bool = false) -> Query {
         var query = self
         (query.sort, query.tieBreakers) = (Sort(FieldName(property), descending: descending), [])
         return query
     }
 
     /// Returns the query with a further property to break the ties of its order.
-    public func then(by property: KeyPath<Row, some Codable>, descending: Bool = false) -> Query {
+    public func then(by property: KeyPath<Row, some Any>, descending: Bool = false) -> Query {
         var query = self
         query.tieBreakers.append(Sort(FieldName(property), descending: descending))
         return query
     }
 
     /// Returns the query with a summary and a histogram of a property.
-    public func measuring(_ property: KeyPath<Row, some Codable & Numeric>) -> Query { measuring(FieldName(property)) }
+    public func measuring(_ property: KeyPath<Row, some Numeric>) -> Query { measuring(FieldName(property)) }
 
     /// Returns the query with a summary and a histogram of an optional property.
-    public func measuring<Value: Codable & Numeric>(_ property: KeyPath<Row, Value?>) -> Query {
+    public func measuring<Value: Numeric>(_ property: KeyPath<Row, Value?>) -> Query {
         measuring(FieldName(property))
     }
 
@@ -233,9 +233,9 @@ public struct Sort<Row>: Hashable, Sendable {
     }
 }
 
-extension FieldName where Row: Codable {
-    /// Names the field that stores a property. A query refuses a computed property, since no field stores one.
-    public init(_ property: KeyPath<Row, some Codable>) {
+extension FieldName {
+    /// Names the field that stores a property. A store refuses a computed property, since no field stores one.
+    public init(_ property: KeyPath<Row, some Any>) {
         let stored = StoredProperty(property)
         self.init(name: stored.name, property: stored)
     }

@@ -16,6 +16,8 @@ package protocol Snapshot {
     func records(_ ids: [RecordID]) throws -> [Record]
     /// Like ``records(_:)``, but only with the name and the position, which is all that a marker shows.
     func labels(of ids: [RecordID]) throws -> [Record]
+    /// The value that a record stands for, if the source holds it in memory.
+    func element(withID id: RecordID) -> Record.Element?
 }
 
 /// A layer's name and fields, which is what it takes to compile a query.

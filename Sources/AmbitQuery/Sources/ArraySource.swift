@@ -5,9 +5,10 @@ import Foundation
 
 /// An array of your own values as one layer of places, in memory and without a file.
 ///
-/// A query may filter, sort and measure by any key path. Without a sort, values are listed in the order in which they
-/// first appeared. Queries throw if two values have the same id, or if a number that they use is not finite.
-public final class ArraySource<Element: Identifiable & Equatable & Sendable>: LayerSource, SnapshotProvider {
+/// The values need be neither `Codable` nor `Equatable`. A query may filter, sort and measure by any key path. Without a
+/// sort, values are listed in the order in which they first appeared.
+/// Queries throw if two values have the same id, or if a number that they use is not finite.
+public final class ArraySource<Element: Identifiable & Sendable>: LayerSource, SnapshotProvider {
     private let layer: ArrayLayer<Element>
     private let assigned: Locked<(values: [Element], version: Int64)>
     /// The lock is held while the index catches up, which every query of the new values must wait for anyway.
@@ -26,7 +27,7 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
     ///   - time: What a query's `from` and `to` test. Without it, a query that has either throws.
     ///   - fields: Names for the properties that a search looks in, or that a filter in text uses.
     public convenience init(
-        _ values: [Element], position: @escaping @Sendable (Element) -> Coordinate?,
+        _ values: [Element], position: @escaping @Sendable (Element) -> Coordinate? = { _ in nil },
         name: @escaping @Sendable (Element) -> String? = { _ in nil },
         time: (@Sendable (Element) -> Date?)? = nil,
         fields: [String: PartialKeyPath<Element>] = [:]
@@ -36,13 +37,28 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
             blockCapacity: Block.standardCapacity)
     }
 
+    /// Creates a source of values whose position is two numbers.
+    public convenience init(
+        _ values: [Element], latitude: @escaping @Sendable (Element) -> Double?,
+        longitude: @escaping @Sendable (Element) -> Double?,
+        name: @escaping @Sendable (Element) -> String? = { _ in nil },
+        time: (@Sendable (Element) -> Date?)? = nil, fields: [String: PartialKeyPath<Element>] = [:]
+    ) {
+        self.init(
+            values,
+            position: { value in
+                latitude(value).flatMap { north in longitude(value).map { Coordinate(latitude: north, longitude: $0) } }
+            }, name: name, time: time, fields: fields)
+    }
+
     init(_ values: [Element], layer: ArrayLayer<Element>, blockCapacity: Int) {
         (self.layer, assigned, self.blockCapacity) = (layer, Locked((values, 0)), blockCapacity)
     }
 
     /// The values. Any thread may set them, and one change in place, such as `values.append(value)`, is atomic.
     ///
-    /// The next query indexes those that differ by `==`, so that must compare every property that queries use.
+    /// Setting them costs nothing. The next query, off the main thread, indexes again those that differ in a property
+    /// which queries use.
     public var values: [Element] {
         get { assigned.value.values }
         _modify {
@@ -55,8 +71,21 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
         }
     }
 
+    /// Sets the values unless they are this very array, as they are at most redraws of a view.
+    package func update(to array: [Element]) {
+        // Only the addresses are compared.
+        let isSame = values.withUnsafeBufferPointer { old in
+            array.withUnsafeBufferPointer { $0.count == old.count && $0.baseAddress == old.baseAddress }
+        }
+        if !isSame { values = array }
+    }
+
     /// Returns a query whose rows are the values themselves.
     public func query(viewport: Viewport? = nil, where filter: Filter<Element>? = nil) -> Query<Element> {
+        Self.query(viewport: viewport, where: filter)
+    }
+
+    package static func query(viewport: Viewport?, where filter: Filter<Element>?) -> Query<Element> {
         var query = Query(viewport: viewport, layers: nil, filter: filter) { record in
             guard let value = record.storage.element?.value as? Element else {
                 throw AmbitError(
@@ -82,10 +111,15 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
         let contents = try indexed.withLock(unless: cancellation) { indexed in
             let (values, version) = assigned.value
             if let indexed, indexed.version == version { return indexed }
-            let (rows, changes) = try ArrayRows.make(of: values, after: indexed?.rows, layer: layer)
+            // An object may have changed in place, and then there is no earlier value to compare it with.
+            let earlier = Element.self is AnyClass ? nil : indexed
+            let (rows, changes) = try (indexed?.rows ?? ArrayRows(layer: layer)).replaced(by: values)
             let building = setup(of: rows, cancellation: nil)
-            let patched = try indexed.flatMap {
-                try changes.ids.isEmpty ? $0.state : LayerIndex($0.state, setup: building).applying(changes)
+            let patched = try earlier.flatMap {
+                try changes.ids.isEmpty
+                    ? $0.state
+                    : changes.ids.count > values.count / 2
+                        ? nil : LayerIndex($0.state, setup: building).applying(changes)
             }
             let contents = (version: version, rows: rows, state: try patched ?? building.buildInMemory())
             indexed = contents
@@ -98,6 +132,8 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
 
     package func prepare<Row>(for query: Query<Row>, needsPosition: Bool) throws {
         try query.checkProperties(stored: false)
+        // Before the query has its snapshot, so that every later assignment is compared in these properties too.
+        for property in query.properties { layer.field(storing: property) }
         if let names = query.layers, let name = names.first, !names.contains(where: layer.name.isSameName) {
             throw AmbitError.unknownLayer(name, among: [layer.name])
         }
@@ -118,7 +154,7 @@ public final class ArraySource<Element: Identifiable & Equatable & Sendable>: La
     package func onChange(_ listener: @escaping @Sendable () -> Void) -> Subscription { listeners.add(listener) }
 }
 
-private struct ArraySnapshot<Element: Identifiable & Equatable & Sendable>: Snapshot {
+private struct ArraySnapshot<Element: Identifiable & Sendable>: Snapshot {
     typealias Contents = (version: Int64, rows: ArrayRows<Element>, state: IndexState)
 
     let version: Int64
@@ -129,11 +165,14 @@ private struct ArraySnapshot<Element: Identifiable & Equatable & Sendable>: Snap
 
     func index(ofLayer id: Int) -> LayerIndex { index }
     func renderedRanges(ofLayer id: Int) -> [RenderedRange] { [] }
-    func labels(of ids: [RecordID]) throws -> [Record] { try records(ids) }
-
-    func records(_ ids: [RecordID]) throws -> [Record] {
-        try ids.compactMap { id in
-            try (id.layer == rows.layer.id ? rows[id.row] : nil).map { try rows.layer.record(of: $0, id: id) }
-        }
-    }
+    func element(withID id: RecordID) -> Record.Element? { rows.element(withID: id) }
+    func labels(of ids: [RecordID]) -> [Record] { ids.compactMap { rows.record($0, withFields: false) } }
+    func records(_ ids: [RecordID]) -> [Record] { ids.compactMap { rows.record($0, withFields: true) } }
 }
+
+/// A value that an ``ArraySource`` can hold in a project whose types are on the main actor by default, as a new Xcode
+/// project's are.
+///
+/// Queries read values on other threads, and naming this protocol in a type's declaration keeps the type off the main
+/// actor. Anywhere else, `Identifiable` is enough.
+public protocol LayerValue: Identifiable, Sendable {}

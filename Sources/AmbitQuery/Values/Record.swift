@@ -68,11 +68,13 @@ public struct Record: Hashable, Sendable, Identifiable {
         package var element: Element?
     }
 
-    /// A value of any type that can be compared.
+    /// A value of an array. Its type may have no `==`, or one that compares only ids, so a revision stands for it.
     package struct Element: Hashable, Sendable {
-        package let value: any Equatable & Sendable
+        package let value: any Sendable
+        /// The number of the assignment that last changed it, among those of all arrays.
+        let revision: Int64
 
-        package static func == (one: Element, other: Element) -> Bool { one.value.isEqual(toAny: other.value) }
+        package static func == (one: Element, other: Element) -> Bool { one.revision == other.revision }
         package func hash(into hasher: inout Hasher) {}
     }
 }
