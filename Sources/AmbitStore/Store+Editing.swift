@@ -46,7 +46,8 @@ extension Store {
         throws -> Output
     {
         try writer.edit(since: start) {
-            try body(Editor(rows: $0))
+            $0.isUndoable = undoable
+            return try body(Editor(rows: $0))
         } committed: {
             if undoable { history.record($0) }
         }

@@ -56,32 +56,45 @@ extension Query where Row: Codable & Identifiable & Sendable {
 }
 
 extension Store {
+    package func prepare<Row>(for query: Query<Row>, needsPosition: Bool) throws {
+        try query.prepareLayers(needsPosition: needsPosition, reading: read) { try editNow(undoable: false, $0) }
+    }
+}
+
+extension Query {
+    typealias Migration = (Editor) throws -> Void
+
     /// Refuses a query that does not fit its type, and first migrates the layer if the answer depends on that.
     ///
     /// Only the first such query after a type has changed writes anything.
-    package func prepare<Row>(for query: Query<Row>, needsPosition: Bool) throws {
-        guard !query.isForArray else {
+    func prepareLayers(
+        needsPosition: Bool, reading read: ((StoreSnapshot) throws -> Migration?) throws -> Migration?,
+        writing write: (Migration) throws -> Void
+    ) throws {
+        guard !isForArray else {
             throw AmbitError(
                 .invalidRequest,
                 "The query is an array source's; expected one from Query(\(Row.self).self) for a store.")
         }
-        func open<Typed: Codable & Identifiable>(_ type: Typed.Type) throws {
-            try (query as? Query<Typed>).map { try prepareLayer(for: $0, needsPosition: needsPosition) }
+        guard Row.self != Record.self, let type = Row.self as? any (Codable & Identifiable).Type else { return }
+        try checkProperties(stored: true)
+        guard needsPosition || !fieldNames.isEmpty || from != nil || to != nil else { return }
+        for name in layers ?? [] {
+            try read { try migration(to: type, of: name, needsPosition: needsPosition, in: $0) }.map(write)
         }
-        if Row.self != Record.self, let type = Row.self as? any (Codable & Identifiable).Type { try open(type) }
     }
 
-    private func prepareLayer<Row: Codable & Identifiable>(for query: Query<Row>, needsPosition: Bool) throws {
-        try query.checkProperties(stored: true)
-        guard needsPosition || !query.fieldNames.isEmpty || query.from != nil || query.to != nil else { return }
-        for name in query.layers ?? [] {
-            let check = { try QueryCheck(query, needsPosition: needsPosition, layer: name, in: $0) }
-            guard let found = try read(check), found.needsMigration || !found.lacking.isEmpty else { continue }
-            try editNow(undoable: false) { editor in
-                let migration = TypeMigration(to: found.example, editor.rows)
-                let mapping = try migration.apply(to: editor.rows.layers.layer(named: name, kind: .places))
-                for property in found.lacking { try migration.fill(property, in: mapping) }
-            }
+    private func migration<Typed: Codable & Identifiable>(
+        to type: Typed.Type, of layer: String, needsPosition: Bool, in snapshot: StoreSnapshot
+    ) throws -> Migration? {
+        guard let query = self as? Query<Typed>,
+            let found = try QueryCheck(query, needsPosition: needsPosition, layer: layer, in: snapshot),
+            found.needsMigration || !found.lacking.isEmpty
+        else { return nil }
+        return { editor in
+            let migration = TypeMigration(to: found.example, editor.rows)
+            let mapping = try migration.apply(to: editor.rows.layers.layer(named: layer, kind: .places))
+            for property in found.lacking { try migration.fill(property, in: mapping) }
         }
     }
 }

@@ -20,10 +20,17 @@ extension Command {
 
     static let serve = Command(
         name: "serve", summary: "Serve a store's web map and HTTP API", operands: "STORE", operandCount: 1...1,
-        options: servingOptions,
-        examples: ["ambit serve trees.ambit", "ambit serve trees.ambit --port 0 --basemap none"]
+        options: [Option("follow", "DATABASE", help: "Mirror an app's SQLite or Core Data file into the store, live")]
+            + importOptions.filter { FollowedFiles.optionNames.contains($0.name) } + servingOptions,
+        examples: [
+            "ambit serve trees.ambit", "ambit serve trees.ambit --port 0 --basemap none",
+            "ambit serve app.ambit --follow app.sqlite",
+        ]
     ) { arguments in
-        try ServerLauncher(arguments).run(arguments.existingStore())
+        let launcher = try ServerLauncher(arguments)
+        let followed = try FollowedFiles(arguments.all("follow").map { URL(filePath: $0) }, arguments)
+        let store = try followed.isEmpty ? arguments.existingStore() : Store(at: URL(filePath: arguments.operands[0]))
+        try followed.mirror(into: store) { try launcher.run(store) }
         return 0
     }
 
@@ -32,10 +39,12 @@ extension Command {
         operands: "[SOURCE|STORE...]", operandCount: 0...Int.max,
         options: [
             Option("store", "FILE", help: "The store to use (default: the first source's name with .ambit, here)"),
+            Option("follow", help: "Mirror an app's SQLite or Core Data file while it runs, in place of importing it"),
             Option("no-browser", help: "Only print the map's address"),
         ] + importOptions + accessOptions + servingOptions,
         examples: [
             "ambit open trees.csv", "ambit open trees.ambit", "ambit open monday.gpx tuesday.gpx --store walks.ambit",
+            "ambit open app.sqlite --follow",
         ]
     ) { arguments in
         let origins = try arguments.operands.map(Origin.init(typed:))
@@ -51,6 +60,17 @@ extension Command {
             stores.first
             ?? URL(filePath: "./\(sources.first?.stem.replacing("/", with: "_") ?? "map").ambit")
         let launcher = try ServerLauncher(arguments)
+
+        if arguments.has("follow") {
+            guard !sources.isEmpty, sources.allSatisfy({ $0.localURL != nil }) else {
+                throw AmbitError.wrongCall(
+                    "--follow needs the file of an SQLite database, as in ambit open app.sqlite --follow.")
+            }
+            let followed = try FollowedFiles(sources.compactMap(\.localURL), arguments)
+            let store = try Store(at: url)
+            try followed.mirror(into: store) { try launcher.run(store, opensBrowser: !arguments.has("no-browser")) }
+            return 0
+        }
 
         var needed = sources
         if FileManager.default.fileExists(atPath: url.path), !importOptions.contains(where: { arguments.has($0.name) })

@@ -15,8 +15,6 @@ struct DatabaseTable {
     /// Core Data's names for its entities, by number.
     private let entities: [Int64: String]
 
-    private static let coreDataEpoch = 978_307_200.0
-
     static func all(in database: ForeignDatabase, options: ImportOptions) throws -> [DatabaseTable] {
         let names = try database.tables()
         guard names.contains("Z_PRIMARYKEY") else {
@@ -106,13 +104,9 @@ struct DatabaseTable {
         case .integer(let truth) where column.declaredType.hasPrefix("BOOL"): (String(truth != 0), .boolean)
         case .integer, .number:
             isCoreData && column.declaredType == "TIMESTAMP"
-                ? (Timestamp(seconds: (value.double ?? 0) + Self.coreDataEpoch).iso, .string) : (value.asText, .number)
-        case .data(let bytes):
-            // Sixteen bytes are nearly always a UUID.
-            (
-                bytes.count == 16
-                    ? bytes.withUnsafeBytes { UUID(uuid: $0.loadUnaligned(as: uuid_t.self)).uuidString } : "", .string
-            )
+                ? (Timestamp(seconds: (value.double ?? 0) + Date.timeIntervalBetween1970AndReferenceDate).iso, .string)
+                : (value.asText, .number)
+        case .data(let bytes): (UUID(bytes: bytes)?.uuidString ?? "", .string)
         // The shell's .import makes every column text.
         default: (value.asText, isCoreData ? .string : .untyped)
         }

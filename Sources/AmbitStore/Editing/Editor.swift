@@ -36,6 +36,18 @@ public struct Editor {
         }
     }
 
+    /// Removes a layer with all its records, its trash and its sources. It cannot be undone.
+    ///
+    /// Their bytes may stay in the file's free space until ``Store/erase(_:)`` clears it.
+    public func dropLayer(_ name: String) throws {
+        try rows.layers.drop(rows.layers.catalogue.existingLayer(named: name))
+    }
+
+    /// Gives a layer another name. Its records keep their ids. It is not a step that can be undone.
+    public func renameLayer(_ name: String, to newName: String) throws {
+        try rows.layers.rename(rows.layers.catalogue.existingLayer(named: name), to: newName)
+    }
+
     /// Sets some of a record's fields, and leaves the others as they are.
     public func update(_ id: RecordID, fields: [String: FieldValue]) throws {
         let schema = try layer(of: id)

@@ -18,7 +18,18 @@ struct LayerTable {
     }
 
     init(creating name: String, kind: Layer.Kind, on connection: Connection) throws {
-        guard Self.isUsable(name: name) else {
+        try Self.claim(name, on: connection)
+        try connection.run("INSERT INTO ambit_layers (name, kind) VALUES (?, ?)", .text(name), .text(kind.rawValue))
+        let columns = kind.builtInColumns.map { "\($0.name) \($0.declaration)".trimmingCharacters(in: .whitespaces) }
+        let lines = ["ambit_id INTEGER PRIMARY KEY AUTOINCREMENT"] + columns + [kind.constraint]
+        try connection.execute("CREATE TABLE \(name.sqlName) (\n    \(lines.joined(separator: ",\n    ")))")
+        self.connection = connection
+        schema = try Catalogue.layer(named: name, connection)
+    }
+
+    /// Throws unless a layer can be given this name.
+    static func claim(_ name: String, on connection: Connection) throws {
+        guard isUsable(name: name) else {
             throw AmbitError(
                 .invalidRequest, about: name,
                 "A layer cannot be named \(name.quoted): a name must not be empty, or start with ambit_ or sqlite_.")
@@ -29,24 +40,22 @@ struct LayerTable {
                 .invalidRequest, about: name,
                 "The store has a table \(name.quoted) that is not a layer. Choose another name.")
         }
-        // Deletes what remains of an earlier layer of this name whose table was dropped. The new layer gets a new
-        // number, so that no record id is reused.
+        // An earlier layer of this name may have had its table dropped. Its number is not used again, so no record id is.
         if let old = try connection.integer("SELECT id FROM ambit_layers WHERE name = ?", .text(name)) {
-            try SavedIndex.discard(layer: Int(old), connection)
-            for table in [
-                "fields", "roles", "sources", "recordings", "edits", "deletions", "deletion_digests", "trash",
-                "erasures", "skipped", "revision_cells", "revision_additions",
-            ] {
-                try connection.run("DELETE FROM ambit_\(table) WHERE layer = ?", .integer(old))
-            }
-            try connection.run("DELETE FROM ambit_layers WHERE id = ?", .integer(old))
+            try forget(layer: Int(old), connection)
         }
-        try connection.run("INSERT INTO ambit_layers (name, kind) VALUES (?, ?)", .text(name), .text(kind.rawValue))
-        let columns = kind.builtInColumns.map { "\($0.name) \($0.declaration)".trimmingCharacters(in: .whitespaces) }
-        let lines = ["ambit_id INTEGER PRIMARY KEY AUTOINCREMENT"] + columns + [kind.constraint]
-        try connection.execute("CREATE TABLE \(name.sqlName) (\n    \(lines.joined(separator: ",\n    ")))")
-        self.connection = connection
-        schema = try Catalogue.layer(named: name, connection)
+    }
+
+    /// Deletes all that Ambit's own tables hold about a layer.
+    static func forget(layer: Int, _ connection: Connection) throws {
+        try SavedIndex.discard(layer: layer, connection)
+        let tables = try connection.texts(
+            """
+            SELECT s.name FROM sqlite_schema s, pragma_table_info(s.name) c
+            WHERE s.type = 'table' AND s.name GLOB 'ambit_*' AND c.name = 'layer'
+            """)
+        for table in tables { try connection.run("DELETE FROM \(table.sqlName) WHERE layer = ?", FieldValue(layer)) }
+        try connection.run("DELETE FROM ambit_layers WHERE id = ?", FieldValue(layer))
     }
 
     static func isUsable(name: String) -> Bool {

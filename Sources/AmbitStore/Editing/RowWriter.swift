@@ -13,10 +13,15 @@ final class RowWriter {
     let connection: Connection
     let layers: SchemaEditor
     private(set) var journal: [RowEdit] = []
+    /// Whether the journal becomes a step that can be undone.
+    var isUndoable = true
+    /// Whether it writes for a mirror, as nothing else may.
+    var isMirroring = false
 
     init(_ connection: Connection, layers: SchemaEditor) { (self.connection, self.layers) = (connection, layers) }
 
     func insert(_ new: Cells, into schema: LayerSchema) throws -> RecordID {
+        if !isMirroring { try schema.checkIsNotMirror() }
         let cells = new.sorted { $0.key < $1.key }
         let (names, marks) = (
             cells.map(\.key.sqlName).joined(separator: ", "), cells.map { _ in "?" }.joined(separator: ", ")
@@ -33,6 +38,7 @@ final class RowWriter {
         guard let old = try self.cells(ofRow: row, in: schema) else { throw AmbitError.notFound(target) }
         let new = cells.mapValues(\.asStored).changes(from: old)
         guard !new.isEmpty else { return }
+        if !isMirroring { try schema.checkIsNotMirror() }
         let sorted = new.sorted { $0.key < $1.key }
         try schema.update(row: row, columns: sorted.map(\.key), to: sorted.map(\.value), connection)
         for (column, value) in sorted where old["ambit_source"] != .null {
@@ -45,13 +51,14 @@ final class RowWriter {
         journal.append(.changed(target, from: old.filter { new[$0.key] != nil }, to: new))
     }
 
-    /// Moves a row to the trash, or returns false if there is none.
-    func delete(_ target: RecordID) throws -> Bool {
+    /// Deletes a row, or returns false if there is none.
+    func delete(_ target: RecordID, toTrash: Bool = true) throws -> Bool {
         guard let schema = try layers.layer(id: target.layer), let old = try cells(ofRow: target.row, in: schema)
         else { return false }
         let (layer, row) = (FieldValue(target.layer), FieldValue.integer(target.row))
+        if !isMirroring { try schema.checkIsNotMirror() }
         try connection.run("DELETE FROM ambit_trash WHERE layer = ? AND record = ?", layer, row)
-        for (column, value) in old {
+        for (column, value) in old where toTrash {
             try connection.run("INSERT INTO ambit_trash VALUES (?, ?, ?, ?)", layer, row, .text(column), value)
         }
         try connection.run("DELETE FROM \(schema.table) WHERE _rowid_ = ?", row)

@@ -3,7 +3,7 @@
 /// It caches the catalogue between transactions, since reading that takes longer than an edit does.
 final class SchemaEditor {
     private let connection: Connection
-    private let options: StoreConfiguration
+    let options: StoreConfiguration
     private var known: (version: Int64?, catalogue: Catalogue)?
     /// The layers that are known to be ready for edits, and those known to have an index on an app's ids.
     private var ready: Set<Int> = []
@@ -19,7 +19,7 @@ final class SchemaEditor {
             try afterRollback || known?.catalogue.dependsOnRows == true
                 || known?.version != connection.integer("PRAGMA schema_version")
         else { return }
-        (known, ready, idIndexed) = (nil, [], [])
+        forgetCatalogue()
     }
 
     var catalogue: Catalogue {
@@ -58,6 +58,32 @@ final class SchemaEditor {
         ready.insert(schema.id)
         return try catalogue.existingLayer(named: schema.name)
     }
+
+    func drop(_ schema: LayerSchema) throws {
+        try connection.execute("DROP TABLE \(schema.table)")
+        try LayerTable.forget(layer: schema.id, connection)
+        forgetCatalogue()
+    }
+
+    func rename(_ old: LayerSchema, to name: String) throws {
+        if let other = try catalogue.layer(named: name), other.id != old.id {
+            throw AmbitError(.invalidRequest, about: name, "There is a layer \(other.name.quoted) already.")
+        }
+        if !name.isSameName(as: old.name) { try LayerTable.claim(name, on: connection) }
+        // SQLite would quote the new name in the triggers in its own way, and it refuses to change only a name's case.
+        try old.dropTriggers(connection)
+        try connection.execute(
+            "ALTER TABLE \(old.table) RENAME TO ambit_renamed; ALTER TABLE ambit_renamed RENAME TO \(name.sqlName)")
+        try connection.run("UPDATE ambit_layers SET name = ? WHERE id = ?", .text(name), FieldValue(old.id))
+        try connection.run(
+            "UPDATE ambit_messages SET layer_name = ? WHERE layer_name = ? COLLATE NOCASE", .text(name), .text(old.name)
+        )
+        try IndexWriter(connection: connection, options: options).ensureIndex(
+            Catalogue.layer(named: name, connection), isLogComplete: old.logsChanges)
+        forgetCatalogue()
+    }
+
+    private func forgetCatalogue() { (known, ready, idIndexed) = (nil, [], []) }
 
     func indexValueIDs(of schema: LayerSchema) throws {
         guard let position = schema.position(ofField: "id"), idIndexed.insert(schema.id).inserted else { return }

@@ -159,7 +159,7 @@ extension ErasurePlan {
             let layers = try connection.all("SELECT id FROM ambit_layers") { Int($0.integer(0)) }
             for dropped in Set(layers).subtracting(parts.map(\.schema.id)) {
                 try SavedIndex.discard(layer: dropped, connection)
-                for table in ["edits", "deletions", "deletion_digests", "recordings"] {
+                for table in ["edits", "deletions", "deletion_digests", "recordings", "feed"] {
                     try connection.run("DELETE FROM ambit_\(table) WHERE layer = ?", FieldValue(dropped))
                 }
             }
@@ -186,6 +186,7 @@ extension ErasurePlan.Part {
             let schema = try writer.layers.layer(id: schema.id)
         else { return }
 
+        try ChangeFeed.forget(layer: schema.id, connection)
         let keys = try self.keys(in: schema, on: connection)
         let (isListed, list) = ("IN (SELECT value FROM json_each(?))", FieldValue(listing: records))
         try connection.run("DELETE FROM \(schema.table) WHERE _rowid_ \(isListed)", list)

@@ -105,6 +105,7 @@ package final class ImportSession {
     /// Creates or extends the plan's layer, and returns what loads records into it.
     package func loader(for plan: LayerPlan, from source: SourceDescriptor) throws -> LayerLoader {
         let (name, existing) = try target(of: plan)
+        try existing?.checkIsNotMirror()
         if let existing { try suspend(existing) }
         var table =
             try existing.map { try LayerTable($0, on: connection) }

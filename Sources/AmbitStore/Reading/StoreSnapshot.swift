@@ -34,9 +34,11 @@ package struct StoreSnapshot: Snapshot {
     }
 
     /// Creates a snapshot on a connection outside the pool, which must have an open transaction.
-    init(on connection: Connection, catalogue: Catalogue, options: StoreConfiguration) {
+    init(on connection: Connection, catalogue: Catalogue, options: StoreConfiguration, isWriting: Bool = false) {
         self.init(
-            of: StoreState(catalogue, loader: IndexLoader(options: options, layerCount: catalogue.layers.count)),
+            of: StoreState(
+                catalogue,
+                loader: IndexLoader(options: options, layerCount: catalogue.layers.count, isWriting: isWriting)),
             on: connection,
             among: ConnectionGroup(connection), cancellation: nil)
     }
@@ -68,6 +70,8 @@ package struct StoreSnapshot: Snapshot {
     package func records(_ ids: [RecordID]) throws -> [Record] { try read(ids) { try $0.record(at: $1) } }
 
     package func labels(of ids: [RecordID]) throws -> [Record] { try read(ids) { try $0.label(at: $1) } }
+
+    package func element(withID id: RecordID) -> Record.Element? { nil }
 
     package func record(_ id: RecordID) throws -> Record? { try records([id]).first }
 

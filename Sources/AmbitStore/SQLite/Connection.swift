@@ -22,11 +22,13 @@ final class Connection {
     }
 
     /// Opens an existing file. An `immutable` connection takes no lock and makes no side file.
-    init(path: String, immutable: Bool = false) throws {
+    init(path: String, immutable: Bool = false, readOnly: Bool = false) throws {
         self.path = path
         stamp = immutable ? FileState(of: path).stamp : nil
         let escaped = path.addingPercentEncoding(withAllowedCharacters: .alphanumerics.union(["/", "."])) ?? path
-        let flags = (immutable ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX
+        let flags =
+            (immutable || readOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_URI
+            | SQLITE_OPEN_NOMUTEX
         var opened: OpaquePointer?
         let address = path == Self.memoryPath ? path : "file://\(escaped)\(immutable ? "?immutable=1" : "")"
         let code = sqlite3_open_v2(address, &opened, flags, nil)
@@ -47,6 +49,8 @@ final class Connection {
     var errorCode: Int32 { sqlite3_errcode(handle) }
 
     var foundCorruption: Bool { errorCode == SQLITE_CORRUPT }
+
+    var isNotADatabase: Bool { errorCode == SQLITE_NOTADB }
 
     /// Whether it is immutable and someone has written to the store, so that only a new connection sees the latest.
     var isOutdated: Bool {

@@ -1,4 +1,5 @@
 import AmbitCSQLite
+import AmbitSupport
 import Foundation
 
 /// A prepared statement. Every way of running it resets it afterwards, so it never holds a transaction open.
@@ -49,6 +50,8 @@ final class Statement {
 
     func isNull(_ column: Int) -> Bool { sqlite3_column_type(handle, Int32(column)) == SQLITE_NULL }
 
+    func isInteger(_ column: Int) -> Bool { sqlite3_column_type(handle, Int32(column)) == SQLITE_INTEGER }
+
     func integer(_ column: Int) -> Int64 { sqlite3_column_int64(handle, Int32(column)) }
 
     /// The column if it holds a finite number, or else NaN.
@@ -84,6 +87,32 @@ final class Statement {
         case SQLITE_TEXT: .text(text(column) ?? "")
         case SQLITE_BLOB: .data(withBytes(column) { Data($0) })
         default: .null
+        }
+    }
+
+    /// The name of each column of the result, and its declared type in capitals. An expression has none.
+    var columns: [(name: String, declaredType: String)] {
+        (0..<sqlite3_column_count(handle)).map { column in
+            (
+                sqlite3_column_name(handle, column).map { String(cString: $0) } ?? "",
+                sqlite3_column_decltype(handle, column).map { String(cString: $0).uppercased() } ?? ""
+            )
+        }
+    }
+
+    /// Adds the column's type and value to a hash, without copying its bytes.
+    @inline(__always)
+    func add(_ column: Int, to hash: inout StableHash) {
+        let cell = sqlite3_column_value(handle, Int32(column))
+        let type = sqlite3_value_type(cell)
+        hash.add(UInt64(type))
+        switch type {
+        case SQLITE_INTEGER: hash.add(UInt64(bitPattern: sqlite3_value_int64(cell)))
+        case SQLITE_FLOAT: hash.add(sqlite3_value_double(cell))
+        case SQLITE_NULL: break
+        default:
+            let start = sqlite3_value_blob(cell)
+            hash.add(raw: UnsafeRawBufferPointer(start: start, count: Int(sqlite3_value_bytes(cell))))
         }
     }
 

@@ -199,6 +199,20 @@ struct LayerSchema: Equatable, SourceLayer {
         try connection.run("INSERT INTO ambit_roles VALUES (?, ?, ?, 1)", FieldValue(id), .text(role), .text(column))
     }
 
+    /// The column in which a mirror keeps a hash of each row of its source.
+    static let digestColumn = "ambit_digest"
+
+    var isMirror: Bool { hasColumn(Self.digestColumn) }
+
+    /// A mirror's next update would undo an edit without a word, so the edit is refused.
+    func checkIsNotMirror() throws {
+        guard isMirror else { return }
+        throw AmbitError(
+            .invalidRequest, about: name,
+            "The layer \(name.quoted) mirrors data that is kept elsewhere, so it cannot be changed here. Change the original."
+        )
+    }
+
     func isImported(_ connection: Connection) throws -> Bool {
         try connection.exists("SELECT 1 FROM ambit_sources WHERE layer = ?", FieldValue(id))
     }

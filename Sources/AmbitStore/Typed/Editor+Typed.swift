@@ -88,16 +88,13 @@ extension Editor {
         throws
         -> RecordID
     where Row.ID: Codable {
-        let id = try StoredValue(encoding: id)
-        guard let schema = try rows.layers.catalogue.layer(named: layer),
-            let row = try rows.connection.row(withValueID: id, in: schema)
-        else {
+        guard let target = try recordID(withValueID: id, in: layer) else {
+            let text = try StoredValue(encoding: id).cell.asText
             throw AmbitError(
-                .notFound, about: id.cell.asText,
-                "There is no \(type) with the id \(id.cell.asText.quoted) in \(layer.quoted). It may have been deleted."
-            )
+                .notFound, about: text,
+                "There is no \(type) with the id \(text.quoted) in \(layer.quoted). It may have been deleted.")
         }
-        return RecordID(layer: schema.id, row: row)
+        return target
     }
 
     /// Migrates the layer to the value's type, and returns the value's cells with the mapping that gave them.

@@ -1,0 +1,180 @@
+import AmbitSupport
+import Foundation
+
+/// Makes a layer equal to the rows that a source hands it, inside one write transaction.
+///
+/// A row is known by a key made from its id, and is written only if its digest differs from the one saved with it.
+package final class MirrorWriter {
+    private(set) var schema: LayerSchema
+    @exclusivity(unchecked) private(set) var report = UpdateReport()
+    /// Whether the layer has just been given other columns, so that every row must be written.
+    let isRedefined: Bool
+
+    private let rows: RowWriter
+    private let layout: MirrorLayout
+    private let seed: UInt64
+    private let insert: Statement
+    private let update: Statement
+    private let erased: ErasedKeys?
+    /// The position of each field among the statements' values, after the key and the digest.
+    private let slots: [Int]
+    private let slotCount: Int
+    /// The positions of these among the fields.
+    private let latitude: Int?
+    private let longitude: Int?
+    private let time: Int?
+    /// The layer's rows that this update is about. New rows join them, so that a repeated id is noticed.
+    @exclusivity(unchecked) private var known: [(row: Int64, digest: Int64, isSeen: Bool)] = []
+    @exclusivity(unchecked) private var positions = IntegerTable()
+
+    init(_ name: String, layout: MirrorLayout, rows: RowWriter) throws {
+        let connection = rows.connection
+        // A mirror can be made again at any time, and a layer cannot change its kind.
+        if let old = try rows.startMirroring(name), old.kind != layout.kind { try rows.layers.drop(old) }
+        var schema = try rows.markAsMirror(rows.layers.layer(named: name, kind: layout.kind))
+        isRedefined = try MirrorState(of: schema, connection).definition != layout.definition
+        if isRedefined {
+            // Building the index afterwards is quicker than logging every row.
+            try schema.dropTriggers(connection)
+            var table = try LayerTable(schema, on: connection)
+            try table.dropKeyIndex()
+            try layout.fit(&table, connection)
+            schema = try Catalogue.layer(named: name, connection)
+        }
+        let filled = layout.fields.indices.map { field in
+            layout.builtInColumn(of: field)
+                ?? schema.columns.first { $0.fieldNames.contains(layout.fields[field].name) }?.name
+                ?? layout.fields[field].name
+        }
+        // A built-in column that no field fills is set to null, since an earlier field may have filled it.
+        let columns = (["ambit_key", LayerSchema.digestColumn] + filled + layout.kind.builtInFields.map(\.name))
+            .uniqued()
+        let (names, marks) = (
+            columns.map(\.sqlName).joined(separator: ", "), columns.map { _ in "?" }.joined(separator: ", ")
+        )
+        insert = try connection.statement("INSERT INTO \(schema.table) (\(names)) VALUES (\(marks))")
+        update = try connection.statement("UPDATE \(schema.table) SET (\(names)) = (\(marks)) WHERE _rowid_ = ?")
+        let erased = ErasedKeys(layer: schema.id, connection: connection)
+        self.erased = try erased.isEmpty ? nil : erased
+        (slots, slotCount) = (filled.compactMap(columns.firstIndex), columns.count)
+        (latitude, longitude, time) = (layout.builtIn["latitude"], layout.builtIn["longitude"], layout.builtIn["time"])
+        (self.schema, self.rows, self.layout, seed) = (schema, rows, layout, UInt64(bitPattern: layout.definition))
+    }
+
+    static func key(ofID id: FieldValue) -> Int64 {
+        if case .integer(let number) = id { return number }
+        return Int64(bitPattern: StableHash(id.asText).value)
+    }
+
+    /// Starts an update of the rows with these ids, or of all. Those of them that do not come are deleted.
+    func expect(_ ids: [FieldValue]?) throws {
+        var sql = "SELECT _rowid_, ambit_key, \(LayerSchema.digestColumn), ambit_key ISNULL FROM \(schema.table)"
+        if ids != nil { sql += " WHERE ambit_key IN (SELECT value FROM json_each(?))" }
+        let count = try ids?.count ?? Int(rows.connection.integer("SELECT count(*) FROM \(schema.table)") ?? 0)
+        positions = IntegerTable(capacity: count)
+        try rows.connection.statement(sql).forEach(ids.map { [FieldValue(listing: $0.map(Self.key))] } ?? []) { row in
+            if row.integer(3) == 0 { positions.insert(known.count, for: UInt64(bitPattern: row.integer(1))) }
+            known.append((row.integer(0), row.integer(2), false))
+        }
+    }
+
+    /// Takes a row whose values are in the order of the layout's fields.
+    package func put(id: FieldValue, _ values: [FieldValue]) throws {
+        var digest = StableHash()
+        for value in values {
+            digest.add(value.type?.rawValue ?? "")
+            digest.add(value.asText)
+        }
+        try put(key: Self.key(ofID: id), digest: digest, id: id.asText) { values }
+    }
+
+    /// `values` is called only if the row is new or has changed.
+    @inline(__always)
+    func put(key: Int64, digest: StableHash, id: @autoclosure () -> String, values: () -> [FieldValue]) throws {
+        let digest = Int64(bitPattern: digest.value ^ seed)
+        let position = positions.insert(known.count, for: UInt64(bitPattern: key))
+        if position == nil { known.append((0, 0, true)) }
+        if let position {
+            guard !known[position].isSeen else {
+                throw AmbitError(
+                    .badSource, about: schema.name,
+                    "Two rows for \(schema.name.quoted) have the id \(id().quoted); expected each id once.")
+            }
+            known[position].isSeen = true
+            if known[position].digest == digest { return }
+        }
+        guard var cells = try cells(of: values(), id: id), try erased?.contains(.integer(key)) != true else {
+            if let position { try remove(known[position].row) }
+            return
+        }
+        (cells[0], cells[1]) = (.integer(key), .integer(digest))
+        if let position {
+            try update.run(cells + [.integer(known[position].row)])
+            report.updated += 1
+        } else {
+            try insert.run(cells)
+            report.added += 1
+        }
+    }
+
+    /// Deletes the expected rows that have not come, and leaves the layer with its triggers and its index.
+    func finish() throws {
+        for row in known where !row.isSeen { try remove(row.row) }
+        if isRedefined { schema = try rows.layers.alter(schema) { _ in } }
+    }
+
+    private func remove(_ row: Int64) throws {
+        try rows.connection.run("DELETE FROM \(schema.table) WHERE _rowid_ = ?", .integer(row))
+        report.removed += 1
+    }
+
+    /// The statements' values, or nil for a fix without a position.
+    ///
+    /// One bad value must not stop a mirror, since its app may never mend it. It is left out and reported.
+    private func cells(of values: [FieldValue], id: () -> String) throws -> [FieldValue]? {
+        func note(_ problem: String) {
+            if report.problems.count < 20 {
+                report.problems.append("\(schema.name.printable), id \(id().quoted): \(problem)")
+            }
+        }
+        var cells = [FieldValue](repeating: .null, count: slotCount)
+        for field in values.indices where field != latitude && field != longitude {
+            if let cell = Self.cell(values[field], as: layout.fields[field].type, inSeconds: field == time) {
+                cells[slots[field]] = cell
+            } else {
+                let (name, type) = layout.fields[field]
+                note("\(name.quoted) is \(values[field].asText.quoted); expected \(type.noun).")
+            }
+        }
+        guard let latitude, let longitude else { return cells }
+        func degrees(_ value: FieldValue) -> Double { value.double ?? value.string.flatMap(Double.init) ?? .nan }
+        let place = Coordinate(latitude: degrees(values[latitude]), longitude: degrees(values[longitude]))
+        if place.isValid {
+            (cells[slots[latitude]], cells[slots[longitude]]) = (.number(place.latitude), .number(place.longitude))
+        } else if values[latitude] != .null || values[longitude] != .null {
+            note(
+                "the position is \(values[latitude].asText.quoted), \(values[longitude].asText.quoted); expected a latitude in -90...90 and a longitude in -180...180."
+            )
+        }
+        return place.isValid || layout.kind == .places ? cells : nil
+    }
+
+    /// Nil if the value is not of the type.
+    private static func cell(_ value: FieldValue, as type: FieldType, inSeconds: Bool) -> FieldValue? {
+        func cell(of time: Timestamp) -> FieldValue { inSeconds ? FieldValue(numeric: time.seconds) : .text(time.iso) }
+        switch (type, value) {
+        case (_, .null), (.text, .text), (.number, .integer), (.boolean, .boolean): return value
+        case (_, .data): return .null
+        case (.text, _): return .text(value.asText)
+        case (.number, .number(let number)): return number.isFinite ? value : nil
+        case (.number, .boolean): return value.asStored
+        case (.number, .text(let text)): return Double(text).flatMap { $0.isFinite ? FieldValue(numeric: $0) : nil }
+        case (.boolean, .integer(let number)): return .boolean(number != 0)
+        case (.boolean, .text(let text)): return Bool(text.lowercased()).map(FieldValue.boolean)
+        case (.time, .time(let date)) where Timestamp.range.contains(date.timeIntervalSince1970):
+            return cell(of: Timestamp(date))
+        case (.time, .text(let text)): return Timestamp(iso: text).map(cell)
+        default: return nil
+        }
+    }
+}
