@@ -14,3 +14,8 @@ static inline int ambit_failed_to_grow(sqlite3 *connection) {
     int code = sqlite3_extended_errcode(connection);
     return code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_SHMOPEN || code == SQLITE_IOERR_SHMSIZE;
 }
+
+// sqlite3_db_config is variadic, so Swift cannot call it.
+static inline int ambit_set_defensive(sqlite3 *connection, int is_on) {
+    return sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, is_on, (int *)0);
+}

@@ -21,11 +21,11 @@ final class StagingFile {
         if descriptor >= 0 { close(descriptor) }
     }
 
-    /// The suffix of an existing file that blocks the target's name. A leftover WAL or journal counts, since SQLite
-    /// would apply it to the new store.
+    /// The suffix of an existing file that blocks the target's name. A leftover WAL or journal counts unless it is
+    /// empty, since SQLite would apply it to the new store.
     var conflictingSuffix: String? {
         var status = stat()
-        return ["", "-wal", "-journal"].first { lstat(target + $0, &status) == 0 }
+        return ["", "-wal", "-journal"].first { lstat(target + $0, &status) == 0 && ($0.isEmpty || status.st_size > 0) }
     }
 
     /// Calls `body` with a connection to the empty staging file. Errors name the target instead.
@@ -33,7 +33,10 @@ final class StagingFile {
         lockFolderAndRemoveLeftovers()
         do {
             try StoreFile.createEmptyFile(at: path)
-            return try body(StoreFile.open(path: path, busyTimeout: 0))
+            let connection = try StoreFile.open(path: path, busyTimeout: 0)
+            // Nobody else has the file open, so it is safe to turn its journal off or to set its schema's version.
+            connection.setDefensive(false)
+            return try body(connection)
         } catch let error as AmbitError where error.subject == path {
             throw AmbitError(error.kind, about: target, error.description.replacing(path, with: target))
         }
@@ -42,6 +45,9 @@ final class StagingFile {
     /// Gives the staging file the target's name, or returns false if that name is taken.
     func publish() throws -> Bool {
         guard conflictingSuffix == nil else { return false }
+        // Apple's SQLite leaves these behind when it has read an earlier file of this name. The new store must not share
+        // them with a program that still has that file open.
+        for suffix in ["-wal", "-shm"] { unlink(target + suffix) }
         // A link never replaces a file, as a rename would. But some file systems, such as FAT, have no links.
         guard link(path, target) == 0 || errno != EEXIST && rename(path, target) == 0 else {
             if errno == EEXIST { return false }

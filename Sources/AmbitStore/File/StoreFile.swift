@@ -56,10 +56,11 @@ enum StoreFile {
     /// Restricts an existing file to its owner. It does nothing on a file system without permissions.
     static func makePrivate(_ path: String) { chmod(path, 0o600) }
 
-    /// Opens a connection whose writes survive a power cut. Readers need that too: the last to close checkpoints the WAL.
+    /// Opens a connection that syncs its writes. Readers need that too: the last to close checkpoints the WAL.
     static func open(path: String, busyTimeout: Double, onlyPolls: Bool = false) throws -> Connection {
         let connection = try Connection(path: path)
         connection.busyTimeout = busyTimeout
+        connection.disablePersistentWAL()
         if TemporaryFolder.contains(path) {
             try connection.execute("PRAGMA synchronous = OFF")
         } else if onlyPolls {
@@ -67,7 +68,7 @@ enum StoreFile {
             // version fails if SQLite cannot make its side files.
             try connection.execute("PRAGMA fullfsync = ON; PRAGMA schema_version")
         } else {
-            // FULL syncs the WAL at every commit, and fullfsync makes Apple's systems flush the drive's cache too.
+            // FULL syncs the WAL at every commit. With fullfsync, Apple's SQLite also keeps the drive's writes in order.
             try connection.execute("PRAGMA fullfsync = ON; PRAGMA synchronous = FULL")
         }
         return connection

@@ -37,6 +37,8 @@ final class Connection {
             throw AmbitError(.storage, about: path, "\(path) cannot be opened. Check that you may read it.")
         }
         handle = opened
+        // Apple's SQLite is defensive by default. Setting it everywhere makes every system behave, and be tested, alike.
+        setDefensive(true)
     }
 
     deinit {
@@ -57,6 +59,16 @@ final class Connection {
         guard let stamp else { return false }
         let state = FileState(of: path)
         return state.stamp != stamp || state.hasSideChanges
+    }
+
+    /// A defensive connection silently ignores the statements that could damage a file, among them
+    /// `PRAGMA journal_mode = OFF` and `PRAGMA schema_version = N`.
+    func setDefensive(_ isOn: Bool) { ambit_set_defensive(handle, isOn ? 1 : 0) }
+
+    /// Has the `-wal` and `-shm` files deleted if this is the last connection to close. Apple's SQLite would keep them.
+    func disablePersistentWAL() {
+        var persists: Int32 = 0
+        sqlite3_file_control(handle, "main", SQLITE_FCNTL_PERSIST_WAL, &persists)
     }
 
     /// Runs one or more statements that take no values.
