@@ -22,6 +22,8 @@ public final class Store: LayerSource, SnapshotProvider {
         package var renderedRangeSize = RenderPlan.standardSize
         /// How many seconds the store must go without a write before the change log is merged into the saved indexes.
         package var compactionDelay: TimeInterval = 5
+        /// The folders whose sources are remembered by relative paths.
+        package var appFolders = AppFolders.current
 
         /// Creates the default options.
         public init() {}
@@ -29,7 +31,7 @@ public final class Store: LayerSource, SnapshotProvider {
         var configuration: StoreConfiguration {
             StoreConfiguration(
                 cacheSize: cacheSize, busyTimeout: busyTimeout, blockCapacity: blockCapacity,
-                renderedRangeSize: renderedRangeSize)
+                renderedRangeSize: renderedRangeSize, appFolders: appFolders)
         }
     }
 

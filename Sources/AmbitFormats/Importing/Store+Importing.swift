@@ -29,7 +29,8 @@ extension Store {
     /// An app can call it at every launch. ``refreshSources(layer:token:progress:)`` brings in later changes.
     ///
     /// - Parameters:
-    ///   - source: What to read. A file in the app's bundle is known by its path there, which outlasts an update.
+    ///   - source: What to read. A file in the app's bundle or container is known by its path there, which outlasts
+    ///     an update.
     ///   - options: Choices that override Ambit's own.
     ///   - progress: Called often, on a background thread.
     /// - Returns: What was imported, or nil if there was no need.
@@ -40,14 +41,8 @@ extension Store {
     ) async throws -> ImportReport? {
         try await running(progress: progress) { job in
             let origin = try Origin(source)
-            // An app's folder gets another name with each update.
-            let bundle = Bundle.main.bundleURL.standardized.path + "/"
-            let tail = origin.location.hasPrefix(bundle) ? "/" + origin.location.dropFirst(bundle.count) : nil
             let isKnown = try self.readSources().contains { source in
-                let isSame =
-                    tail.map { source.descriptor.origin?.hasSuffix($0) == true }
-                    ?? (source.descriptor.origin == origin.location)
-                return isSame && source.descriptor.fingerprint != SourceDescriptor.partial
+                source.descriptor.origin == origin.location && source.descriptor.fingerprint != SourceDescriptor.partial
                     && SavedOptions(json: source.descriptor.options).options.layer == options.layer
             }
             return isKnown ? nil : try Importer([origin], options: options, job: job).load(into: self)

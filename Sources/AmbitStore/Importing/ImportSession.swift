@@ -22,6 +22,7 @@ package struct ImportWork<Output> {
 package final class ImportSession {
     let connection: Connection
     let revision: RevisionWriter
+    private let appFolders: AppFolders
     /// What each source contained in this import, by the source's id.
     private var coverage: [Int64: SourceCoverage] = [:]
     /// The layers whose triggers have been dropped for the import. They would double its time, and the write lock keeps
@@ -37,7 +38,9 @@ package final class ImportSession {
     /// source does.
     package var adoptsRecords = false
 
-    private init(_ connection: Connection) { (self.connection, revision) = (connection, RevisionWriter(connection)) }
+    private init(_ connection: Connection, appFolders: AppFolders) {
+        (self.connection, revision, self.appFolders) = (connection, RevisionWriter(connection), appFolders)
+    }
 
     /// The number of the revision that keeps what has been removed or overwritten so far, if anything has.
     package var revisionID: Int? { revision.id.map(Int.init) }
@@ -49,7 +52,7 @@ package final class ImportSession {
         -> Output
     {
         try connection.interrupting(when: work.isCancelled) {
-            let session = ImportSession(connection)
+            let session = ImportSession(connection, appFolders: options.appFolders)
             // If parsing throws, queued inserts may still be running, and they must end before the rollback.
             defer { try? session.inserts.finish() }
             let output = try work.load(session)
@@ -85,7 +88,8 @@ package final class ImportSession {
     package func layer(named name: String, importedFrom location: String) throws -> ExistingLayer? {
         try Catalogue(reading: connection, only: name).layer(named: name).map { schema in
             let source = try connection.integer(
-                "SELECT id FROM ambit_sources WHERE layer = ? AND location = ?", FieldValue(schema.id), .text(location))
+                "SELECT id FROM ambit_sources WHERE layer = ? AND location = ?", FieldValue(schema.id),
+                .text(appFolders.abbreviating(location)))
             let unique = try schema.idIndex(connection).flatMap {
                 $0.isUnique ? schema.position(ofColumn: $0.column) : nil
             }
@@ -104,6 +108,7 @@ package final class ImportSession {
 
     /// Creates or extends the plan's layer, and returns what loads records into it.
     package func loader(for plan: LayerPlan, from source: SourceDescriptor) throws -> LayerLoader {
+        let source = source.mappingPaths(appFolders.abbreviating)
         let (name, existing) = try target(of: plan)
         try existing?.checkIsNotMirror()
         if let existing { try suspend(existing) }

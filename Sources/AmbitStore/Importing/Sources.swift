@@ -30,6 +30,13 @@ package struct SourceDescriptor: Hashable, Sendable {
     /// value of a parameter has been left out.
     var isAmbiguous: Bool { origin.map { $0.contains("=&") || $0.hasSuffix("=") } ?? true }
 
+    /// The same source with its origin and its location spelt another way.
+    func mappingPaths(_ transform: (String) -> String) -> SourceDescriptor {
+        var mapped = self
+        (mapped.origin, mapped.location) = (origin.map(transform), transform(location))
+        return mapped
+    }
+
     /// Records that it has just been read into these columns. Returns its number, and the columns that it filled before.
     func save(inLayer layer: Int, filling columns: [String], _ connection: Connection) throws -> (
         id: Int64, earlierColumns: [String]
@@ -109,7 +116,8 @@ extension StoreSnapshot {
                 let descriptor = SourceDescriptor(
                     origin: row.text(2), location: row.text(3) ?? "", part: row.text(4) ?? "",
                     format: row.text(5) ?? "", credit: row.text(6), options: row.text(7) ?? "",
-                    fingerprint: row.text(8))
+                    fingerprint: row.text(8)
+                ).mappingPaths(loader.options.appFolders.expanding)
                 return RecordedSource(
                     id: row.integer(0), layerID: schema.id, layer: schema.name, descriptor: descriptor,
                     importedAt: Date(timeIntervalSince1970: Double(row.integer(9))))

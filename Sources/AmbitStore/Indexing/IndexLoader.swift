@@ -9,6 +9,7 @@ struct StoreConfiguration: Sendable {
     let busyTimeout: TimeInterval
     let blockCapacity: Int
     let renderedRangeSize: Int
+    let appFolders: AppFolders
 
     /// For work that reads each block about once, and so gains little from a large cache.
     func limitingCache(to byteCount: Int) -> StoreConfiguration {
@@ -53,7 +54,7 @@ final class IndexLoader: @unchecked Sendable {  // `shared.condition` guards all
     let version: Int64
     let cache: ColumnCache
     private let shared: Shared
-    private let options: StoreConfiguration
+    let options: StoreConfiguration
     private let isWriting: Bool
     private let logEntries: ChangeLog.EntriesByLayer?
     /// For each layer, the entry of this state if it has been loaded, and otherwise that of an earlier state.
