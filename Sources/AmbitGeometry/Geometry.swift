@@ -1,5 +1,5 @@
 /// The lines and polygons that make up one shape. Their edges are straight in degrees, as in GeoJSON.
-public struct Geometry: Hashable, Sendable {
+public struct Geometry: Hashable, Sendable, Codable {
     /// Lines, each of two or more coordinates.
     public var lines: [[Coordinate]]
     /// Polygons, each an outer ring followed by its holes. A ring ends where it starts.
@@ -9,6 +9,14 @@ public struct Geometry: Hashable, Sendable {
     public init(lines: [[Coordinate]] = [], polygons: [[[Coordinate]]] = []) {
         self.lines = lines
         self.polygons = polygons
+    }
+
+    /// Creates a geometry of one line.
+    public init(line: [Coordinate]) { self.init(lines: [line]) }
+
+    /// Creates a geometry of one polygon, and closes any ring that does not end where it starts.
+    public init(polygon outline: [Coordinate], holes: [[Coordinate]] = []) {
+        self.init(polygons: [([outline] + holes).map { $0.first == $0.last ? $0 : $0 + $0.prefix(1) }])
     }
 
     /// Every line and ring.

@@ -93,7 +93,7 @@ extension Query {
         else { return nil }
         return { editor in
             let migration = TypeMigration(to: found.example, editor.rows)
-            let mapping = try migration.apply(to: editor.rows.layers.layer(named: layer, kind: .places))
+            let mapping = try migration.apply(toLayer: layer)
             for property in found.lacking { try migration.fill(property, in: mapping) }
         }
     }

@@ -7,8 +7,8 @@ extension Plan {
     /// The rows that follow `cursor`, up to the query's limit.
     ///
     /// `isCounted` says that the plan also counts these records, so that its walk can show the search where to look.
-    package func page(
-        _ query: Query<some Any>, after cursor: PageCursor? = nil, in selected: [SelectedLayer]? = nil,
+    package func page<Row>(
+        _ query: Query<Row>, after cursor: PageCursor? = nil, in selected: [SelectedLayer]? = nil,
         isCounted: Bool = false
     ) throws -> Planned<Page<Record>> {
         let (order, limit) = (query.orderNames, min(query.limit, .max - 1))
@@ -31,7 +31,7 @@ extension Plan {
         return answer { [snapshot] in
             let ranks =
                 try search?.finish() ?? ranking.first(limit + 1, after: nil, from: leading.map { $0?.result.starts })
-            var rows = try snapshot.records(ranks.prefix(limit).map(\.id))
+            var rows = try snapshot.records(ranks.prefix(limit).map(\.id), for: Row.self)
             if query.near != nil {
                 let metres = Dictionary(uniqueKeysWithValues: ranks.map { ($0.id, $0.first.rounded) })
                 for row in rows.indices { rows[row].distance = metres[rows[row].id] ?? nil }

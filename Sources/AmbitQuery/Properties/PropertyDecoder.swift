@@ -80,6 +80,8 @@ package enum PlaceholderValue {
                 [.time(Date(timeIntervalSince1970: isEmpty ? 0 : 7))]
             } else if type == String.self {
                 [.text(isEmpty ? "" : "Seven")]
+            } else if type == Geometry.self {
+                [.text(#"{"lines":[\#(isEmpty ? "" : "[]")],"polygons":[]}"#)]
             } else if isEmpty {
                 [.integer(0), .data(Data()), .text("[]"), .text("[0,0]"), .text(""), .text("about:blank")]
             } else {

@@ -25,7 +25,7 @@ public protocol DefaultsProviding: Codable, Sendable {
     static var defaults: Self { get }
 }
 
-/// Says which properties of a type are its position and its time, and what its renamed properties used to be called.
+/// Says which properties of a type are its position or shape and its time, and what renamed ones used to be called.
 ///
 /// ```swift
 /// static let recordLayout = RecordLayout<Flight>(position: \.departure, renamed: ["fare": \.price])
@@ -63,6 +63,17 @@ public struct RecordLayout<Row: Codable>: Sendable {
         stated.position = PositionPath(
             latitude: CodingPaths.path(of: latitude), longitude: CodingPaths.path(of: longitude))
     }
+
+    /// Creates the layout of a type that is drawn as a line or a polygon.
+    ///
+    /// - Parameters:
+    ///   - shape: One of the type's own properties, which is a ``Geometry``.
+    ///   - time: The `Date` that a query's `from` and `to` test.
+    ///   - renamed: The property that each earlier name now stands for.
+    public init(shape: PartialKeyPath<Row>, time: PartialKeyPath<Row>? = nil, renamed: [String: PartialKeyPath<Row>] = [:]) {
+        self.init(time: time, renamed: renamed)
+        stated.shape = CodingPaths.path(of: shape)
+    }
 }
 
 /// A ``RecordLayout`` with coding keys in place of key paths. The keys of a nested property are joined by dots.
@@ -70,6 +81,7 @@ package struct StatedLayout: Sendable {
     package var position: PositionPath?
     /// The property that has the latitude and the longitude in it.
     package var positionOwner: String?
+    package var shape: String?
     package var time: String?
     /// By the earlier name.
     package var newNames: [String: String] = [:]

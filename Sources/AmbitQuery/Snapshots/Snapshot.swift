@@ -18,6 +18,17 @@ package protocol Snapshot {
     func labels(of ids: [RecordID]) throws -> [Record]
     /// The value that a record stands for, if the source holds it in memory.
     func element(withID id: RecordID) -> Record.Element?
+    /// Like ``records(_:)``, with each shape's whole geometry, which a developer's type may have as a property.
+    func recordsWithGeometry(_ ids: [RecordID]) throws -> [Record]
+}
+
+extension Snapshot {
+    package func recordsWithGeometry(_ ids: [RecordID]) throws -> [Record] { try records(ids) }
+
+    /// The records from which rows of a type are made.
+    func records<Row>(_ ids: [RecordID], for type: Row.Type) throws -> [Record] {
+        try Row.self == Record.self ? records(ids) : recordsWithGeometry(ids)
+    }
 }
 
 /// A layer's name and fields, which is what it takes to compile a query.

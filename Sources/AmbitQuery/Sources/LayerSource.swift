@@ -80,7 +80,9 @@ extension LayerSource {
 
     /// Returns the record with this id, such as a marker's, as a row of `query`, or nil if it has been deleted.
     public func row<Row: Sendable>(_ id: RecordID, of query: Query<Row>) async throws -> Row? {
-        try await record(id).map(query.decode.row)
+        try await snapshots.provider.executor.run {
+            try self.snapshots.provider.withSnapshot { try $0.records([id], for: Row.self).first }.map(query.decode.row)
+        }
     }
 
     // Blocking forms of the methods above, for callers that have a thread of their own.

@@ -21,6 +21,8 @@ public struct AmbitError: Error, Hashable, Sendable, CustomStringConvertible, Lo
         public static let wrongType = Kind(description: "wrong_type")
         /// A latitude or a longitude is out of range.
         public static let invalidCoordinate = Kind(description: "invalid_coordinate")
+        /// A shape's geometry is empty, or has a path that is too short or a ring that is open.
+        public static let invalidGeometry = Kind(description: "invalid_geometry")
         /// No record or cluster has this id, perhaps because it has been deleted.
         public static let notFound = Kind(description: "not_found")
         /// A file to import is missing, malformed or of an unknown format.
@@ -60,7 +62,7 @@ public struct AmbitError: Error, Hashable, Sendable, CustomStringConvertible, Lo
 
     /// Whether the caller asked for something that makes no sense, as opposed to something that failed.
     package var isCallerError: Bool {
-        [.unknownLayer, .unknownField, .invalidRequest, .wrongType, .invalidCoordinate].contains(kind)
+        [.unknownLayer, .unknownField, .invalidRequest, .wrongType, .invalidCoordinate, .invalidGeometry].contains(kind)
     }
 }
 

@@ -59,6 +59,8 @@ public struct Record: Hashable, Sendable, Identifiable {
     package struct Storage: Hashable, Sendable {
         /// The property that its layer's positions stand for.
         package var position: PositionPath?
+        /// Nil unless it is in a layer of shapes.
+        package var shape: Shape?
         /// The digits of the fields whose cells have rounded them.
         package var exact: [String: String] = [:]
         package var isImported = false
@@ -66,6 +68,16 @@ public struct Record: Hashable, Sendable, Identifiable {
         package var borrowed: Set<String> = []
         /// The value itself, for a record of an array.
         package var element: Element?
+    }
+
+    /// What it takes to give a shape as a developer's type.
+    package struct Shape: Hashable, Sendable {
+        /// The property that its layer's geometries stand for, if that is known.
+        package let property: String?
+        /// Nil unless the record was read for a type, since a geometry can be large.
+        package var geometry: Geometry?
+
+        package init(property: String?) { self.property = property }
     }
 
     /// A value of an array. Its type may have no `==`, or one that compares only ids, so a revision stands for it.

@@ -54,7 +54,7 @@ struct EditRequest {
         case addField = "add_field"
 
         fileprivate var members: [String] {
-            let content = ["lon", "lat", "name", "description", "time", "fields"]
+            let content = ["lon", "lat", "geometry", "name", "description", "time", "fields"]
             return switch self {
             case .add: ["layer"] + content
             case .update: ["id"] + content
@@ -86,6 +86,7 @@ struct EditRequest {
     private var values: [String: FieldValue] = [:]
     private var fields: [String: FieldValue] = [:]
     private var fixes: [EditRequest] = []
+    private var geometry: Geometry?
 
     func namedOperation() throws -> Operation {
         let name = try text("op")
@@ -109,6 +110,13 @@ struct EditRequest {
         }
         let allFields = fields.merging(values.filter { ["name", "description", "time"].contains($0.key) }) { $1 }
         if operation == .append { return .appended(try editor.append(fixes.map { try $0.fix() }, to: text("layer"))) }
+        let hasPosition = values["lon"] != nil || values["lat"] != nil
+        guard geometry == nil || !hasPosition else {
+            throw AmbitError(.invalidRequest, about: "geometry", "The edit has a geometry and a position; expected one.")
+        }
+        if operation == .add, let geometry {
+            return .record(try editor.record(editor.addShape(geometry, fields: allFields, to: text("layer"))))
+        }
         if operation == .add {
             return .record(try editor.record(editor.addPlace(at: position(), fields: allFields, to: text("layer"))))
         }
@@ -120,7 +128,8 @@ struct EditRequest {
             return .record(record)
         }
         if operation == .restore { try editor.restore(id) } else { try editor.update(id, fields: allFields) }
-        if values["lon"] != nil || values["lat"] != nil { try editor.move(id, to: position()) }
+        if hasPosition { try editor.move(id, to: position()) }
+        if let geometry { try editor.setGeometry(of: id, to: geometry) }
         return .record(try editor.record(id))
     }
 
@@ -177,6 +186,7 @@ extension EditRequest: Decodable {
         for name in members.allKeys {
             switch name.stringValue {
             case "fields": fields = try members.decode([String: PlainValue].self, forKey: name).mapValues(\.value)
+            case "geometry": geometry = try members.decode(ShapeJSON.self, forKey: name).geometry
             case "fixes" where decoder.codingPath.count < 2:
                 fixes = try members.decode([EditRequest].self, forKey: name)
             default: values[name.stringValue] = try members.decode(PlainValue.self, forKey: name).value

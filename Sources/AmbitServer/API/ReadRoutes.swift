@@ -36,6 +36,12 @@ extension Route {
                 guard let record = try store.readRecord(RecordID(named: id)) else { throw AmbitError.notFound(id) }
                 return Response(json: record)
             },
+            Route("GET", "/api/records/{id}/geometry") { _, id in
+                guard let geometry = try store.read({ try $0.geometry(of: RecordID(named: id)) }) else {
+                    throw AmbitError(.notFound, about: id, "There is no shape \(id.quoted). It may have been deleted.")
+                }
+                return Response(json: geometry)
+            },
             Route("GET", "/api/events") { _, _ in
                 var response = Response(type: "text/event-stream", body: [])
                 response.stream = EventStream(following: store)

@@ -119,7 +119,7 @@ public struct Editor {
         return try RecordReader(rows.connection, layers: [schema]).record(at: id)
     }
 
-    private func layer(of id: RecordID) throws -> LayerSchema {
+    func layer(of id: RecordID) throws -> LayerSchema {
         guard let schema = try rows.layers.layer(id: id.layer) else { throw AmbitError.notFound(id) }
         return schema
     }

@@ -68,6 +68,15 @@ final class RecordReader {
         return found
     }
 
+    /// The record with all that it takes to decode it as an app's own type.
+    func recordWithGeometry(at id: RecordID) throws -> Record? {
+        var record = try record(at: id)
+        if record?.storage.shape != nil {
+            record?.storage.shape?.geometry = try schemas[id.layer]?.geometry(ofRow: id.row, connection)
+        }
+        return record
+    }
+
     private func anchor(ofLarge id: RecordID, in schema: LayerSchema) throws -> Coordinate? {
         try cache.anchors.value(for: id, unless: nil) { try schema.geometry(ofRow: id.row, connection)?.anchor }
     }
@@ -102,6 +111,7 @@ private struct StorageColumns {
     /// The expressions to select.
     let sql: [String]
     private let position: PositionPath?
+    private let shape: Record.Shape?
     private let exactFields: [String]
     private let sharedRoles: [String]
 
@@ -110,11 +120,12 @@ private struct StorageColumns {
         let shared = [FieldRole.name, .time].filter { schema.columns(playing: $0).count > 1 }.map(\.rawValue)
         sql = [schema.sql("ambit_source")] + exact.map(\.1.sqlName) + shared.map { schema.sql($0) }
         (position, exactFields, sharedRoles) = (schema.positionPath, exact.map(\.0.fieldName), shared)
+        shape = schema.kind == .shapes ? Record.Shape(property: schema.shapeProperty) : nil
     }
 
     func read(_ row: Statement, from first: Int, into record: inout Record) {
         var storage = record.storage
-        (storage.position, storage.isImported) = (position, !row.isNull(first))
+        (storage.position, storage.shape, storage.isImported) = (position, shape, !row.isNull(first))
         for (column, field) in zip((first + 1)..., exactFields) { storage.exact[field] = row.text(column) }
         for (column, role) in zip((first + 1 + exactFields.count)..., sharedRoles) where row.isNull(column) {
             storage.borrowed.insert(role)

@@ -69,6 +69,10 @@ package struct StoreSnapshot: Snapshot {
 
     package func records(_ ids: [RecordID]) throws -> [Record] { try read(ids) { try $0.record(at: $1) } }
 
+    package func recordsWithGeometry(_ ids: [RecordID]) throws -> [Record] {
+        try read(ids) { try $0.recordWithGeometry(at: $1) }
+    }
+
     package func labels(of ids: [RecordID]) throws -> [Record] { try read(ids) { try $0.label(at: $1) } }
 
     package func element(withID id: RecordID) -> Record.Element? { nil }
@@ -78,10 +82,9 @@ package struct StoreSnapshot: Snapshot {
     package func layers() throws -> [Layer] { try state.layers.value(for: true, unless: cancellation, describeLayers) }
 
     /// The box of a shape's vertices.
-    package func bounds(ofShape id: RecordID) throws -> Bounds? {
-        guard let schema = catalogue.layer(id: id.layer), schema.kind == .shapes else { return nil }
-        return try schema.geometry(ofRow: id.row, connection)?.vertexBounds
-    }
+    package func bounds(ofShape id: RecordID) throws -> Bounds? { try geometry(of: id)?.vertexBounds }
+
+    package func geometry(of id: RecordID) throws -> Geometry? { try catalogue.geometry(of: id, connection) }
 
     private func schema(_ id: Int) throws -> LayerSchema {
         guard let schema = catalogue.layer(id: id) else {

@@ -91,6 +91,12 @@ struct Catalogue {
         throw AmbitError.unknownLayer(name, among: layers.map(\.name))
     }
 
+    /// Nil unless the record is a shape.
+    func geometry(of id: RecordID, _ connection: Connection) throws -> Geometry? {
+        guard let schema = layer(id: id.layer), schema.kind == .shapes else { return nil }
+        return try schema.geometry(ofRow: id.row, connection)
+    }
+
     static func layer(named name: String, _ connection: Connection) throws -> LayerSchema {
         try Catalogue(reading: connection, only: name).existingLayer(named: name)
     }
@@ -131,6 +137,7 @@ struct Catalogue {
         var paths: [String: String] = [:]
         try connection.statement(sql).forEach([FieldValue(layer.id)]) { row in
             if let role = row.text(0), PositionPath.roles.contains(role) { paths[role] = row.text(1) ?? "" }
+            if row.text(0) == LayerSchema.shapeRole { layer.shapeProperty = row.text(1) }
             guard let role = row.text(0).flatMap(FieldRole.init(rawValue:)),
                 let position = layer.position(ofColumn: row.text(1) ?? ""),
                 role.requiredType ?? layer.columns[position].type == layer.columns[position].type

@@ -34,6 +34,8 @@ struct LayerSchema: Equatable, SourceLayer {
     var unstableRowIDsVersion: Int64?
     /// For a layer of an app's own type, the property that is stored in the position columns.
     var positionPath: PositionPath?
+    /// For such a layer of shapes, the property that is stored in the geometry column.
+    var shapeProperty: String?
     /// The SQL of the triggers that Ambit has put on the table, by name.
     var triggers: [String: String] = [:]
     /// Whether the triggers that log changes are intact. If not, the saved index and the log may have missed some.
@@ -45,6 +47,9 @@ struct LayerSchema: Equatable, SourceLayer {
         let name: String
         let collation: String
     }
+
+    /// The role under which `ambit_roles` has the ``shapeProperty``.
+    static let shapeRole = "geometry_property"
 
     var table: String { name.sqlName }
 

@@ -102,7 +102,7 @@ extension Editor {
         mapping: TypeMapping<Row>, cells: Cells
     ) {
         let migration = TypeMigration(to: value, rows)
-        let mapping = try migration.apply(to: rows.layers.layer(named: layer, kind: .places))
+        let mapping = try migration.apply(toLayer: layer)
         try rows.layers.indexValueIDs(of: mapping.schema)
         return try migration.cells(of: mapping, value)
     }
@@ -129,8 +129,7 @@ extension Connection {
         -> Row?
     where Row.ID: Codable {
         guard let schema, let row = try row(withValueID: StoredValue(encoding: id), in: schema) else { return nil }
-        return try RecordReader(self, layers: [schema]).record(at: RecordID(layer: schema.id, row: row))?.decoded(
-            as: type)
+        return try RecordReader(self, layers: [schema]).recordWithGeometry(at: RecordID(layer: schema.id, row: row))?.decoded(as: type)
     }
 }
 

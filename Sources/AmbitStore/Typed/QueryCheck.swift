@@ -25,13 +25,26 @@ struct QueryCheck<Row: Codable & Identifiable> {
         {
             throw AmbitError.unknownField(name, among: known)
         }
+        let kind = try properties.layerKind(of: Row.self, existing: schema?.kind)
+        if kind == .shapes {
+            let shape = try properties.shape(of: Row.self, keeping: schema?.shapeProperty)
+            guard !query.fieldNames.contains(where: { $0.outerFieldName == shape }) else {
+                throw AmbitError(
+                    .wrongType, about: shape,
+                    "The property \(shape.quoted) is the shape of \(Row.self), so it cannot be compared. Use a viewport or a region."
+                )
+            }
+        }
         guard let schema else {
-            if needsPosition, try properties.position(of: Row.self, keeping: nil) == nil {
+            if needsPosition, kind == .places, try properties.position(of: Row.self, keeping: nil) == nil {
                 throw Self.noPosition(properties)
             }
             return nil
         }
-        guard schema.kind == .places else { return nil }
+        if kind == .shapes, schema.kind != .shapes {
+            throw TypeMapping<Row>.refusal(about: layer, "\(layer.quoted) is of the kind \(schema.kind); expected shapes")
+        }
+        guard schema.kind == kind else { return nil }
         let (mapping, index) = try (
             TypeMapping(example, onto: schema, snapshot.connection), snapshot.index(of: schema)
         )
@@ -43,7 +56,7 @@ struct QueryCheck<Row: Codable & Identifiable> {
         let usesPosition =
             needsPosition
             || used.contains { mapping.isPosition($0) || mapping.currentPosition?.passes(through: $0.name) == true }
-        if needsPosition, mapping.position == nil, index.extent.placed == 0 { throw Self.noPosition(properties) }
+        if needsPosition, kind == .places, mapping.position == nil, index.extent.placed == 0 { throw Self.noPosition(properties) }
         let usesTime = query.from != nil || query.to != nil || query.fieldNames.contains("time")
         needsMigration = try usesPosition && mapping.movesPosition || usesTime && mapping.newTime != nil
 
@@ -108,7 +121,7 @@ private enum ExampleValues {
         let rows = try connection.integers("SELECT _rowid_ FROM \(schema.table) ORDER BY _rowid_ DESC LIMIT 20")
         var fault: AmbitError?
         for row in rows {
-            do { return try reader.record(at: RecordID(layer: schema.id, row: row))?.decoded(as: type) } catch {
+            do { return try reader.recordWithGeometry(at: RecordID(layer: schema.id, row: row))?.decoded(as: type) } catch {
                 fault = AmbitError(error)
             }
         }

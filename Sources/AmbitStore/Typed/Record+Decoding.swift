@@ -60,9 +60,16 @@ private final class RecordSource: PropertySource {
     private(set) var hasGuessed = false
     private var coordinates: [PositionCandidate] = []
     private var axes: [String] = []
+    /// The property that stands for the record's geometry. Unless the layer or the type names it, decoding finds it.
+    private var shape: String?
+    private let isShapeKnown: Bool
 
     init(_ record: Record, of type: Any.Type, layout: StatedLayout, position: PositionPath?) {
         (self.record, self.layout, self.position) = (record, layout, position)
+        // The coordinates of a type that is saved as a shape are ordinary properties, and not the shape's middle.
+        guesses = record.storage.shape?.property == nil
+        shape = record.storage.shape.flatMap { $0.property.map { layout.newNames[$0] ?? $0 } ?? layout.shape }
+        isShapeKnown = shape != nil
         context = DecodingContext(
             defaults: (type as? any DefaultsProviding.Type)?.defaults,
             position: position.flatMap { path in record.coordinate.map { (path, $0) } })
@@ -78,6 +85,7 @@ private final class RecordSource: PropertySource {
     }
 
     func hasValue(named name: String) -> Bool {
+        if name == shape { return true }
         if record.coordinate != nil, position?.passes(through: name) == true { return true }
         guard let stored = stored(name) else {
             return guesses && record.coordinate != nil && axis(of: name) != nil
@@ -104,6 +112,7 @@ private final class RecordSource: PropertySource {
     }
 
     private func value<Value: Decodable>(named name: String, as type: Value.Type, isOptional: Bool) throws -> Value? {
+        if type == Geometry.self, let geometry = try geometry(named: name) { return geometry as? Value }
         var stored = stored(name)
         if isPosition(name, as: type) {
             guard let coordinate = record.coordinate else { return nil }
@@ -126,6 +135,22 @@ private final class RecordSource: PropertySource {
         let inner = isPlain ? DecodingContext(path: name) : context.property(named: name)
         guard stored.cell != .null else { return inner.holdsPosition ? try inner.fallback(as: type) : nil }
         return try stored.decoded(as: type, in: inner)
+    }
+
+    /// The record's geometry, if the property is its shape.
+    private func geometry(named name: String) throws -> Geometry? {
+        guard let held = record.storage.shape,
+            isShapeKnown ? name == shape : stored(name)?.cell.string?.isJSONContainer != true
+        else { return nil }
+        if let shape, shape != name { throw PropertyFault(name, Properties.ambiguity(among: [shape, name])) }
+        shape = name
+        guard let geometry = held.geometry else {
+            let reason =
+                record.coordinate == nil
+                ? "its geometry cannot be read" : "a Record has no geometry. Query the type itself"
+            throw PropertyFault(name, "it has no value for \(name.quoted), since \(reason)")
+        }
+        return geometry
     }
 
     /// Whether a property's value is the record's position, or one number of it.

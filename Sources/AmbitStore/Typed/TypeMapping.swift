@@ -11,6 +11,8 @@ struct TypeMapping<Row: Codable & Identifiable> {
     /// The property that the layer's position columns hold now, and the one that they should hold.
     private(set) var currentPosition: PositionPath?
     private(set) var position: PositionPath?
+    /// In a layer of shapes, the name of the property that the geometry column holds.
+    private(set) var shape: String?
     /// Each property's column, by the property's name.
     private var columns: [String: Int] = [:]
 
@@ -18,10 +20,19 @@ struct TypeMapping<Row: Codable & Identifiable> {
         (self.schema, example) = (schema, try Properties(of: value))
         let id = (value.id as? any Encodable).map { [Property(name: "id", value: $0)] } ?? []
         properties = id + example.all.filter { $0.name != "id" }
+        if schema.kind == .shapes {
+            shape = try example.shape(of: Row.self, keeping: schema.shapeProperty)
+        } else {
+            try findPosition(connection)
+        }
+        for property in properties { columns[property.name] = findColumn(of: property) }
+    }
+
+    private mutating func findPosition(_ connection: Connection) throws {
         let own = example.ownPositions.map {
             PositionCandidate(path: $0.path, hasColumn: ownColumn(named: $0.path.key) != nil)
         }
-        let isPlaced = {
+        let isPlaced = { [schema] in
             try connection.exists("SELECT 1 FROM \(schema.table) WHERE \(schema.sql("latitude")) NOTNULL")
         }
         if schema.positionPath != nil {
@@ -34,7 +45,6 @@ struct TypeMapping<Row: Codable & Identifiable> {
             }
         }
         position = try example.position(of: Row.self, keeping: currentPosition)
-        for property in properties { columns[property.name] = findColumn(of: property) }
     }
 
     static func refusal(about subject: String, _ reason: String) -> AmbitError {
@@ -59,9 +69,9 @@ struct TypeMapping<Row: Codable & Identifiable> {
         property.name == position?.latitude ? "latitude" : property.name == position?.longitude ? "longitude" : nil
     }
 
-    /// Whether the property is stored only in the position columns.
+    /// Whether the property is stored only in the position columns, or in the geometry column.
     func isPosition(_ property: Property) -> Bool {
-        axisColumn(of: property) != nil
+        axisColumn(of: property) != nil || property.name == shape
             || property.type == Coordinate.self && position == PositionPath(coordinate: property.name)
     }
 
@@ -117,7 +127,10 @@ struct TypeMapping<Row: Codable & Identifiable> {
     }
 
     var isUpToDate: Bool {
-        get throws { try unmapped.isEmpty && newTime == nil && (position == nil || position == schema.positionPath) }
+        get throws {
+            try unmapped.isEmpty && newTime == nil && (position == nil || position == schema.positionPath)
+                && shape == schema.shapeProperty
+        }
     }
 
     /// The column type for a property, or nil if its value is nil and no example or default shows its type.
@@ -130,8 +143,16 @@ struct TypeMapping<Row: Codable & Identifiable> {
     /// The example's cells, and the columns that still need a companion column for its exact values.
     func cells() throws -> (cells: Cells, lacking: [String]) {
         var cells = try position.map { try Cells(position: example.coordinate(at: $0), in: schema) } ?? [:]
+        if let shape {
+            guard let geometry = example[shape]?.wrapped as? Geometry else {
+                throw AmbitError(
+                    .invalidGeometry, about: shape,
+                    "\(shape.quoted) is the shape of \(Row.self), and is nil; expected a line or a polygon.")
+            }
+            cells = try Cells(geometry, named: shape, in: schema)
+        }
         var lacking: [String] = []
-        for property in properties {
+        for property in properties where property.name != shape {
             // First, so that a value which cannot be stored is refused even while it has no column.
             let stored = try example.stored(property)
             guard let column = column(of: property) else { continue }

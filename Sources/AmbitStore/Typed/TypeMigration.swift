@@ -13,8 +13,16 @@ struct TypeMigration<Row: Codable & Identifiable> {
         (self.example, connection, layers) = (example, rows.connection, rows.layers)
     }
 
-    /// Returns the mapping of the example once the layer has all that the type needs.
-    func apply(to schema: LayerSchema) throws -> TypeMapping<Row> {
+    /// Returns the mapping of the example once the layer exists and has all that the type needs.
+    func apply(toLayer name: String) throws -> TypeMapping<Row> {
+        let existing = try layers.catalogue.layer(named: name)?.kind
+        // Most saves are of places, and need not take the value apart a second time.
+        let isPlace = existing == .places && StatedLayout(of: Row.self).shape == nil
+        let kind = try isPlace ? .places : Properties(of: example).layerKind(of: Row.self, existing: existing)
+        return try apply(to: layers.layer(named: name, kind: kind))
+    }
+
+    private func apply(to schema: LayerSchema) throws -> TypeMapping<Row> {
         let old = try TypeMapping(example, onto: schema, connection)
         if try old.isUpToDate { return old }
         let hasRecords = try connection.exists("SELECT 1 FROM \(schema.table)")
@@ -33,6 +41,7 @@ struct TypeMigration<Row: Codable & Identifiable> {
                 toFill.insert(property.name)
             }
             try old.position?.save(for: table.schema, connection)
+            if let shape = old.shape { try table.schema.choose(shape, forRole: LayerSchema.shapeRole, connection) }
         }
         if old.movesPosition || !toFill.isEmpty {
             schema = try rewrite(toFill, movingPosition: old.movesPosition, from: old, to: schema)
@@ -122,7 +131,7 @@ struct TypeMigration<Row: Codable & Identifiable> {
         let isTrashed = Set(trashed)
         var schema = new
         for row in try connection.integers("SELECT _rowid_ FROM \(new.table) WHERE \(condition)") {
-            guard let record = try RecordReader(connection, layers: [old.schema]).record(at: recordID(row)) else {
+            guard let record = try RecordReader(connection, layers: [old.schema]).recordWithGeometry(at: recordID(row)) else {
                 continue
             }
             let value: Row
