@@ -15,6 +15,7 @@ package struct Router: Sendable {
         page = WebMap(baseMap: baseMap, explorer: explorer)
         routes = [
             Route.reads(from: store), Route.edits(to: store), [Route.erasure(in: store)], Route.messages(in: store),
+            Route.attachments(in: store),
             Route.steps(of: explorer, in: store, baseMap: baseMap), Route.transfers(of: explorer, in: store),
             Route.trackers(recordingIn: store), [Route.trackerSetup(for: store, access: access)],
         ].flatMap { $0 }
@@ -23,11 +24,17 @@ package struct Router: Sendable {
     /// The body of a request that will be refused is discarded, so that it cannot fill the memory or the disk.
     package func bodyHandling(for request: Request) -> BodyHandling {
         let request = request.withTokenOutOfPath
-        let level = routes.first { $0.method == request.method && $0.match(request.path) != nil }?.level
+        let level = handler(of: request)?.level
         guard accessControl.refusal(of: request, for: level ?? .owner) == nil else { return .discard }
         if level == .trackers { return .spillToDisk }
-        return request.method == "POST" && request.path == Route.uploadPath ? .writeToDisk : .keepInMemory
+        return request.method == "POST" && request.path == Route.uploadPath ? .writeToDisk : .keepInMemory(limit: bodyLimit(for: request))
     }
+
+    private func handler(of request: Request) -> Route? {
+        routes.first { $0.method == request.method && $0.match(request.path) != nil }
+    }
+
+    private func bodyLimit(for request: Request) -> Int { handler(of: request)?.bodyLimit ?? Route.standardBodyLimit }
 
     package func respond(to request: Request) -> Response {
         var response = route(request.withTokenOutOfPath)
@@ -43,7 +50,8 @@ package struct Router: Sendable {
         let level = file != nil ? .anyone : candidates.first { $0.method == method }?.level ?? .owner
         if let refusal = accessControl.refusal(of: request, for: level) { return refusal }
         if request.isTooLarge, level != .trackers {
-            return Response(status: 413, error: "too_large", "A request's body may be at most 8 MB.")
+            let limit = bodyLimit(for: request) >> 20
+            return Response(status: 413, error: "too_large", "A request's body may be at most \(limit) MB.")
         }
         if let error = request.bodyError, level != .trackers { return Response(error) }
         if let file { return file }

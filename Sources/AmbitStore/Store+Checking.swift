@@ -34,7 +34,7 @@ extension Store {
                     problems.append(Problem(layer: layer, message: message, isRepairable: false))
                 }
             }
-            var layers: [LayerSchema] = []
+            var catalogue: Catalogue?
             try add(reading: "The list of layers") {
                 let tables = try SystemTables(of: connection)
                 guard tables.missing.isEmpty else {
@@ -44,9 +44,13 @@ extension Store {
                             isRepairable: tables.canBeCompleted)
                     }
                 }
-                layers = try Catalogue(reading: connection).layers
-                return try hiddenLayers(besides: layers, connection)
+                catalogue = try Catalogue(reading: connection)
+                return try hiddenLayers(besides: catalogue?.layers ?? [], connection)
             }
+            try add(reading: "The attachments") {
+                try catalogue.map { try badAttachments(in: AttachmentTable(connection: connection, catalogue: $0)) } ?? []
+            }
+            let layers = catalogue?.layers ?? []
             let loader = IndexLoader(options: configuration.limitingCache(to: 8 << 20), layerCount: layers.count)
             for schema in layers {
                 var hasReadRows = false
@@ -97,6 +101,26 @@ extension Store {
                     message: "It is hidden; expected an ordinary table with rowids, and a known kind in ambit_layers.",
                     isRepairable: false)
             }
+    }
+
+    /// Reports the attachments whose bytes have changed, and those that no record can show again.
+    private func badAttachments(in table: AttachmentTable) throws -> [Problem] {
+        let byLayer = try Dictionary(grouping: table.statuses(), by: \.record.layer)
+        return try byLayer.sorted { $0.key < $1.key }.flatMap { layer, statuses in
+            var (damaged, orphaned) = (RowSample(), RowSample())
+            for status in statuses {
+                if try table.verifiedData(of: status.id) == nil { damaged.append(Int64(status.id)) }
+                if status.owner == .gone, !status.isRemoved { orphaned.append(Int64(status.id)) }
+            }
+            return [
+                (damaged, "with damaged bytes. Take them from a backup"),
+                (orphaned, "whose record another program has deleted. Put that back, or empty the trash"),
+            ].filter { $0.0.count > 0 }.map { rows, what in
+                Problem(
+                    layer: table.catalogue.layer(id: layer)?.name, message: "\(rows) of ambit_attachments \(what).",
+                    isRepairable: false)
+            }
+        }
     }
 
     private func indexFault(in schema: LayerSchema, _ loader: IndexLoader, _ connection: Connection) throws -> String? {

@@ -33,6 +33,17 @@ extension Store {
         try await edit { try $0.delete(value, in: layer) }
     }
 
+    /// Returns the id of the record that holds `value`, by which its attachments are found.
+    ///
+    /// - Throws: ``AmbitError`` of kind `notFound` if no record has the value's id.
+    public func recordID<Row: Codable & Identifiable & Sendable>(of value: Row, in layer: String? = nil) async throws
+        -> RecordID
+    where Row.ID: Codable {
+        try await asyncRead {
+            try $0.connection.recordID(of: Row.self, id: value.id, in: layer ?? "\(Row.self)", among: $0.catalogue)
+        }
+    }
+
     /// Returns the value with this id, or nil if there is none.
     public func fetch<Row: Codable & Identifiable & Sendable>(_ type: Row.Type, id: Row.ID, in layer: String? = nil)
         async throws -> Row?

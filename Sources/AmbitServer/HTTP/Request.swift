@@ -81,8 +81,8 @@ final class SpilledBody: @unchecked Sendable {  // Only its request's thread use
 }
 
 /// Where a request's body goes. It is decided from the headers, before the body arrives.
-package enum BodyHandling: Sendable {
-    case keepInMemory
+package enum BodyHandling: Equatable, Sendable {
+    case keepInMemory(limit: Int)
     /// For a tracker's post, which is small unless it is a backlog. A large one goes to disk.
     case spillToDisk
     /// For a file, of any size.
@@ -93,7 +93,8 @@ package enum BodyHandling: Sendable {
 
 /// A request whose body is still being received.
 final class IncomingRequest {
-    private static let largestBody = 8 << 20
+    /// The limit on a body that is discarded.
+    private static let largestDiscarded = 8 << 20
     private static let largestBacklog = 128 << 20
     /// How much of a tracker's post is held in memory.
     private static let spillThreshold = 1 << 20
@@ -147,7 +148,10 @@ final class IncomingRequest {
         try request.spilledBody?.file.write(bytes)
     }
 
-    private var sizeLimit: Int { handling == .spillToDisk ? Self.largestBacklog : Self.largestBody }
+    private var sizeLimit: Int {
+        if case .keepInMemory(let limit) = handling { return limit }
+        return handling == .spillToDisk ? Self.largestBacklog : Self.largestDiscarded
+    }
 
     private var statedLength: Int { request.headers["content-length"].flatMap { Int($0) } ?? 0 }
 }

@@ -1,16 +1,20 @@
 /// A method and a path, and their handler. `{id}` in the path stands for any one segment.
 struct Route: Sendable {
+    static let standardBodyLimit = 8 << 20
+
     let method: String
     let path: String
     let level: AccessLevel
+    /// The most bytes of a body that it takes in memory.
+    let bodyLimit: Int
     /// Takes the request, and the path's segment in place of `{id}`.
     let respond: @Sendable (Request, String) throws -> Response
 
     init(
-        _ method: String, _ path: String, level: AccessLevel = .owner,
+        _ method: String, _ path: String, level: AccessLevel = .owner, bodyLimit: Int = Route.standardBodyLimit,
         respond: @escaping @Sendable (Request, String) throws -> Response
     ) {
-        (self.method, self.path, self.level, self.respond) = (method, path, level, respond)
+        (self.method, self.path, self.level, self.bodyLimit, self.respond) = (method, path, level, bodyLimit, respond)
     }
 
     /// The segment of `requested` in place of `{id}`. It is empty if the route has none, and nil if the path does not

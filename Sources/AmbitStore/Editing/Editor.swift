@@ -87,10 +87,11 @@ public struct Editor {
         }
     }
 
-    /// Forgets all deleted records, and all that imports have removed, overwritten or skipped.
+    /// Forgets all deleted records and removed attachments, and all that imports have removed, overwritten or skipped.
     ///
-    /// None of it can then be restored.
+    /// None of it can then be restored. The attachments of deleted records go too, whichever program deleted those.
     public func emptyTrash() throws {
+        try rows.attachments.erase(rows.attachments.statuses().filter(\.isTrash).map(\.id))
         for table in ["trash", "revisions", "revision_cells", "revision_additions", "skipped"] {
             try rows.connection.run("DELETE FROM ambit_\(table)")
         }

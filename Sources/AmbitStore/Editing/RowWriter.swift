@@ -1,4 +1,5 @@
 import AmbitSupport
+import Foundation
 
 /// One thing that an edit did to a row, with what it takes to reverse it.
 enum RowEdit: Sendable {
@@ -6,6 +7,8 @@ enum RowEdit: Sendable {
     /// The row's cells are in the trash.
     case deleted(RecordID)
     case changed(RecordID, from: Cells, to: Cells)
+    /// An attachment was added or restored, or else removed. Its bytes stay in the file either way.
+    case attachment(Int, isRemoved: Bool)
 }
 
 /// Writes rows inside one transaction, and keeps a journal of what it did. The triggers do the rest.
@@ -97,6 +100,23 @@ final class RowWriter {
         return true
     }
 
+    var attachments: AttachmentTable {
+        get throws { try AttachmentTable(connection: connection, catalogue: layers.catalogue) }
+    }
+
+    func attach(_ data: Data, name: String, mediaType: String, to record: RecordID) throws -> Int {
+        let id = try attachments.insert(data, name: name, mediaType: mediaType, for: record)
+        journal.append(.attachment(id, isRemoved: false))
+        return id
+    }
+
+    /// Removes or restores an attachment, or returns false if there is none to do that to.
+    func setAttachment(_ id: Int, isRemoved: Bool) throws -> Bool {
+        guard try attachments.setRemoved(isRemoved, id) else { return false }
+        journal.append(.attachment(id, isRemoved: isRemoved))
+        return true
+    }
+
     /// Reverses earlier edits. Whatever another writer has changed since is left as that writer left it.
     func reverse(_ edits: [RowEdit]) throws {
         for edit in edits.reversed() {
@@ -107,7 +127,10 @@ final class RowWriter {
                     added.allSatisfy({ now[$0] ?? $1.asStored == $1.asStored }),
                     added.contains(where: { now[$0.key] != nil })
                 else { continue }
-                _ = try delete(target)
+                // A new record's own attachments have been undone by now, so any that is left is another writer's.
+                let wasRestored = added["_rowid_"] != nil
+                if try wasRestored || attachments.attachments(of: target).isEmpty { _ = try delete(target) }
+            case .attachment(let id, let isRemoved): _ = try setAttachment(id, isRemoved: !isRemoved)
             case .deleted(let target): _ = try restore(target)
             case .changed(let target, let old, let new):
                 guard let schema = try layers.layer(id: target.layer),

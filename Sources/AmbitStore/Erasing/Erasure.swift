@@ -32,6 +32,8 @@ public struct ErasureReport: Hashable, Sendable, CustomStringConvertible {
     public internal(set) var versions = 0
     /// Trackers' kept messages.
     public internal(set) var messages = 0
+    /// Photos and other files that were attached to records.
+    public internal(set) var attachments = 0
 
     /// Whether there is nothing to erase.
     public var isEmpty: Bool { self == ErasureReport() }
@@ -40,7 +42,7 @@ public struct ErasureReport: Hashable, Sendable, CustomStringConvertible {
     public var description: String {
         let parts = [
             (places, "place", ""), (fixes, "fix", ""), (shapes, "shape", ""), (trashed, "record", " in the trash"),
-            (versions, "earlier version", ""), (messages, "tracker message", ""),
+            (versions, "earlier version", ""), (messages, "tracker message", ""), (attachments, "attachment", ""),
         ]
         let phrases = parts.filter { $0.0 > 0 }.map { $0.0.counting($0.1) + $0.2 }
         guard let last = phrases.last else { return "nothing" }

@@ -21,6 +21,7 @@ struct ErasurePlan {
 
     private(set) var parts: [Part]
     private(set) var messages: [Int] = []
+    private var attachments: [Int] = []
     /// Whether the trash of dropped layers goes too.
     let emptiesAllTrash: Bool
 
@@ -57,10 +58,11 @@ struct ErasurePlan {
             }
         }
         try selectTexts(erasure, among: named, on: connection)
+        try selectAttachments(erasure, among: named, in: AttachmentTable(connection: connection, catalogue: catalogue))
     }
 
     var report: ErasureReport {
-        var report = ErasureReport(messages: messages.count)
+        var report = ErasureReport(messages: messages.count, attachments: attachments.count)
         for part in parts {
             switch part.schema.kind {
             case .places: report.places += part.rows.count
@@ -72,6 +74,18 @@ struct ErasurePlan {
             report.versions += part.copies.union(part.otherCopies).count { !records.contains($0.record) }
         }
         return report
+    }
+
+    private mutating func selectAttachments(_ erasure: Erasure, among named: [Int]?, in table: AttachmentTable) throws {
+        let records = Dictionary(uniqueKeysWithValues: parts.map { ($0.schema.id, $0.records) })
+        let (listed, emptiesTrash) = (Set(erasure.records), erasure.trash || erasure.query?.selectsWholeLayers == true)
+        attachments = try table.statuses().filter { status in
+            let (layer, row) = (status.record.layer, status.record.row)
+            if records[layer]?.contains(row) == true || listed.contains(status.record) { return true }
+            // Nothing is left of a record that another program has deleted, so no query can rule it out.
+            return named?.contains(layer) != false
+                && (emptiesTrash && status.isTrash || erasure.query != nil && status.owner == .gone)
+        }.map(\.id)
     }
 
     /// Finds the kept messages and the skipped records. They have no fields, so they are judged by their text.
@@ -153,6 +167,7 @@ extension ErasurePlan {
         let connection = rows.connection
         try connection.execute("PRAGMA secure_delete = ON")
         for part in parts { try part.apply(with: rows) }
+        try rows.attachments.erase(attachments)
         for id in messages { try MessageTable(connection: connection).erase(id) }
         if emptiesAllTrash {
             try Editor(rows: rows).emptyTrash()

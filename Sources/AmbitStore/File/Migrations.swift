@@ -6,7 +6,7 @@ import Foundation
 struct Migrations: Sendable {
     typealias Step = @Sendable (Connection) throws -> Void
 
-    static let released = Migrations(steps: [{ try $0.execute(format1) }, { try format2($0) }])
+    static let released = Migrations(steps: [{ try $0.execute(format1) }, { try format2($0) }, { try $0.execute(format3) }])
 
     /// Step `n - 1` produces format `n`.
     let steps: [Step]
@@ -119,19 +119,11 @@ extension Migrations {
         }.filter { !URLSecrets(in: $0.origin).values.isEmpty }
     }
 
-    /// Makes a format 1 store that cannot be written read like one of format 2, on this connection alone.
-    static func emulateFormat2(on connection: Connection) throws {
-        // AUTOINCREMENT would make a temporary sqlite_sequence, which would hide the store's own.
-        let tables = format2Tables.replacing("CREATE TABLE", with: "CREATE TEMP TABLE")
-            .replacing(" AUTOINCREMENT", with: "")
-        try connection.execute(
-            """
-            PRAGMA temp_store = MEMORY;
-            \(tables)
-            CREATE TEMP VIEW ambit_recordings AS SELECT *, NULL AS track FROM main.ambit_recordings;
-            CREATE TEMP VIEW ambit_fields AS SELECT rowid AS rowid, *, NULL AS is_json FROM main.ambit_fields
-            """)
-    }
+    /// Temporary views that stand in for the columns which format 2 adds.
+    private static let format2Views = """
+        CREATE TEMP VIEW ambit_recordings AS SELECT *, NULL AS track FROM main.ambit_recordings;
+        CREATE TEMP VIEW ambit_fields AS SELECT rowid AS rowid, *, NULL AS is_json FROM main.ambit_fields;
+        """
 
     private static let format2Tables = """
         CREATE TABLE ambit_revisions (
@@ -156,4 +148,27 @@ extension Migrations {
         CREATE TABLE ambit_erasures (
             layer INTEGER NOT NULL, digest INTEGER NOT NULL, PRIMARY KEY (layer, digest)) WITHOUT ROWID;
         """
+}
+
+// Format 3 adds tables for attachments and for an app's own migrations.
+extension Migrations {
+    // An attachment's bytes are its last column, so that SQLite reads the others without them.
+    private static let format3 = """
+        CREATE TABLE ambit_attachments (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            layer INTEGER NOT NULL, record INTEGER NOT NULL, is_removed INTEGER NOT NULL, name TEXT NOT NULL,
+            media_type TEXT NOT NULL, added_at INTEGER NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL);
+        CREATE INDEX ambit_attachments_by_record ON ambit_attachments (layer, record, is_removed);
+        CREATE TABLE ambit_migrations (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, applied_at INTEGER NOT NULL);
+        """
+}
+
+extension Migrations {
+    /// Makes a store of an earlier format that cannot be written read like a new one, on this connection alone.
+    static func emulateLatestFormat(on connection: Connection, from format: Int64) throws {
+        // AUTOINCREMENT would make a temporary sqlite_sequence, which would hide the store's own.
+        let tables = [format2Tables + format2Views, format3].dropFirst(Int(format) - 1).joined()
+            .replacing("CREATE TABLE", with: "CREATE TEMP TABLE").replacing(" AUTOINCREMENT", with: "")
+        try connection.execute("PRAGMA temp_store = MEMORY; " + tables)
+    }
 }

@@ -93,8 +93,10 @@ enum StoreFile {
             // It may have been read-only when it was opened.
             try upgradeIfNeeded(connection)
             try connection.switchToWAL()
-        } else if try Migrations.format(of: connection) == 1, FileState(of: path).isReadOnly {
-            try Migrations.emulateFormat2(on: connection)
+        } else if case let format = try Migrations.format(of: connection), format < formatVersion,
+            FileState(of: path).isReadOnly
+        {
+            try Migrations.emulateLatestFormat(on: connection, from: format)
         }
         // A reader's cache is emptied by every commit, and a small one costs fewer page faults to fill again.
         try connection.execute(writes ? writerSettings : "PRAGMA query_only = ON; PRAGMA cache_size = -2048")

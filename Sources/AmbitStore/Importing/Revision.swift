@@ -71,7 +71,7 @@ final class RevisionWriter {
         try schema.update(row: row, columns: cells.map(\.column), to: cells.map(\.new), connection)
     }
 
-    /// Removes the rows that have not been edited here, and returns how many those were.
+    /// Removes the rows that have not been edited or given an attachment here, and returns how many those were.
     func remove(_ rows: [Int64], from schema: LayerSchema) throws -> Int {
         let names = schema.columns.map(\.name).filter { $0 != "ambit_id" }
         let (read, log, delete) = try (
@@ -81,8 +81,9 @@ final class RevisionWriter {
             connection.statement(schema.sqlToLogRows(where: "_rowid_ = ?")),
             connection.statement("DELETE FROM \(schema.table) WHERE _rowid_ = ?")
         )
+        let attached = try AttachmentTable.rowsWithAttachments(inLayer: schema.id, connection)
         return try rows.count { row in
-            guard let values = try read.first([.integer(row)], read: { names.indices.map($0.value) }) else {
+            guard !attached.contains(row), let values = try read.first([.integer(row)], read: { names.indices.map($0.value) }) else {
                 return false
             }
             try keep(.integer(row), column: Self.removalMark, of: row, in: schema)

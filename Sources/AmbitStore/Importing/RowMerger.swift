@@ -220,9 +220,10 @@ final class RowMerger {
         guard let changed = changed.take() else { return }
         // The entries describe the unmatched rows first, and then the deleted records.
         var (rowIDs, entries): ([Int64], [RecordPairing.Entry]) = ([], [])
+        let attached = try AttachmentTable.rowsWithAttachments(inLayer: rows.schema.id, rows.connection)
         try rows.forEachRow(of: source.id, besides: claimed) { row in
             var entry = entry(for: row.imported)
-            entry.isTouched = !row.edited.isEmpty
+            entry.isTouched = !row.edited.isEmpty || attached.contains(row.id)
             rowIDs.append(row.id)
             entries.appendGrowingFast(entry)
         }

@@ -48,6 +48,9 @@ final class Statement {
         if try step() { try body(self) }
     }
 
+    /// Frees SQLite's copies of the bound values, which a cached statement would keep until it next runs.
+    func clearBindings() { sqlite3_clear_bindings(handle) }
+
     func isNull(_ column: Int) -> Bool { sqlite3_column_type(handle, Int32(column)) == SQLITE_NULL }
 
     func isInteger(_ column: Int) -> Bool { sqlite3_column_type(handle, Int32(column)) == SQLITE_INTEGER }

@@ -84,17 +84,19 @@ extension Editor {
         try rows.connection.fetch(type, id: id, in: rows.layers.catalogue.layer(named: layer ?? "\(type)"))
     }
 
+    /// Returns the id of the record that holds `value`, by which its attachments are found.
+    ///
+    /// - Throws: ``AmbitError`` of kind `notFound` if no record has the value's id.
+    public func recordID<Row: Codable & Identifiable & Sendable>(of value: Row, in layer: String? = nil) throws -> RecordID
+    where Row.ID: Codable {
+        try recordID(of: Row.self, id: value.id, in: layer ?? "\(Row.self)")
+    }
+
     private func recordID<Row: Codable & Identifiable & Sendable>(of type: Row.Type, id: Row.ID, in layer: String)
         throws
         -> RecordID
     where Row.ID: Codable {
-        guard let target = try recordID(withValueID: id, in: layer) else {
-            let text = try StoredValue(encoding: id).cell.asText
-            throw AmbitError(
-                .notFound, about: text,
-                "There is no \(type) with the id \(text.quoted) in \(layer.quoted). It may have been deleted.")
-        }
-        return target
+        try rows.connection.recordID(of: type, id: id, in: layer, among: rows.layers.catalogue)
     }
 
     /// Migrates the layer to the value's type, and returns the value's cells with the mapping that gave them.
@@ -109,6 +111,19 @@ extension Editor {
 }
 
 extension Connection {
+    func recordID<Row: Identifiable>(of type: Row.Type, id: Row.ID, in layer: String, among catalogue: Catalogue) throws
+        -> RecordID
+    where Row.ID: Codable {
+        let id = try StoredValue(encoding: id)
+        guard let schema = catalogue.layer(named: layer), let row = try row(withValueID: id, in: schema) else {
+            throw AmbitError(
+                .notFound, about: id.cell.asText,
+                "There is no \(type) with the id \(id.cell.asText.quoted) in \(layer.quoted). It may have been deleted."
+            )
+        }
+        return RecordID(layer: schema.id, row: row)
+    }
+
     /// Finds the row of the value with this id. With `isRounded`, it finds any row whose id rounds to the same cell.
     func row(withValueID id: StoredValue, in schema: LayerSchema, isRounded: Bool = false) throws -> Int64? {
         let field = schema.column(ofField: "id")
