@@ -8,7 +8,7 @@ import Foundation
 /// A store may be used from any thread, and other processes may read and write the file while it is open.
 /// It closes when the last reference to it goes.
 public final class Store: LayerSource, SnapshotProvider {
-    /// How a store uses memory and waits for others.
+    /// How a store is opened, uses memory and waits for others.
     public struct Options: Hashable, Sendable {
         /// The most bytes of index to keep in memory. The default is 200 MB.
         public var cacheSize = 200 << 20
@@ -16,6 +16,13 @@ public final class Store: LayerSource, SnapshotProvider {
         public var busyTimeout: TimeInterval = 10
         /// Whether a missing file is created, as it is by default.
         public var createsFile = true
+        /// Every migration that the app has ever had, oldest first. Opening the store runs those that it has not had.
+        public var migrations: [Migration] = []
+        /// Whether a store may be used although it has had a migration that is not in ``migrations``.
+        ///
+        /// By default it is refused, since a newer app may have changed what its values mean. A tool that works on any
+        /// store sets this.
+        public var allowsUnknownMigrations = false
         /// The most records in a block of the index.
         package var blockCapacity = Block.standardCapacity
         /// How many fixes of a track are drawn in advance together.
@@ -27,6 +34,16 @@ public final class Store: LayerSource, SnapshotProvider {
 
         /// Creates the default options.
         public init() {}
+
+        /// Creates the default options, with an app's migrations.
+        public init(migrations: [Migration]) { self.migrations = migrations }
+
+        /// The options of the `ambit` command, which works on any app's store.
+        package static var forAnyApp: Options {
+            var options = Options()
+            options.allowsUnknownMigrations = true
+            return options
+        }
 
         var configuration: StoreConfiguration {
             StoreConfiguration(
@@ -50,7 +67,8 @@ public final class Store: LayerSource, SnapshotProvider {
 
     /// Opens the store at `url`, and creates it if it is missing.
     ///
-    /// - Throws: ``AmbitError`` if the file is not a store or is from a newer version. It is then left untouched.
+    /// - Throws: ``AmbitError`` if the file is not a store or is from a newer version of Ambit or of the app. It is
+    ///   then left untouched. A migration that fails throws its error, and leaves the store as the one before it did.
     public convenience init(at url: URL, options: Options = Options()) throws {
         try self.init(at: url, options: options, in: nil)
     }
@@ -75,13 +93,15 @@ public final class Store: LayerSource, SnapshotProvider {
 
     private init(at url: URL, options: Options, in temporaryFolder: TemporaryFolder?) throws {
         let path = url.absoluteURL.path
+        let migrations = try MigrationList(options.migrations.map(\.name), allowsUnknown: options.allowsUnknownMigrations)
         try StoreFile.prepare(
             path: path, creates: options.createsFile || temporaryFolder != nil, busyTimeout: options.busyTimeout)
         (self.url, self.temporaryFolder, configuration) = (url, temporaryFolder, options.configuration)
         readers = try ReaderPool(path: path, options: configuration)
         monitor = try ChangeMonitor(path: path, busyTimeout: options.busyTimeout)
-        writer = Writer(path: path, options: configuration, monitor: monitor, history: history)
+        writer = Writer(path: path, options: configuration, monitor: monitor, history: history, migrations: migrations)
         trackerQueue = TrackerQueue(beside: url)
+        try apply(options.migrations, listedIn: migrations)
         recoverQueue()
         // Frames are right without compaction, so a store that is busy or read-only can stay as it is.
         let compaction = Debouncer(delay: options.compactionDelay) { [weak self] in try? self?.compact() }

@@ -120,7 +120,7 @@ struct Arguments {
 
 extension Store {
     convenience init(existingAt url: URL) throws {
-        var options = Options()
+        var options = Options.forAnyApp
         options.createsFile = false
         try self.init(at: url, options: options)
     }

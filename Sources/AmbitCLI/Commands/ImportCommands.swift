@@ -55,7 +55,7 @@ extension Command {
         var options = try ImportOptions(arguments)
         if !origins.allSatisfy(arguments.tokenScope.admits) { options.token = nil }
         // An existing store is opened first, so that a bad one fails before a long file is read.
-        let store = FileManager.default.fileExists(atPath: url.path) ? try Store(at: url) : nil
+        let store = FileManager.default.fileExists(atPath: url.path) ? try Store(at: url, options: .forAnyApp) : nil
         return try withImportJob { job in
             let importer = try Importer(origins, options: options, job: job)
             return try store.map(importer.load(into:)) ?? importer.load(intoStoreAt: url)

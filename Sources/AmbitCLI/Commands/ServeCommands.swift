@@ -75,7 +75,7 @@ extension Command {
         var needed = sources
         if FileManager.default.fileExists(atPath: url.path), !importOptions.contains(where: { arguments.has($0.name) })
         {
-            let store = try Store(at: url)
+            let store = try Store(at: url, options: .forAnyApp)
             needed = try sources.filter { try !store.hasImported($0) }
             if sources.count(where: { $0.localURL == nil }) > needed.count(where: { $0.localURL == nil }) {
                 Output.remark(
@@ -85,7 +85,7 @@ extension Command {
         }
         if !needed.isEmpty { Output.remark(try importOrigins(needed, into: url, arguments: arguments).text) }
         try launcher.run(
-            given.isEmpty ? Store(at: url) : Store(existingAt: url), opensBrowser: !arguments.has("no-browser"))
+            given.isEmpty ? Store(at: url, options: .forAnyApp) : Store(existingAt: url), opensBrowser: !arguments.has("no-browser"))
         return 0
     }
 

@@ -65,7 +65,7 @@ package struct Importer {
 
     /// Loads into the store at `url`. If there is none, one appears only once the import is whole.
     package func load(intoStoreAt url: URL) throws -> ImportReport {
-        try work(after: []).run(creating: url) ?? load(into: Store(at: url))
+        try work(after: []).run(creating: url) ?? load(into: Store(at: url, options: .forAnyApp))
     }
 
     /// `recorded` is what the store has imported before.

@@ -202,7 +202,7 @@ struct LayerTable {
         schema.columns[position].fieldNames.append(name)
     }
 
-    private func unusedColumnName(like name: String) -> String {
+    func unusedColumnName(like name: String) -> String {
         let isReserved = name.isEmpty || name.lowercased().hasPrefix("ambit_")
         let stem = (isReserved ? "field_" : "") + name.printable
         let candidates = (1...).lazy.map { $0 == 1 ? stem : "\(stem)_\($0)" }

@@ -11,12 +11,14 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
     private let options: StoreConfiguration
     private let monitor: ChangeMonitor
     private let history: UndoHistory
+    private let migrations: MigrationList
     private var connected: (connection: Connection, layers: SchemaEditor)?
     /// How many erasures the store had had at the latest edit.
     private var erasureCount: Int64?
 
-    init(path: String, options: StoreConfiguration, monitor: ChangeMonitor, history: UndoHistory) {
+    init(path: String, options: StoreConfiguration, monitor: ChangeMonitor, history: UndoHistory, migrations: MigrationList) {
         (self.path, self.options, self.monitor, self.history) = (path, options, monitor, history)
+        self.migrations = migrations
     }
 
     /// Runs `body` in a transaction that is on disk when this returns, or leaves no trace if it throws.
@@ -27,7 +29,7 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
     func write<Output>(since start: Date = Date(), _ body: (Connection) throws -> Output) throws -> Output {
         try locked(since: start) { connection, _ in
             try connection.transaction(writes: true) {
-                try StoreFile.checkFormat(connection)
+                try checkVersion(connection)
                 return try SavedIndex.trackingSchemaChanges(connection) { try body(connection) }
             }
         }
@@ -40,7 +42,7 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
         try locked(since: start) { connection, layers in
             let rows = RowWriter(connection, layers: layers)
             let output = try connection.transaction(writes: true) {
-                try StoreFile.checkFormat(connection)
+                try checkVersion(connection)
                 try layers.refresh()
                 forgetHistoryIfErased(connection)
                 return try SavedIndex.trackingSchemaChanges(connection) { try body(rows) }
@@ -53,6 +55,12 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
     /// For the statements that SQLite refuses within a transaction, such as `VACUUM`.
     func withoutTransaction(_ body: (Connection) throws -> Void) throws {
         try locked(since: Date()) { connection, _ in try body(connection) }
+    }
+
+    /// A newer Ambit or a newer app may have migrated the store since it was opened here.
+    private func checkVersion(_ connection: Connection) throws {
+        try StoreFile.checkFormat(connection)
+        try migrations.appliedCount(connection)
     }
 
     /// Clears the undo history after an erasure by any process, since undoing could write erased values back.

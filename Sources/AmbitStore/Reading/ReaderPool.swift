@@ -46,6 +46,13 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
         return output
     }
 
+    /// Lends a connection without reading the catalogue, for a statement that needs no snapshot.
+    func withConnection<Output>(_ body: (Connection) throws -> Output) throws -> Output {
+        let connection = try checkOut(among: 2 * QueryExecutor.limit) { condition.wait() }
+        defer { checkIn(connection) }
+        return try body(connection)
+    }
+
     /// Starts a transaction, and returns the state that it sees.
     private func begin(on connection: Connection) throws -> StoreState {
         try lock.withLock {

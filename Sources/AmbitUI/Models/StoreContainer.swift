@@ -41,6 +41,16 @@ public final class StoreContainer {
         self.init(at: Store.url(named: name), importing: source)
     }
 
+    /// Opens the store of this name in Application Support with options, such as the app's migrations.
+    ///
+    /// - Parameters:
+    ///   - name: The file's name, without its extension.
+    ///   - options: How the store is opened. Its migrations run in the background, before the views appear.
+    ///   - source: A file or an address to import before the views appear, unless the store has it already.
+    public convenience init(named name: String, options: Store.Options, importing source: URL? = nil) {
+        self.init(at: Store.url(named: name), options: options, importing: source)
+    }
+
     /// Opens the store at `url`, and creates it and its folder if they are missing.
     ///
     /// - Parameters:
