@@ -27,7 +27,8 @@ package struct Router: Sendable {
         let level = handler(of: request)?.level
         guard accessControl.refusal(of: request, for: level ?? .owner) == nil else { return .discard }
         if level == .trackers { return .spillToDisk }
-        return request.method == "POST" && request.path == Route.uploadPath ? .writeToDisk : .keepInMemory(limit: bodyLimit(for: request))
+        return request.method == "POST" && request.path == Route.uploadPath
+            ? .writeToDisk : .keepInMemory(limit: bodyLimit(for: request))
     }
 
     private func handler(of request: Request) -> Route? {

@@ -48,7 +48,8 @@ extension Store {
                 return try hiddenLayers(besides: catalogue?.layers ?? [], connection)
             }
             try add(reading: "The attachments") {
-                try catalogue.map { try badAttachments(in: AttachmentTable(connection: connection, catalogue: $0)) } ?? []
+                try catalogue.map { try badAttachments(in: AttachmentTable(connection: connection, catalogue: $0)) }
+                    ?? []
             }
             let layers = catalogue?.layers ?? []
             let loader = IndexLoader(options: configuration.limitingCache(to: 8 << 20), layerCount: layers.count)

@@ -93,7 +93,8 @@ public final class Store: LayerSource, SnapshotProvider {
 
     private init(at url: URL, options: Options, in temporaryFolder: TemporaryFolder?) throws {
         let path = url.absoluteURL.path
-        let migrations = try MigrationList(options.migrations.map(\.name), allowsUnknown: options.allowsUnknownMigrations)
+        let migrations = try MigrationList(
+            options.migrations.map(\.name), allowsUnknown: options.allowsUnknownMigrations)
         try StoreFile.prepare(
             path: path, creates: options.createsFile || temporaryFolder != nil, busyTimeout: options.busyTimeout)
         (self.url, self.temporaryFolder, configuration) = (url, temporaryFolder, options.configuration)

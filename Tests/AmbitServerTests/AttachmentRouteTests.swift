@@ -21,7 +21,9 @@ import Testing
         #expect(added.status == 201)
         #expect(added.text.hasSuffix(#""bytes":6,"id":1,"name":"oak.png","record":"1-1","type":"image/png"}"#))
         #expect(get(path).text == #"{"attachments":[\#(added.text)]}"#)
-        #expect(get("/api/attachments/1").text == "pixels" && get("/api/attachments/1").headers["Content-Type"] == "image/png")
+        #expect(
+            get("/api/attachments/1").text == "pixels"
+                && get("/api/attachments/1").headers["Content-Type"] == "image/png")
 
         #expect(client.send("/api/attachments/1", method: "DELETE").text == added.text)
         #expect(get("/api/attachments/1").status == 404 && get(path).text == #"{"attachments":[]}"#)
@@ -44,7 +46,8 @@ import Testing
 
     @Test func wrongCallsAreRefused() {
         #expect(["", "?name=a/b", "?name=a&nmae=b"].map { client.send(path + $0, "x").status } == [400, 400, 400])
-        #expect([client.send("/api/records/1-2/attachments?name=a").status, get("/api/attachments/x").status] == [404, 404])
+        #expect(
+            [client.send("/api/records/1-2/attachments?name=a").status, get("/api/attachments/x").status] == [404, 404])
     }
 
     @Test func onlyAnAttachmentMayBeLargerThanOtherBodies() {

@@ -11,7 +11,9 @@ import Testing
         let scratch = try Scratch()
         func launch(_ version: String) throws -> Store {
             let root = scratch.folder.appending(path: version).path
-            return try scratch.open { $0.appFolders = AppFolders(bundle: root + "/Trees.app", container: root + "/Data") }
+            return try scratch.open {
+                $0.appFolders = AppFolders(bundle: root + "/Trees.app", container: root + "/Data")
+            }
         }
         try await launch("1").importOnce(scratch.file("1/" + path, "id,name,lat,lon\nA,Oak,1,2\nB,Elm,3,4"))
         try FileManager.default.removeItem(at: scratch.folder.appending(path: "1"))

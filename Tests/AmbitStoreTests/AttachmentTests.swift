@@ -27,21 +27,32 @@ import Testing
         try await store.attachments(of: record).map(\.name)
     }
 
-    private var stored: [String] { get throws { try data.scratch.sql("SELECT name FROM ambit_attachments ORDER BY id") } }
+    private var stored: [String] {
+        get throws { try data.scratch.sql("SELECT name FROM ambit_attachments ORDER BY id") }
+    }
 
     @Test func aValuesAttachmentComesBackEqualAndGoesWithABackup() async throws {
         struct Pin: Storable { var id = 7 }
         let photo = Data((0..<70_000).map { UInt8($0 % 251) })
         let added = try await store.edit { editor in
             let id = try editor.save(Pin())
-            return try [editor.attach(photo, named: "é.jpg", mediaType: "image/JPEG", to: id), editor.attach(Data(), named: "empty", to: id)]
+            return try [
+                editor.attach(photo, named: "é.jpg", mediaType: "image/JPEG", to: id),
+                editor.attach(Data(), named: "empty", to: id),
+            ]
         }
-        #expect(added.map { "\($0.name) \($0.mediaType) \($0.size)" } == ["é.jpg image/jpeg 70000", "empty application/octet-stream 0"])
+        #expect(
+            added.map { "\($0.name) \($0.mediaType) \($0.size)" } == [
+                "é.jpg image/jpeg 70000", "empty application/octet-stream 0",
+            ])
         let copy = try Scratch()
         try await store.backUp(to: copy.url)
         let backup = try copy.open()
         #expect(try await backup.attachments(of: backup.recordID(of: Pin())) == added && backup.check().isEmpty)
-        #expect(try await [backup.data(ofAttachment: added[0].id), backup.data(ofAttachment: added[1].id)] == [photo, Data()])
+        #expect(
+            try await [backup.data(ofAttachment: added[0].id), backup.data(ofAttachment: added[1].id)] == [
+                photo, Data(),
+            ])
     }
 
     @Test func attachingRemovingAndDeletingCanBeUndone() async throws {
@@ -95,7 +106,8 @@ import Testing
         try await attach("bark", to: oak)
         try await attach("leaf", to: elm)
         try data.scratch.sql("DELETE FROM data WHERE name IN ('Oak', 'Elm')")
-        #expect(try store.check().map(\.message).first?.hasPrefix("2 rows (rowid 1, 2) of ambit_attachments whose") == true)
+        #expect(
+            try store.check().map(\.message).first?.hasPrefix("2 rows (rowid 1, 2) of ambit_attachments whose") == true)
         try data.scratch.sql("INSERT INTO data (ambit_id) VALUES (1)")
         try await store.edit { try $0.emptyTrash() }
         #expect(try await names(oak) == ["bark"] && stored == ["bark"])
@@ -133,7 +145,8 @@ import Testing
         #expect(try data.scratch.remains(of: all) == all)
 
         let erasure = Erasure(Query(viewport: Viewport(fitting: Bounds(west: 0, south: 0, east: 2.5, north: 2.5))))
-        #expect(try await store.previewErasure(erasure).description == "1 place, 1 record in the trash and 4 attachments")
+        #expect(
+            try await store.previewErasure(erasure).description == "1 place, 1 record in the trash and 4 attachments")
         try await store.erase(erasure)
         #expect(try data.scratch.remains(of: all) == ["berry", "needle"])
         #expect(try await store.erase(Erasure(trash: true)).attachments == 1)
@@ -152,10 +165,10 @@ import Testing
             await expectError(.invalidRequest, "cannot be named") { try await attach(name, to: oak) }
         }
         await expectError(.invalidRequest, "media type") {
-            try await store.edit { try $0.attach(Data(), named: "a", mediaType: "image/png\r\nX: 1", to: oak) }
+            _ = try await store.edit { try $0.attach(Data(), named: "a", mediaType: "image/png\r\nX: 1", to: oak) }
         }
         await expectError(.invalidRequest, "film", "52,428,800") {
-            try await store.edit { try $0.attach(Data(count: RecordAttachment.sizeLimit + 1), named: "film", to: oak) }
+            _ = try await store.edit { try $0.attach(Data(count: RecordAttachment.sizeLimit + 1), named: "film", to: oak) }
         }
         await expectError(.notFound, "1-99") { try await attach("a", to: #require(RecordID("1-99"))) }
         #expect(try stored.isEmpty)

@@ -16,7 +16,8 @@ import Testing
 
     @Test(arguments: [1, 2]) func everyRowIsKeptAndAttachmentsCanBeAdded(format: Int) async throws {
         let scratch = try saved(format: format)
-        let tables = try scratch.sql("SELECT name FROM ambit_layers") + ["ambit_trash", "ambit_edits", "ambit_deletions"]
+        let tables =
+            try scratch.sql("SELECT name FROM ambit_layers") + ["ambit_trash", "ambit_edits", "ambit_deletions"]
         let everything = tables.map { "SELECT * FROM \($0);" }.joined()
         let before = try scratch.sql(everything)
         let store = try Store(at: scratch.url)

@@ -19,6 +19,19 @@ import Testing
         #expect(container.phase == .ready && view.results.error == nil)
     }
 
+    @Test func migrationsRunBeforeTheViewsGetTheStore() async throws {
+        let scratch = try Scratch()
+        defer { withExtendedLifetime(scratch) {} }
+        let url = scratch.url
+        let seed = Migration("Seed") { try $0.editor.addPlace(at: nil, to: "pins") }
+        let container = StoreContainer(at: url, options: Store.Options(migrations: [seed]))
+        #expect(try await container.openStore().layers().map(\.count) == [1])
+
+        let older = StoreContainer(at: url)
+        await older.settle()
+        #expect(older.store == nil && older.state.openError?.kind == .newerFormat)
+    }
+
     @Test func aFailedImportIsAStateAndOneThatWorkedIsNotRepeated() async throws {
         let scratch = try Scratch()
         let source = scratch.folder.appending(path: "plants.json")

@@ -85,7 +85,8 @@ extension Command {
         }
         if !needed.isEmpty { Output.remark(try importOrigins(needed, into: url, arguments: arguments).text) }
         try launcher.run(
-            given.isEmpty ? Store(at: url, options: .forAnyApp) : Store(existingAt: url), opensBrowser: !arguments.has("no-browser"))
+            given.isEmpty ? Store(at: url, options: .forAnyApp) : Store(existingAt: url),
+            opensBrowser: !arguments.has("no-browser"))
         return 0
     }
 

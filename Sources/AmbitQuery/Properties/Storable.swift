@@ -70,7 +70,9 @@ public struct RecordLayout<Row: Codable>: Sendable {
     ///   - shape: One of the type's own properties, which is a ``Geometry``.
     ///   - time: The `Date` that a query's `from` and `to` test.
     ///   - renamed: The property that each earlier name now stands for.
-    public init(shape: PartialKeyPath<Row>, time: PartialKeyPath<Row>? = nil, renamed: [String: PartialKeyPath<Row>] = [:]) {
+    public init(
+        shape: PartialKeyPath<Row>, time: PartialKeyPath<Row>? = nil, renamed: [String: PartialKeyPath<Row>] = [:]
+    ) {
         self.init(time: time, renamed: renamed)
         stated.shape = CodingPaths.path(of: shape)
     }

@@ -147,7 +147,9 @@ public struct Query<Row>: Hashable, Sendable {
                 "A query cannot use \\\(Row.self).\(property.name); expected a stored property of \(Row.self), or of a value inside it, which it encodes unchanged."
             )
         }
-        if let property = named.first(where: { $0.type == Data.self || $0.type == Coordinate.self || $0.type == Geometry.self }) {
+        if let property = named.first(where: {
+            $0.type == Data.self || $0.type == Coordinate.self || $0.type == Geometry.self
+        }) {
             throw property.refusal("holds \(property.type), which cannot be sorted, measured or counted")
         }
         if let property = sorts.compactMap(\.field.property).first(where: { !$0.isSortable }) {

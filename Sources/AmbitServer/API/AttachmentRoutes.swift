@@ -10,7 +10,9 @@ extension Route {
         }
         return [
             Route("GET", "/api/records/{id}/attachments") { _, id in
-                Response(object: ["attachments": try store.read { try $0.attachments(of: RecordID(named: id)) }.map(\.json)])
+                Response(object: [
+                    "attachments": try store.read { try $0.attachments(of: RecordID(named: id)) }.map(\.json)
+                ])
             },
             Route("POST", "/api/records/{id}/attachments", bodyLimit: RecordAttachment.sizeLimit) { request, id in
                 _ = try ViewParameters(request.parameters, prefix: "", taking: ["name"])
@@ -19,7 +21,8 @@ extension Route {
                 }
                 let type = request.headers["content-type"]?.prefix { $0 != ";" }.trimmingCharacters(in: .whitespaces)
                 let added = try store.editNow {
-                    try $0.attach(Data(request.body), named: name, mediaType: type ?? unknownType, to: RecordID(named: id))
+                    try $0.attach(
+                        Data(request.body), named: name, mediaType: type ?? unknownType, to: RecordID(named: id))
                 }
                 return Response(status: 201, object: added.json)
             },
@@ -49,7 +52,8 @@ extension Response {
         self.init(type: Self.pictureTypes.first { $0 == attachment.mediaType } ?? unknownType, body: Array(data))
         let plain = CharacterSet(charactersIn: "a"..."z").union(CharacterSet(charactersIn: "A"..."Z"))
             .union(CharacterSet(charactersIn: "0123456789.-_"))
-        let name = String(attachment.name.unicodeScalars.prefix(255)).addingPercentEncoding(withAllowedCharacters: plain)
+        let name = String(attachment.name.unicodeScalars.prefix(255)).addingPercentEncoding(
+            withAllowedCharacters: plain)
         headers["Content-Disposition"] = "attachment; filename*=UTF-8''\(name ?? "")"
         headers["Content-Security-Policy"] = "sandbox; default-src 'none'; frame-ancestors 'none'"
     }

@@ -112,7 +112,8 @@ struct EditRequest {
         if operation == .append { return .appended(try editor.append(fixes.map { try $0.fix() }, to: text("layer"))) }
         let hasPosition = values["lon"] != nil || values["lat"] != nil
         guard geometry == nil || !hasPosition else {
-            throw AmbitError(.invalidRequest, about: "geometry", "The edit has a geometry and a position; expected one.")
+            throw AmbitError(
+                .invalidRequest, about: "geometry", "The edit has a geometry and a position; expected one.")
         }
         if operation == .add, let geometry {
             return .record(try editor.record(editor.addShape(geometry, fields: allFields, to: text("layer"))))

@@ -28,7 +28,9 @@ struct AttachmentTable {
 
     /// The rows that have an attachment which has not been removed. An import treats them as edited.
     static func rowsWithAttachments(inLayer layer: Int, _ connection: Connection) throws -> Set<Int64> {
-        try Set(connection.integers("SELECT record FROM ambit_attachments WHERE layer = ? AND is_removed = 0", FieldValue(layer)))
+        try Set(
+            connection.integers(
+                "SELECT record FROM ambit_attachments WHERE layer = ? AND is_removed = 0", FieldValue(layer)))
     }
 
     func insert(_ data: Data, name: String, mediaType: String, for record: RecordID) throws -> Int {
@@ -48,7 +50,8 @@ struct AttachmentTable {
     /// Moves an attachment into the trash or out of it. Returns false if it is there already, or its record is not.
     func setRemoved(_ isRemoved: Bool, _ id: Int) throws -> Bool {
         guard try attachment(id, isRemoved: !isRemoved) != nil else { return false }
-        try connection.run("UPDATE ambit_attachments SET is_removed = ? WHERE id = ?", .boolean(isRemoved), FieldValue(id))
+        try connection.run(
+            "UPDATE ambit_attachments SET is_removed = ? WHERE id = ?", .boolean(isRemoved), FieldValue(id))
         return true
     }
 

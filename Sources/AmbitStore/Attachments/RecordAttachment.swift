@@ -30,7 +30,8 @@ extension RecordAttachment {
                 "An attachment cannot be named \(name.quoted); expected a file's name of 1 to 255 bytes, without a folder."
             )
         }
-        guard mediaType.utf8.count <= 255, mediaType.wholeMatch(of: /[\w.+-]+\/[\w.+-]+/.asciiOnlyWordCharacters()) != nil
+        guard mediaType.utf8.count <= 255,
+            mediaType.wholeMatch(of: /[\w.+-]+\/[\w.+-]+/.asciiOnlyWordCharacters()) != nil
         else {
             throw AmbitError(
                 .invalidRequest, about: name,

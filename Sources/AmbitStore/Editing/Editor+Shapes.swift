@@ -8,7 +8,8 @@ extension Editor {
     /// - Returns: The new record's id.
     /// - Throws: ``AmbitError`` that names an impossible vertex, a path that is too short or a ring that is open.
     @discardableResult
-    public func addShape(_ geometry: Geometry, fields: [String: FieldValue] = [:], to layer: String) throws -> RecordID {
+    public func addShape(_ geometry: Geometry, fields: [String: FieldValue] = [:], to layer: String) throws -> RecordID
+    {
         let schema = try rows.layers.layer(named: layer, kind: .shapes)
         var cells = try Cells(geometry, in: schema)
         try cells.set(fields, in: schema)
@@ -33,7 +34,8 @@ extension Cells {
         guard schema.kind == .shapes else {
             throw AmbitError(
                 .invalidRequest, about: schema.name,
-                "The layer \(schema.name.quoted) is of the kind \(schema.kind), so its records have no geometry to set.")
+                "The layer \(schema.name.quoted) is of the kind \(schema.kind), so its records have no geometry to set."
+            )
         }
         try geometry.check(named: name)
         self = ["geometry": .data(geometry.wellKnownBinary)]
@@ -49,7 +51,8 @@ extension Geometry {
             for (number, vertex) in zip(1..., path) { try vertex.check(in: "point \(number) of \(place)") }
             let least = isRing ? 4 : 2
             guard path.count >= least else {
-                throw refusal("There is too little in \(place): \(path.count.counting("point")); expected \(least) or more.")
+                throw refusal(
+                    "There is too little in \(place): \(path.count.counting("point")); expected \(least) or more.")
             }
             guard !isRing || path.first == path.last else {
                 throw refusal("There is a gap in \(place); expected it to end at its first point.")

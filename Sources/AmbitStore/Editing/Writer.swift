@@ -16,7 +16,10 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
     /// How many erasures the store had had at the latest edit.
     private var erasureCount: Int64?
 
-    init(path: String, options: StoreConfiguration, monitor: ChangeMonitor, history: UndoHistory, migrations: MigrationList) {
+    init(
+        path: String, options: StoreConfiguration, monitor: ChangeMonitor, history: UndoHistory,
+        migrations: MigrationList
+    ) {
         (self.path, self.options, self.monitor, self.history) = (path, options, monitor, history)
         self.migrations = migrations
     }

@@ -6,7 +6,9 @@ import Foundation
 struct Migrations: Sendable {
     typealias Step = @Sendable (Connection) throws -> Void
 
-    static let released = Migrations(steps: [{ try $0.execute(format1) }, { try format2($0) }, { try $0.execute(format3) }])
+    static let released = Migrations(steps: [
+        { try $0.execute(format1) }, { try format2($0) }, { try $0.execute(format3) },
+    ])
 
     /// Step `n - 1` produces format `n`.
     let steps: [Step]

@@ -83,7 +83,9 @@ final class RevisionWriter {
         )
         let attached = try AttachmentTable.rowsWithAttachments(inLayer: schema.id, connection)
         return try rows.count { row in
-            guard !attached.contains(row), let values = try read.first([.integer(row)], read: { names.indices.map($0.value) }) else {
+            guard !attached.contains(row),
+                let values = try read.first([.integer(row)], read: { names.indices.map($0.value) })
+            else {
                 return false
             }
             try keep(.integer(row), column: Self.removalMark, of: row, in: schema)

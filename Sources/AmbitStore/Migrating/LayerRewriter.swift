@@ -38,10 +38,15 @@ final class LayerRewriter {
     ) throws {
         try completeTrash()
         let inTrash = "FROM ambit_trash WHERE layer = \(schema.id)"
-        let trashedCells = columns.map { "(SELECT value \(inTrash) AND record = ?1 AND column_name = \($0.name.sqlText))" }
+        let trashedCells = columns.map {
+            "(SELECT value \(inTrash) AND record = ?1 AND column_name = \($0.name.sqlText))"
+        }
         let liveCells = columns.map(\.name.sqlName).joined(separator: ", ")
         let places = [
-            (false, "SELECT _rowid_ FROM \(schema.table)", "SELECT \(liveCells) FROM \(schema.table) WHERE _rowid_ = ?"),
+            (
+                false, "SELECT _rowid_ FROM \(schema.table)",
+                "SELECT \(liveCells) FROM \(schema.table) WHERE _rowid_ = ?"
+            ),
             (true, "SELECT DISTINCT record \(inTrash)", "SELECT \(trashedCells.joined(separator: ", "))"),
         ]
         for (isTrashed, list, read) in places {
@@ -51,7 +56,8 @@ final class LayerRewriter {
                 }
                 guard let fields = try values.map(changes), !fields.isEmpty else { continue }
                 do { try write(cells(of: fields), to: row, isTrashed: isTrashed) } catch let error as AmbitError {
-                    throw AmbitError(error.kind, about: error.subject, "Record \(RecordID(layer: schema.id, row: row)): \(error)")
+                    throw AmbitError(
+                        error.kind, about: error.subject, "Record \(RecordID(layer: schema.id, row: row)): \(error)")
                 }
             }
         }
@@ -93,7 +99,8 @@ final class LayerRewriter {
         guard isTrashed else { return try RowWriter(connection, layers: layers).update(row, in: schema, to: cells) }
         for (column, value) in cells {
             try connection.run(
-                "REPLACE INTO ambit_trash VALUES (?, ?, ?, ?)", FieldValue(schema.id), .integer(row), .text(column), value)
+                "REPLACE INTO ambit_trash VALUES (?, ?, ?, ?)", FieldValue(schema.id), .integer(row), .text(column),
+                value)
         }
     }
 
@@ -104,7 +111,8 @@ final class LayerRewriter {
         guard !schema.kind.isBuiltInField(column.name) else {
             throw AmbitError(
                 .wrongType, about: column.fieldName,
-                "The field \(column.fieldName.quoted) always holds \(column.type.noun), so it cannot hold \(type.noun).")
+                "The field \(column.fieldName.quoted) always holds \(column.type.noun), so it cannot hold \(type.noun)."
+            )
         }
         let idIndex = try schema.idIndex(connection).flatMap { $0.column == column.name ? $0 : nil }
         try alter(column) { table in
@@ -126,10 +134,14 @@ final class LayerRewriter {
         try alter(column) { table in
             let (layer, name) = (FieldValue(schema.id), table.unusedColumnName(like: field))
             try renameColumn(column.name, to: name)
-            if let exact = schema.exactColumn(of: column) { try renameColumn(exact, to: StoredValue.exactColumn(of: name)) }
-            try connection.run("DELETE FROM ambit_fields WHERE layer = ? AND column_name = ?", layer, .text(column.name))
+            if let exact = schema.exactColumn(of: column) {
+                try renameColumn(exact, to: StoredValue.exactColumn(of: name))
+            }
             try connection.run(
-                "REPLACE INTO ambit_fields (layer, name, column_name) VALUES (?, ?, ?)", layer, .text(field), .text(name))
+                "DELETE FROM ambit_fields WHERE layer = ? AND column_name = ?", layer, .text(column.name))
+            try connection.run(
+                "REPLACE INTO ambit_fields (layer, name, column_name) VALUES (?, ?, ?)", layer, .text(field),
+                .text(name))
             try connection.run(
                 "UPDATE ambit_roles SET column_name = ? WHERE layer = ? AND column_name = ?", .text(name), layer,
                 .text(column.name))
@@ -167,7 +179,8 @@ final class LayerRewriter {
         try connection.execute("ALTER TABLE \(schema.table) RENAME COLUMN \(name.sqlName) TO \(newName.sqlName)")
         for table in Self.tablesOfCells {
             try connection.run(
-                "UPDATE OR REPLACE ambit_\(table) SET column_name = ? WHERE layer = ? AND column_name = ?", .text(newName),
+                "UPDATE OR REPLACE ambit_\(table) SET column_name = ? WHERE layer = ? AND column_name = ?",
+                .text(newName),
                 FieldValue(schema.id), .text(name))
         }
     }

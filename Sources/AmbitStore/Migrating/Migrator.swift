@@ -20,7 +20,9 @@ public struct Migrator {
     public func convertField(
         _ name: String, in layer: String, to type: FieldType, _ convert: (FieldValue) throws -> FieldValue
     ) throws {
-        guard let rewriter = try rewriter(for: layer), let column = rewriter.schema.column(ofField: name) else { return }
+        guard let rewriter = try rewriter(for: layer), let column = rewriter.schema.column(ofField: name) else {
+            return
+        }
         guard column.type != type else {
             return try updateRecords(in: layer) { $0[column.fieldName] = try $0[column.fieldName].map(convert) }
         }
@@ -52,7 +54,9 @@ public struct Migrator {
 
     /// Removes a field and its values. A built-in field, such as `name`, stays and is emptied.
     public func removeField(_ name: String, in layer: String) throws {
-        guard let rewriter = try rewriter(for: layer), let column = rewriter.schema.column(ofField: name) else { return }
+        guard let rewriter = try rewriter(for: layer), let column = rewriter.schema.column(ofField: name) else {
+            return
+        }
         guard rewriter.schema.kind.isBuiltInField(column.name) else { return try rewriter.remove(column) }
         try updateRecords(in: layer) { $0[column.fieldName] = nil }
     }

@@ -8,7 +8,8 @@ struct MigrationList: Sendable {
         var seen = Set<String>()
         if let repeated = names.first(where: { !seen.insert($0).inserted }) {
             throw AmbitError(
-                .invalidRequest, about: repeated, "Two migrations are named \(repeated.quoted); expected each name once.")
+                .invalidRequest, about: repeated,
+                "Two migrations are named \(repeated.quoted); expected each name once.")
         }
     }
 

@@ -87,7 +87,8 @@ extension Editor {
     /// Returns the id of the record that holds `value`, by which its attachments are found.
     ///
     /// - Throws: ``AmbitError`` of kind `notFound` if no record has the value's id.
-    public func recordID<Row: Codable & Identifiable & Sendable>(of value: Row, in layer: String? = nil) throws -> RecordID
+    public func recordID<Row: Codable & Identifiable & Sendable>(of value: Row, in layer: String? = nil) throws
+        -> RecordID
     where Row.ID: Codable {
         try recordID(of: Row.self, id: value.id, in: layer ?? "\(Row.self)")
     }
@@ -144,7 +145,8 @@ extension Connection {
         -> Row?
     where Row.ID: Codable {
         guard let schema, let row = try row(withValueID: StoredValue(encoding: id), in: schema) else { return nil }
-        return try RecordReader(self, layers: [schema]).recordWithGeometry(at: RecordID(layer: schema.id, row: row))?.decoded(as: type)
+        return try RecordReader(self, layers: [schema]).recordWithGeometry(at: RecordID(layer: schema.id, row: row))?
+            .decoded(as: type)
     }
 }
 

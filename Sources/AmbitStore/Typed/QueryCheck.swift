@@ -42,7 +42,8 @@ struct QueryCheck<Row: Codable & Identifiable> {
             return nil
         }
         if kind == .shapes, schema.kind != .shapes {
-            throw TypeMapping<Row>.refusal(about: layer, "\(layer.quoted) is of the kind \(schema.kind); expected shapes")
+            throw TypeMapping<Row>.refusal(
+                about: layer, "\(layer.quoted) is of the kind \(schema.kind); expected shapes")
         }
         guard schema.kind == kind else { return nil }
         let (mapping, index) = try (
@@ -56,7 +57,9 @@ struct QueryCheck<Row: Codable & Identifiable> {
         let usesPosition =
             needsPosition
             || used.contains { mapping.isPosition($0) || mapping.currentPosition?.passes(through: $0.name) == true }
-        if needsPosition, kind == .places, mapping.position == nil, index.extent.placed == 0 { throw Self.noPosition(properties) }
+        if needsPosition, kind == .places, mapping.position == nil, index.extent.placed == 0 {
+            throw Self.noPosition(properties)
+        }
         let usesTime = query.from != nil || query.to != nil || query.fieldNames.contains("time")
         needsMigration = try usesPosition && mapping.movesPosition || usesTime && mapping.newTime != nil
 
@@ -121,7 +124,9 @@ private enum ExampleValues {
         let rows = try connection.integers("SELECT _rowid_ FROM \(schema.table) ORDER BY _rowid_ DESC LIMIT 20")
         var fault: AmbitError?
         for row in rows {
-            do { return try reader.recordWithGeometry(at: RecordID(layer: schema.id, row: row))?.decoded(as: type) } catch {
+            do {
+                return try reader.recordWithGeometry(at: RecordID(layer: schema.id, row: row))?.decoded(as: type)
+            } catch {
                 fault = AmbitError(error)
             }
         }

@@ -131,7 +131,8 @@ struct TypeMigration<Row: Codable & Identifiable> {
         let isTrashed = Set(trashed)
         var schema = new
         for row in try connection.integers("SELECT _rowid_ FROM \(new.table) WHERE \(condition)") {
-            guard let record = try RecordReader(connection, layers: [old.schema]).recordWithGeometry(at: recordID(row)) else {
+            guard let record = try RecordReader(connection, layers: [old.schema]).recordWithGeometry(at: recordID(row))
+            else {
                 continue
             }
             let value: Row

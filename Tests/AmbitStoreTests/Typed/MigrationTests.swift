@@ -58,7 +58,9 @@ import Testing
     }
 
     private var miles: [String] { get throws { try things.scratch.sql("SELECT miles FROM things ORDER BY ambit_id") } }
-    private var applied: [String] { get throws { try things.scratch.sql("SELECT name FROM ambit_migrations ORDER BY id") } }
+    private var applied: [String] {
+        get throws { try things.scratch.sql("SELECT name FROM ambit_migrations ORDER BY id") }
+    }
 
     @Test func recordsAreMigratedOnceBeforeTheNewTypeSeesThem() async throws {
         _ = try open([Self.all[0]])
@@ -115,7 +117,9 @@ import Testing
 
     @Test func oneThatFailsLeavesNoTraceAndNamesTheRecord() async throws {
         let bad = Migration("Bad") { migrator in
-            try migrator.convertField("miles", in: "things", to: .boolean) { $0.double == 4 ? .boolean(true) : .text("far") }
+            try migrator.convertField("miles", in: "things", to: .boolean) {
+                $0.double == 4 ? .boolean(true) : .text("far")
+            }
         }
         await expectError(.wrongType, "Bad", "1-2", "miles", "far") { _ = try open([Self.double, bad]) }
         #expect(try miles == ["4", "10"] && applied == ["Double"])
@@ -129,7 +133,9 @@ import Testing
         try holder.run("BEGIN IMMEDIATE")
         let opening = (1...2).map { _ in
             Task { [url = things.scratch.url] in
-                try await DispatchQueue.global().run { try Store(at: url, options: Store.Options(migrations: [Self.double])) }
+                try await DispatchQueue.global().run {
+                    try Store(at: url, options: Store.Options(migrations: [Self.double]))
+                }
             }
         }
         try await Task.sleep(for: .milliseconds(300))
@@ -156,7 +162,9 @@ import Testing
 
     @Test func aListThatRewritesHistoryIsRefused() async throws {
         _ = try open([Self.double])
-        await expectError(.invalidRequest, "Split the name", "end of the list") { _ = try open([Self.all[0], Self.double]) }
+        await expectError(.invalidRequest, "Split the name", "end of the list") {
+            _ = try open([Self.all[0], Self.double])
+        }
         await expectError(.invalidRequest, "Two migrations") { _ = try open([Self.double, Self.double]) }
         #expect(try applied == ["Double"])
     }
@@ -164,7 +172,9 @@ import Testing
     @Test func anImportedFieldCanBeReadButNotRemoved() async throws {
         let data = try await Imported("id,lat,lon,feet\nA,1,2,10")
         let remove = Migration("Remove") { try $0.removeField("feet", in: "data") }
-        await expectError(.invalidRequest, "feet", "imported") { _ = try data.scratch.open { $0.migrations = [remove] } }
+        await expectError(.invalidRequest, "feet", "imported") {
+            _ = try data.scratch.open { $0.migrations = [remove] }
+        }
         let add = Migration("Add") { try $0.updateRecords(in: "data") { $0["height"] = $0["feet"] } }
         let store = try data.scratch.open { $0.migrations = [add] }
         try await store.refreshSources()
