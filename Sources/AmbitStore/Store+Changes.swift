@@ -61,7 +61,7 @@ extension Store {
             let page = try ChangeFeed(of: schema, on: connection).entries(since: token, limit: limit)
             let reader = RecordReader(connection, layers: [schema])
             return try Changes(
-                page.all.compactMap { try $0.isDeleted ? nil : reader.record(at: $0.record).map(row) },
+                page.all.compactMap { try $0.isDeleted ? nil : reader.recordWithGeometry(at: $0.record).map(row) },
                 deleting: page.all.compactMap { try $0.isDeleted ? deletedID($0, schema, connection) : nil }.uniqued(),
                 token: page.token, hasMore: page.hasMore, startsOver: page.startsOver)
         }

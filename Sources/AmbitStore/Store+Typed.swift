@@ -73,14 +73,14 @@ extension Store {
 }
 
 extension Query {
-    typealias Migration = (Editor) throws -> Void
+    typealias LayerChange = (Editor) throws -> Void
 
     /// Refuses a query that does not fit its type, and first migrates the layer if the answer depends on that.
     ///
     /// Only the first such query after a type has changed writes anything.
     func prepareLayers(
-        needsPosition: Bool, reading read: ((StoreSnapshot) throws -> Migration?) throws -> Migration?,
-        writing write: (Migration) throws -> Void
+        needsPosition: Bool, reading read: ((StoreSnapshot) throws -> LayerChange?) throws -> LayerChange?,
+        writing write: (LayerChange) throws -> Void
     ) throws {
         guard !isForArray else {
             throw AmbitError(
@@ -97,7 +97,7 @@ extension Query {
 
     private func migration<Typed: Codable & Identifiable>(
         to type: Typed.Type, of layer: String, needsPosition: Bool, in snapshot: StoreSnapshot
-    ) throws -> Migration? {
+    ) throws -> LayerChange? {
         guard let query = self as? Query<Typed>,
             let found = try QueryCheck(query, needsPosition: needsPosition, layer: layer, in: snapshot),
             found.needsMigration || !found.lacking.isEmpty

@@ -105,6 +105,7 @@ final class RowWriter {
     }
 
     func attach(_ data: Data, name: String, mediaType: String, to record: RecordID) throws -> Int {
+        try layers.catalogue.layer(id: record.layer)?.checkIsNotMirror()
         let id = try attachments.insert(data, name: name, mediaType: mediaType, for: record)
         journal.append(.attachment(id, isRemoved: false))
         return id

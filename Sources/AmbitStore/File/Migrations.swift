@@ -152,7 +152,7 @@ extension Migrations {
         """
 }
 
-// Format 3 adds tables for attachments and for an app's own migrations.
+// Format 3 adds tables for attachments, an app's own migrations, mirrors and the change feed.
 extension Migrations {
     // An attachment's bytes are its last column, so that SQLite reads the others without them.
     private static let format3 = """
@@ -162,6 +162,15 @@ extension Migrations {
             media_type TEXT NOT NULL, added_at INTEGER NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL);
         CREATE INDEX ambit_attachments_by_record ON ambit_attachments (layer, record, is_removed);
         CREATE TABLE ambit_migrations (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, applied_at INTEGER NOT NULL);
+        CREATE TABLE ambit_mirrors (
+            layer INTEGER PRIMARY KEY, token TEXT, definition INTEGER, revision INTEGER NOT NULL);
+        CREATE TABLE ambit_feed (
+            layer INTEGER NOT NULL, sequence INTEGER NOT NULL, record INTEGER NOT NULL, id, exact_id TEXT, digest INTEGER,
+            PRIMARY KEY (layer, sequence)) WITHOUT ROWID;
+        CREATE INDEX ambit_feed_by_record ON ambit_feed (layer, record) WHERE digest NOTNULL;
+        CREATE TABLE ambit_feed_scans (
+            layer INTEGER NOT NULL, sequence INTEGER NOT NULL, nonce INTEGER NOT NULL, log_identity TEXT,
+            log_sequence INTEGER NOT NULL, PRIMARY KEY (layer, sequence)) WITHOUT ROWID;
         """
 }
 
