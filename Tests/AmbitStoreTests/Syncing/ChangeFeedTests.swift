@@ -110,7 +110,7 @@ import Testing
         #expect(try await store.update(from: source).removed == 1)
         #expect(asked.value == ["expired", "page 2", nil, "page 2"])
         await expectError(.badSource, "no new token") {
-            try await store.update(from: MirrorSource(Cafe.self) { Changes([], token: $0, hasMore: true) })
+            _ = try await store.update(from: MirrorSource(Cafe.self) { Changes([], token: $0, hasMore: true) })
         }
     }
 

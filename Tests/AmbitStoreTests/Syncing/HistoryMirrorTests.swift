@@ -31,7 +31,7 @@ import Testing
                 $0.split(separator: "|").map { FieldValue.text(String($0)) }
             })
             where ids?.contains(row[0]) != false {
-                if row[1] == "fault" { throw OutsideConnection.Failure(message: "The read failed.") }
+                if row[1] == .text("fault") { throw OutsideConnection.Failure(message: "The read failed.") }
                 try writer.put(id: row[0], row)
             }
         }
@@ -74,7 +74,7 @@ import Testing
             "UPDATE item SET name = 'uno' WHERE id = 'a'; INSERT INTO item VALUES ('d', 'four'); DELETE FROM item WHERE id > 'b'"
         )
         let report = try await scratch.open().update(from: source())
-        #expect([report.added, report.updated, report.removed] == [0, 1, 1] && mirrored == ["uno", "two"])
+        #expect(report.added == 0 && report.updated == 1 && report.removed == 1 && mirrored == ["uno", "two"])
         try await scratch.open().update(from: source())
         #expect(reads.value == [nil, 3])
     }

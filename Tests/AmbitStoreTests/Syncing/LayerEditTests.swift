@@ -26,7 +26,7 @@ import Testing
         let report = try await store.edit {
             try $0.replaceAll(with: (3...101).map { Cafe(id: $0, price: $0 == 7 ? 0 : $0) })
         }
-        #expect([report.added, report.updated, report.removed] == [1, 1, 2])
+        #expect(report.added == 1 && report.updated == 1 && report.removed == 2)
         #expect(
             try scratch.sql("SELECT DISTINCT record FROM ambit_log WHERE sequence > \(logged) ORDER BY 1") == [
                 "1", "2", "7", "101",
@@ -34,7 +34,7 @@ import Testing
         try await store.undo()
         #expect(try await store.rows(in: "Cafe") == before)
         await expectError(.invalidRequest, "id 5") {
-            try await store.edit { try $0.replaceAll(with: [Cafe(id: 5), Cafe(id: 5)]) }
+            _ = try await store.edit { try $0.replaceAll(with: [Cafe(id: 5), Cafe(id: 5)]) }
         }
         try await store.edit { try $0.emptyTrash() }
         #expect(try await store.edit(undoable: false) { try $0.replaceAll(with: [Cafe]()) }.removed == 100)
@@ -72,10 +72,10 @@ import Testing
         #expect(try await store.layerCounts() == ["it's \"open\" places 100", "wood places 2"])
         #expect(try store.check().map(\.message) == [])
         await expectError(.invalidRequest, "already") {
-            try await store.edit { try $0.renameLayer("wood", to: "IT'S \"open\"") }
+            _ = try await store.edit { try $0.renameLayer("wood", to: "IT'S \"open\"") }
         }
         await expectError(.invalidRequest, "ambit_") {
-            try await store.edit { try $0.renameLayer("wood", to: "ambit_x") }
+            _ = try await store.edit { try $0.renameLayer("wood", to: "ambit_x") }
         }
     }
 
@@ -89,6 +89,6 @@ import Testing
                 "SELECT layer FROM ambit_trash UNION SELECT layer FROM ambit_blocks UNION SELECT layer FROM ambit_log")
                 == [])
         #expect(try await store.save(Cafe(id: 1)) != id)
-        await expectError(.unknownLayer, "Cafe") { try await store.edit { try $0.dropLayer("Caff") } }
+        await expectError(.unknownLayer, "Cafe") { _ = try await store.edit { try $0.dropLayer("Caff") } }
     }
 }

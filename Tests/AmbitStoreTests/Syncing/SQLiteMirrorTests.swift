@@ -125,7 +125,7 @@ import Testing
         try FileManager.default.removeItem(at: file)
         try app("CREATE TABLE shop (lat REAL, lon REAL, size REAL); INSERT INTO shop VALUES (2, 2, 7.5)")
         #expect(await eventually { (try? scratch.sql("SELECT name, latitude, size FROM shop")) == ["|2.0|7.5"] })
-        #expect(try await store.rows(in: "shop").map(\.fields) == [["id": 1, "size": 7.5]])
+        #expect(try await store.rows(in: "shop").map(\.fields) == [["id": .integer(1), "size": .number(7.5)]])
         #expect(try await store.frame(Query(where: Filter(parsing: "size > 7"))).count == 1)
     }
 
@@ -146,15 +146,17 @@ import Testing
         try app("UPDATE kind SET label = 'ash'")
         #expect(try await counts(source) == [0, 2, 0])
         await expectError(.badSource, "\"ash\"", "each id once") {
-            try await store.update(from: .select(sql, in: file, layer: "trees", id: "label"))
+            _ = try await store.update(from: .select(sql, in: file, layer: "trees", id: "label"))
         }
-        await expectError(.badSource, "\"id\"") { try await store.update(from: .select(sql, in: file, layer: "trees")) }
-        await expectError(.badSource, "\"tree\"") { try await store.update(from: .table("tre", in: file)) }
+        await expectError(.badSource, "\"id\"") {
+            _ = try await store.update(from: .select(sql, in: file, layer: "trees"))
+        }
+        await expectError(.badSource, "\"tree\"") { _ = try await store.update(from: .table("tre", in: file)) }
         await expectError(.unknownField, "latitude") {
-            try await store.update(from: .table("tree", in: file, kind: .track))
+            _ = try await store.update(from: .table("tree", in: file, kind: .track))
         }
         await expectError(.badSource, "does not exist") {
-            try await store.update(from: .table("t", in: file.appendingPathExtension("no")))
+            _ = try await store.update(from: .table("t", in: file.appendingPathExtension("no")))
         }
         #expect(try await store.layerCounts() == ["trees places 2"])
     }
@@ -164,13 +166,15 @@ import Testing
             "CREATE TABLE pin (name TEXT, lat REAL, lon REAL); INSERT INTO pin VALUES ('Clinic', 1, 1), ('Park', 2, 2)")
         try await store.edit { try $0.addPlace(at: at(1, 1), to: "own") }
         await expectError(.invalidRequest, "records of its own") {
-            try await store.update(from: .table("pin", in: file, layer: "own"))
+            _ = try await store.update(from: .table("pin", in: file, layer: "own"))
         }
         try await store.update(from: .table("pin", in: file))
         let id = try await store.rows(in: "pin")[0].id
-        await expectError(.invalidRequest, "mirrors") { try await store.edit { try $0.move(id, to: at(3, 3)) } }
-        await expectError(.invalidRequest, "mirrors") { try await store.edit { try $0.delete(id) } }
-        await expectError(.invalidRequest, "mirrors") { try await store.edit { try $0.addPlace(at: nil, to: "pin") } }
+        await expectError(.invalidRequest, "mirrors") { _ = try await store.edit { try $0.move(id, to: at(3, 3)) } }
+        await expectError(.invalidRequest, "mirrors") { _ = try await store.edit { try $0.delete(id) } }
+        await expectError(.invalidRequest, "mirrors") {
+            _ = try await store.edit { try $0.addPlace(at: nil, to: "pin") }
+        }
         await expectError(.invalidRequest, "mirrors") {
             _ = try await store.importSources([scratch.file("pin.csv", "lat,lon\n1,2")])
         }
