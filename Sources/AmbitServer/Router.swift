@@ -35,7 +35,9 @@ package struct Router: Sendable {
         routes.first { $0.method == request.method && $0.match(request.path) != nil }
     }
 
-    private func bodyLimit(for request: Request) -> Int { handler(of: request)?.bodyLimit ?? Route.standardBodyLimit }
+    private func bodyLimit(for request: Request) -> Int {
+        handler(of: request)?.bodyLimit ?? BodyHandling.standardLimit
+    }
 
     package func respond(to request: Request) -> Response {
         var response = route(request.withTokenOutOfPath)

@@ -29,7 +29,7 @@ import Testing
         #expect(get("/api/attachments/1").status == 404 && get(path).text == #"{"attachments":[]}"#)
         #expect(client.send("/api/attachments/1/restore").text == added.text)
         client.send("/api/records/1-1", method: "DELETE")
-        #expect([get("/api/attachments/1").status, get(path).status] == [404, 404])
+        #expect([get("/api/attachments/1"), get(path)].map(\.status) == [404, 404])
         client.send("/api/undo")
         #expect(get("/api/attachments/1").text == "pixels")
     }
@@ -47,7 +47,7 @@ import Testing
     @Test func wrongCallsAreRefused() {
         #expect(["", "?name=a/b", "?name=a&nmae=b"].map { client.send(path + $0, "x").status } == [400, 400, 400])
         #expect(
-            [client.send("/api/records/1-2/attachments?name=a").status, get("/api/attachments/x").status] == [404, 404])
+            [client.send("/api/records/1-2/attachments?name=a"), get("/api/attachments/x")].map(\.status) == [404, 404])
     }
 
     @Test func onlyAnAttachmentMayBeLargerThanOtherBodies() {
@@ -57,7 +57,7 @@ import Testing
             let request = Request("POST", path, parameters: [("name", "a")], headers: headers)
             return router.respond(to: IncomingRequest(request, handling: router.bodyHandling(for: request)).request)
         }
-        #expect([reply(to: path, megabytes: 50).status, reply(to: "/api/records", megabytes: 9).status] == [201, 413])
+        #expect([reply(to: path, megabytes: 50), reply(to: "/api/records", megabytes: 9)].map(\.status) == [201, 413])
         #expect(reply(to: path, megabytes: 51).text.contains("at most 50 MB"))
     }
 }

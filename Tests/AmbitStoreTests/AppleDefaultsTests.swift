@@ -6,7 +6,7 @@ import Testing
 @testable import AmbitStore
 @testable import TestSupport
 
-/// Apple's SQLite is defensive, and keeps an emptied WAL when it closes. So does every connection to these tests' files.
+/// Apple's SQLite is defensive, and keeps an emptied WAL when it closes. So does any connection to these files.
 @Suite struct AppleDefaultsTests {
     private static let installed: Void = {
         #if os(Linux)

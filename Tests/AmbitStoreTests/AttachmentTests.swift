@@ -168,7 +168,9 @@ import Testing
             _ = try await store.edit { try $0.attach(Data(), named: "a", mediaType: "image/png\r\nX: 1", to: oak) }
         }
         await expectError(.invalidRequest, "film", "52,428,800") {
-            _ = try await store.edit { try $0.attach(Data(count: RecordAttachment.sizeLimit + 1), named: "film", to: oak) }
+            _ = try await store.edit {
+                try $0.attach(Data(count: RecordAttachment.sizeLimit + 1), named: "film", to: oak)
+            }
         }
         await expectError(.notFound, "1-99") { try await attach("a", to: #require(RecordID("1-99"))) }
         #expect(try stored.isEmpty)

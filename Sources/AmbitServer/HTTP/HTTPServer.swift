@@ -29,7 +29,10 @@ package final class HTTPServer {
 
     /// `bodyHandling` sees each request before its body has come.
     package init(
-        on listener: Listener, bodyHandling: @escaping @Sendable (Request) -> BodyHandling = { _ in .keepInMemory },
+        on listener: Listener,
+        bodyHandling: @escaping @Sendable (Request) -> BodyHandling = { _ in
+            .keepInMemory(limit: BodyHandling.standardLimit)
+        },
         handler: @escaping Handler
     ) throws {
         (self.handler, self.bodyHandling) = (handler, bodyHandling)

@@ -89,12 +89,13 @@ package enum BodyHandling: Equatable, Sendable {
     case writeToDisk
     /// For a request that will be refused whatever its body is.
     case discard
+
+    /// The most bytes of a body, unless its route allows more.
+    package static let standardLimit = 8 << 20
 }
 
 /// A request whose body is still being received.
 final class IncomingRequest {
-    /// The limit on a body that is discarded.
-    private static let largestDiscarded = 8 << 20
     private static let largestBacklog = 128 << 20
     /// How much of a tracker's post is held in memory.
     private static let spillThreshold = 1 << 20
@@ -150,7 +151,7 @@ final class IncomingRequest {
 
     private var sizeLimit: Int {
         if case .keepInMemory(let limit) = handling { return limit }
-        return handling == .spillToDisk ? Self.largestBacklog : Self.largestDiscarded
+        return handling == .spillToDisk ? Self.largestBacklog : BodyHandling.standardLimit
     }
 
     private var statedLength: Int { request.headers["content-length"].flatMap { Int($0) } ?? 0 }

@@ -1,7 +1,5 @@
 /// A method and a path, and their handler. `{id}` in the path stands for any one segment.
 struct Route: Sendable {
-    static let standardBodyLimit = 8 << 20
-
     let method: String
     let path: String
     let level: AccessLevel
@@ -11,7 +9,7 @@ struct Route: Sendable {
     let respond: @Sendable (Request, String) throws -> Response
 
     init(
-        _ method: String, _ path: String, level: AccessLevel = .owner, bodyLimit: Int = Route.standardBodyLimit,
+        _ method: String, _ path: String, level: AccessLevel = .owner, bodyLimit: Int = BodyHandling.standardLimit,
         respond: @escaping @Sendable (Request, String) throws -> Response
     ) {
         (self.method, self.path, self.level, self.bodyLimit, self.respond) = (method, path, level, bodyLimit, respond)

@@ -45,8 +45,8 @@ final class StagingFile {
     /// Gives the staging file the target's name, or returns false if that name is taken.
     func publish() throws -> Bool {
         guard conflictingSuffix == nil else { return false }
-        // Apple's SQLite leaves these behind when it has read an earlier file of this name. The new store must not share
-        // them with a program that still has that file open.
+        // Apple's SQLite leaves these behind when it has read an earlier file of this name. The new store must not
+        // share them with a program that still has that file open.
         for suffix in ["-wal", "-shm"] { unlink(target + suffix) }
         // A link never replaces a file, as a rename would. But some file systems, such as FAT, have no links.
         guard link(path, target) == 0 || errno != EEXIST && rename(path, target) == 0 else {

@@ -68,7 +68,7 @@ enum StoreFile {
             // version fails if SQLite cannot make its side files.
             try connection.execute("PRAGMA fullfsync = ON; PRAGMA schema_version")
         } else {
-            // FULL syncs the WAL at every commit. With fullfsync, Apple's SQLite also keeps the drive's writes in order.
+            // FULL syncs the WAL at every commit. With fullfsync, Apple's SQLite keeps the drive's writes in order.
             try connection.execute("PRAGMA fullfsync = ON; PRAGMA synchronous = FULL")
         }
         return connection

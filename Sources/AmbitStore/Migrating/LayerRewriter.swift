@@ -78,7 +78,7 @@ final class LayerRewriter {
 
     /// The cells of some fields, once the layer has a column for each.
     private func cells(of fields: [String: FieldValue]) throws -> Cells {
-        for name in fields.keys.sorted() where schema.position(ofField: name) == nil {
+        for name in fields.keys.sorted() where schema.column(ofExactField: name) == nil {
             schema = try layers.alter(schema) { _ = try $0.column(for: name, type: fields[name]?.type) }
         }
         var cells = Cells()
@@ -194,6 +194,17 @@ final class LayerRewriter {
         for table in tables {
             try connection.run(
                 "DELETE FROM ambit_\(table) WHERE layer = ? AND column_name = ?", FieldValue(schema.id), .text(column))
+        }
+    }
+}
+
+extension LayerSchema {
+    /// Unlike a filter, a migration must not find a field in another letter case, or by the name that its column has
+    /// kept from before the field was renamed. It would overwrite or remove the wrong values.
+    func column(ofExactField name: String) -> Column? {
+        column(ofField: name).flatMap {
+            $0.fieldName == name || $0.fieldNames.contains(name) || $0.name == name && kind.isBuiltInField(name)
+                ? $0 : nil
         }
     }
 }

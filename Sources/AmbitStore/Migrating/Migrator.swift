@@ -8,8 +8,9 @@ public struct Migrator {
 
     /// Lets `change` rewrite the fields of each record of a layer.
     ///
-    /// A field without a value is nil, and setting nil clears it. A new name adds a field of its first value's type. The
-    /// position is `latitude` and `longitude`, and an array or a nested value is its JSON text.
+    /// A field without a value is nil, and setting nil clears it. A new name adds a field of its first value's type. An
+    /// array or a nested value is its JSON text. The position is `latitude` and `longitude`, unless the type has its
+    /// own names for those two numbers.
     public func updateRecords(in layer: String, _ change: (inout [String: FieldValue]) throws -> Void) throws {
         try rewriter(for: layer)?.rewrite(change)
     }
@@ -20,7 +21,7 @@ public struct Migrator {
     public func convertField(
         _ name: String, in layer: String, to type: FieldType, _ convert: (FieldValue) throws -> FieldValue
     ) throws {
-        guard let rewriter = try rewriter(for: layer), let column = rewriter.schema.column(ofField: name) else {
+        guard let rewriter = try rewriter(for: layer), let column = rewriter.schema.column(ofExactField: name) else {
             return
         }
         guard column.type != type else {
@@ -32,29 +33,29 @@ public struct Migrator {
     /// Gives a field another name, which no other field may have.
     public func renameField(_ name: String, to newName: String, in layer: String) throws {
         guard let rewriter = try rewriter(for: layer), case let schema = rewriter.schema,
-            let column = schema.column(ofField: name)
+            let column = schema.column(ofExactField: name)
         else { return }
-        let other = schema.column(ofField: newName).flatMap { $0 == column ? nil : $0 }
+        let other = schema.column(ofExactField: newName)
         let clash = AmbitError(
             .invalidRequest, about: newName,
             "The field \(name.quoted) of \(layer.quoted) cannot become \(newName.quoted), which is in use. Remove that first."
         )
-        if let other, !schema.kind.isBuiltInField(other.name) { throw clash }
-        guard other != nil || schema.kind.isBuiltInField(column.name) else {
+        guard [column, other].contains(where: { schema.kind.isBuiltInField($0?.name ?? "") }) else {
+            guard other == nil else { throw clash }
             return try rewriter.rename(column, to: newName)
         }
         // A built-in column keeps its name and its meaning, so values that enter or leave one are copied.
         let target = other?.fieldName ?? newName
         try updateRecords(in: layer) { fields in
-            guard fields[target] == nil else { throw clash }
-            fields[target] = fields[column.fieldName]
+            guard let value = fields[column.fieldName] else { return }
+            guard fields.updateValue(value, forKey: target) == nil else { throw clash }
         }
         try removeField(name, in: layer)
     }
 
     /// Removes a field and its values. A built-in field, such as `name`, stays and is emptied.
     public func removeField(_ name: String, in layer: String) throws {
-        guard let rewriter = try rewriter(for: layer), let column = rewriter.schema.column(ofField: name) else {
+        guard let rewriter = try rewriter(for: layer), let column = rewriter.schema.column(ofExactField: name) else {
             return
         }
         guard rewriter.schema.kind.isBuiltInField(column.name) else { return try rewriter.remove(column) }

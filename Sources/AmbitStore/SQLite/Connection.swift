@@ -37,7 +37,7 @@ final class Connection {
             throw AmbitError(.storage, about: path, "\(path) cannot be opened. Check that you may read it.")
         }
         handle = opened
-        // Apple's SQLite is defensive by default. Setting it everywhere makes every system behave, and be tested, alike.
+        // Apple's SQLite is defensive by default. With it on everywhere, tests on Linux hold for both.
         setDefensive(true)
     }
 

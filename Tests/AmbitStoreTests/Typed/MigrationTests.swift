@@ -103,6 +103,26 @@ import Testing
         #expect(record.name == "***" && record.fields["walker"] == .text("Ada Byron") && record.fields["stars"] == nil)
     }
 
+    @Test func aFieldIsNotFoundByItsEarlierNameOrInAnotherCase() async throws {
+        struct Renamed: Storable {
+            static let recordLayout = RecordLayout<Renamed>(renamed: ["miles": \.length, "name": \.walker])
+            var id = 3
+            var length = 7.0
+            var walker = "Mary"
+            var coordinate = at(1, 2)
+        }
+        try await things.save(Renamed())
+        let tidy = Migration("Tidy") { migrator in
+            try migrator.renameField("miles", to: "length", in: "things")
+            try migrator.renameField("name", to: "walker", in: "things")
+            for name in ["miles", "Length"] { try migrator.removeField(name, in: "things") }
+            try migrator.updateRecords(in: "things") { ($0["miles"], $0["Walker"]) = (.integer(0), .text("Other")) }
+        }
+        let fields = try await open([tidy]).rows(in: "things")[0].fields
+        let expected: [FieldValue?] = [.integer(2), .integer(0), .text("Ada Byron"), .text("Other")]
+        #expect(["length", "miles", "walker", "Walker"].map { fields[$0] } == expected)
+    }
+
     @Test func aNewStoreRunsThemWithNothingToChange() async throws {
         let scratch = try Scratch()
         let seed = Migration("Seed") { try $0.editor.addPlace(at: at(1, 2), to: "homes") }
