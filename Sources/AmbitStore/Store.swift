@@ -154,8 +154,10 @@ extension Store {
         try self.init(at: url, options: options)
     }
 
-    package static func url(named name: String) -> URL {
-        let support = FileManager.default.urls(for: .applicationSupportDirectory, in: .userDomainMask).first
+    package static func url(
+        named name: String, in directory: FileManager.SearchPathDirectory = .applicationSupportDirectory
+    ) -> URL {
+        let support = FileManager.default.urls(for: directory, in: .userDomainMask).first
         // A Mac app outside the sandbox shares that folder with every other.
         let folder = (support ?? URL(filePath: NSHomeDirectory())).appending(
             path: Bundle.main.bundleIdentifier ?? "Ambit")

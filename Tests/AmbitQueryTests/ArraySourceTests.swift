@@ -36,7 +36,9 @@ import Testing
         cafes.values[1].price = 9
         #expect(try await frames.next()?.get().rows.map(\.price) == [1, 9])
         cafes.values.removeFirst()
-        #expect(try await frames.next()?.get().markers == first.markers.filter { $0.coordinate == at(40, 50) })
+        let last = try #require(await frames.next()).get().markers
+        #expect(last.map(\.id) == first.markers.filter { $0.coordinate == at(40, 50) }.map(\.id))
+        #expect(last.map { $0.value(of: \Cafe.price) } == [9] && last.map(\.coordinate) == [at(40, 50)])
     }
 
     @Test func badValuesAreNamedAndTheSourceRecovers() async throws {

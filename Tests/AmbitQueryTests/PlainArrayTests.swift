@@ -47,8 +47,9 @@ import Testing
             (\.owner == Owner(number: 7), []),
             (Filter(\.seasons, containsAnyOf: [.south]), [1, 2]), (\.seasons == [.south, .north], [1]),
         ]
-        for (filter, ids) in cases {
-            #expect(try await plants.frame(plants.query(where: filter)).rows.map(\.id) == ids)
+        for (number, (filter, ids)) in cases.enumerated() {
+            let found = try await plants.frame(plants.query(where: filter)).rows.map(\.id)
+            #expect(found == ids, "case \(number)")
         }
 
         var query = plants.query(viewport: Viewport(bounds: .world, zoom: 3)).sorted(by: \.kind)

@@ -1,3 +1,5 @@
+import AmbitIndex
+
 // Filters that the compiler checks, as in `\.price >= 20 && \.kind == .tree`.
 
 extension Filter {
@@ -52,9 +54,9 @@ extension Filter {
         self.init(StoredProperty(property), members, needsAll: false)
     }
 
-    /// The members are sorted, so that equal sets make equal queries.
+    /// The members are sorted, so that equal sets make equal queries. One that cannot be encoded is in no array.
     private init(_ property: StoredProperty, _ members: some Sequence, needsAll: Bool) {
-        let spelt = members.map { StoredValue.json(ofMember: $0) }.sorted()
+        let spelt = members.map { StoredValue.json(ofMember: $0)?.canonical ?? "" }.sorted()
         self.init(.members(field: property.name, property: property, spelt, needsAll: needsAll))
     }
 

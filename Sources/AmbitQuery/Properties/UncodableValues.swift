@@ -12,7 +12,7 @@ extension StoredValue {
         } else if let raw = value as? any RawRepresentable {
             try self.init(describing: raw.rawValue)
         } else if let members = value as? any Sequence {
-            let spelt = members.map(Self.json(ofMember:))
+            let spelt = members.map { Self.json(ofMember: $0)?.text ?? "null" }
             let list = (value is any SetAlgebra ? spelt.sorted() : spelt).joined(separator: ",")
             self.init(cell: .text(InternedValues.name(of: value) { "[\(list)]" }))
         } else {
@@ -20,11 +20,11 @@ extension StoredValue {
         }
     }
 
-    /// How a value is spelt as a member of an array. One that cannot be encoded is in no array.
-    static func json(ofMember value: Any) -> String {
-        if let value = value as? any Codable { return JSONText(encoding: value)?.canonical ?? "" }
-        let cell = (try? StoredValue(describing: value))?.cell
-        return cell?.string.flatMap(JSONText.init(encoding:))?.canonical ?? cell?.asText ?? ""
+    /// A value as a member of an array, or nil if it cannot be encoded.
+    static func json(ofMember value: Any) -> JSONText? {
+        if let value = value as? any Codable { return JSONText(encoding: value) }
+        guard let cell = try? StoredValue(describing: value).cell, cell != .null else { return nil }
+        return cell.string.flatMap(JSONText.init(encoding:)) ?? JSONText(cell.asText)
     }
 
     /// The value that it stands for, or nil if that is not of this type.

@@ -7,7 +7,7 @@ package struct MirrorLayout {
 
     let kind: Layer.Kind
     package let fields: [Field]
-    /// By the name of a built-in column, the position of the field that fills it.
+    /// By the name of a built-in field, the position of the field that plays its part.
     private(set) var builtIn: [String: Int] = [:]
 
     private static let usualNames = [
@@ -70,7 +70,13 @@ package struct MirrorLayout {
         return Int64(bitPattern: StableHash(spelt.joined(separator: "\n")).value)
     }
 
-    func builtInColumn(of field: Int) -> String? { builtIn.first { $0.value == field }?.key }
+    /// As in an import, a place's name or time that is called something else keeps a column of its own, with that role.
+    /// So it can be read under its own name.
+    func builtInColumn(of field: Int) -> String? {
+        guard let column = builtIn.first(where: { $0.value == field })?.key else { return nil }
+        return kind == .track || FieldRole(rawValue: column)?.hasColumn != true
+            || column.isSameName(as: fields[field].name) ? column : nil
+    }
 
     /// Gives the table a column for each field, and drops those of fields that have gone or have another type.
     func fit(_ table: inout LayerTable, _ connection: Connection) throws {
@@ -88,9 +94,14 @@ package struct MirrorLayout {
                 "DELETE FROM ambit_fields WHERE layer = ? AND column_name = ?", FieldValue(schema.id),
                 .text(column.name))
         }
+        try connection.run("DELETE FROM ambit_roles WHERE layer = ? AND NOT is_chosen", FieldValue(schema.id))
         try table.reload()
         for (position, field) in fields.enumerated() {
-            _ = try table.column(for: field.name, type: field.type, builtIn: builtInColumn(of: position))
+            let column = try table.column(for: field.name, type: field.type, builtIn: builtInColumn(of: position))
+            for role in [FieldRole.name, .time]
+            where builtIn[role.rawValue] == position && builtInColumn(of: position) == nil {
+                try table.suggest(role, for: column)
+            }
         }
     }
 }

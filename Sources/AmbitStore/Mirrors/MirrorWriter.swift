@@ -19,7 +19,7 @@ package final class MirrorWriter {
     /// The position of each field among the statements' values, after the key and the digest.
     private let slots: [Int]
     private let slotCount: Int
-    /// The positions of these among the fields.
+    /// The positions of the fields that fill these built-in columns.
     private let latitude: Int?
     private let longitude: Int?
     private let time: Int?
@@ -57,7 +57,9 @@ package final class MirrorWriter {
         let erased = ErasedKeys(layer: schema.id, connection: connection)
         self.erased = try erased.isEmpty ? nil : erased
         (slots, slotCount) = (filled.compactMap(columns.firstIndex), columns.count)
-        (latitude, longitude, time) = (layout.builtIn["latitude"], layout.builtIn["longitude"], layout.builtIn["time"])
+        (latitude, longitude, time) = (
+            layout.builtIn["latitude"], layout.builtIn["longitude"], filled.firstIndex(of: "time")
+        )
         (self.schema, self.rows, self.layout, seed) = (schema, rows, layout, UInt64(bitPattern: layout.definition))
     }
 

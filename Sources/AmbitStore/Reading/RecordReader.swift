@@ -118,7 +118,8 @@ private struct StorageColumns {
     init(of schema: LayerSchema) {
         let exact = schema.columns.compactMap { column in schema.exactColumn(of: column).map { (column, $0) } }
         let shared = [FieldRole.name, .time].filter { schema.columns(playing: $0).count > 1 }.map(\.rawValue)
-        sql = [schema.sql("ambit_source")] + exact.map(\.1.sqlName) + shared.map { schema.sql($0) }
+        let source = "coalesce(\(schema.sql("ambit_source")), \(schema.sql(LayerSchema.digestColumn)))"
+        sql = [source] + exact.map(\.1.sqlName) + shared.map { schema.sql($0) }
         (position, exactFields, sharedRoles) = (schema.positionPath, exact.map(\.0.fieldName), shared)
         shape = schema.kind == .shapes ? Record.Shape(property: schema.shapeProperty) : nil
     }

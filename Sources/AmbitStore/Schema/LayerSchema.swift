@@ -218,8 +218,11 @@ struct LayerSchema: Equatable, SourceLayer {
         )
     }
 
+    /// Whether a source has decided its fields, and not an app's type. That is so for a mirror of a database too.
     func isImported(_ connection: Connection) throws -> Bool {
-        try connection.exists("SELECT 1 FROM ambit_sources WHERE layer = ?", FieldValue(id))
+        try connection.exists(
+            "SELECT 1 FROM ambit_sources WHERE layer = ?1 UNION ALL SELECT 1 FROM ambit_mirrors WHERE layer = ?1 AND definition NOTNULL",
+            FieldValue(id))
     }
 
     /// Recreates the index on `ambit_key`. The triggers look rows up by key, so without it every write would scan the

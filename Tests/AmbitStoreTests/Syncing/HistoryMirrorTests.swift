@@ -94,12 +94,12 @@ import Testing
         let (store, errors) = (try scratch.open(), Locked(0))
         let task = Task { [source = source()] in await store.follow(source) { _ in errors.value += 1 } }
         defer { task.cancel() }
-        #expect(await eventually { mirrored == ["one", "two", "three"] })
+        #expect(await store.eventually { mirrored == ["one", "two", "three"] })
         try app("UPDATE item SET name = iif(id = 'a', 'uno', 'fault') WHERE id < 'c'")
         NotificationCenter.default.post(name: saved, object: nil)
         #expect(await eventually { errors.value == 1 })
         #expect(mirrored == ["one", "two", "three"])
         try app("DELETE FROM item WHERE id = 'b'")
-        #expect(await eventually { mirrored == ["uno", "three"] })
+        #expect(await store.eventually { mirrored == ["uno", "three"] })
     }
 }

@@ -100,7 +100,7 @@ import Testing
         let task = Task { await store.follow(.table("Location", in: file, kind: .track)) { errors.value.append($0) } }
         defer { task.cancel() }
         func shows(_ rows: String...) async -> Bool {
-            await eventually { (try? scratch.sql("SELECT id, latitude, time FROM Location ORDER BY id")) == rows }
+            await store.eventually { (try? scratch.sql("SELECT id, latitude, time FROM Location ORDER BY id")) == rows }
         }
         #expect(await shows("1|45.0|978307200", "2|45.001|978307260"))
         try writer.run("BEGIN; DELETE FROM ZLOCATION WHERE Z_PK = 1; INSERT INTO ACHANGE VALUES (1, 2, 1, 1); COMMIT")
@@ -121,10 +121,10 @@ import Testing
         )
         let task = Task { await store.follow(.table("shop", in: file)) { _ in } }
         defer { task.cancel() }
-        #expect(await eventually { (try? scratch.sql("SELECT name, size FROM shop")) == ["A|big"] })
+        #expect(await store.eventually { (try? scratch.sql("SELECT name, size FROM shop")) == ["A|big"] })
         try FileManager.default.removeItem(at: file)
         try app("CREATE TABLE shop (lat REAL, lon REAL, size REAL); INSERT INTO shop VALUES (2, 2, 7.5)")
-        #expect(await eventually { (try? scratch.sql("SELECT name, latitude, size FROM shop")) == ["|2.0|7.5"] })
+        #expect(await store.eventually { (try? scratch.sql("SELECT name, latitude, size FROM shop")) == ["|2.0|7.5"] })
         #expect(try await store.rows(in: "shop").map(\.fields) == [["id": .integer(1), "size": .number(7.5)]])
         #expect(try await store.frame(Query(where: Filter(parsing: "size > 7"))).count == 1)
     }
