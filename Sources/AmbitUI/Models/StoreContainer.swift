@@ -31,6 +31,9 @@ public final class StoreContainer {
     private let open: @Sendable () throws -> Store
     @ObservationIgnored private var opening: Task<Store, any Error>?
     @ObservationIgnored private var lastEdit: Task<Void, Never>?
+    /// The sources that wait for the store to open, and the tasks that follow the others.
+    @ObservationIgnored private var waitingSources: [MirrorSource] = []
+    @ObservationIgnored private var followers: [Task<Void, Never>] = []
 
     /// Opens the store of this name in Application Support, and creates it if it is missing.
     ///
@@ -61,6 +64,18 @@ public final class StoreContainer {
         self.init(fileURL: url, source: source) { try Store(makingFolderOf: url, options: options) }
     }
 
+    /// Keeps mirrors of the app's own data up to date for as long as the container lives. Its view reports their failures.
+    ///
+    /// The store is in the Caches folder, since it can be made again, and so stays out of the user's backups.
+    ///
+    /// - Parameters:
+    ///   - name: The file's name, without its extension.
+    ///   - sources: What to mirror, each into a layer of its own.
+    public convenience init(named name: String = "Mirrors", mirroring sources: MirrorSource...) {
+        self.init(at: Store.url(named: name, in: .cachesDirectory))
+        follow(sources)
+    }
+
     /// Holds a store that is open already.
     public convenience init(_ store: Store) {
         self.init(fileURL: store.isInMemory ? nil : store.url, source: nil) { store }
@@ -75,6 +90,17 @@ public final class StoreContainer {
     private init(fileURL: URL?, source: URL?, open: @escaping @Sendable () throws -> Store) {
         (self.fileURL, importSource, self.open) = (fileURL, source, open)
         load()
+    }
+
+    deinit { for follower in followers { follower.cancel() } }
+
+    func follow(_ sources: [MirrorSource]) {
+        waitingSources += sources
+        guard let store else { return }
+        followers += waitingSources.map { [state] source in
+            Task { await store.follow(source) { error in Task { @MainActor in state.actionError = error } } }
+        }
+        waitingSources = []
     }
 
     /// Makes edits as one transaction, after those of earlier calls. If it fails, the container's view says why.
@@ -98,6 +124,7 @@ public final class StoreContainer {
         defer { if opening == attempt { opening = nil } }
         let opened = try await attempt.value
         if store == nil { state.source = opened }
+        follow([])
         if case .openFailed = phase { retry() }
         return opened
     }

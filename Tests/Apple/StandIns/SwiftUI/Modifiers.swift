@@ -72,3 +72,9 @@ extension View {
     nonisolated public func accessibilityElement() -> some View
     nonisolated public func accessibilityAddTraits(_ traits: AccessibilityTraits) -> some View
 }
+
+extension View {
+    nonisolated public func task(
+        priority: TaskPriority = .userInitiated, @_inheritActorContext _ action: @escaping @Sendable () async -> Void
+    ) -> some View
+}
