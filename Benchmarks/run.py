@@ -9,6 +9,7 @@ import contention
 import history
 import limits
 import live
+import own_data
 import page
 import places
 import plot
@@ -27,6 +28,8 @@ PARTS = {
     "takeout": takeout.report,
     "questions": awkward.report_questions,
     "data": awkward.report_data,
+    "arrays": own_data.report_arrays,
+    "mirrors": own_data.report_mirrors,
     "contention": contention.report,
     "layers": limits.report_layers,
     "polygon": limits.report_polygon,
@@ -38,7 +41,7 @@ PARTS = {
     "busy": live.report_during_import,
 }
 # Past a million records, these would take very long, or tell nothing new.
-SMALL_ONLY = {"peers", "data", "page", "writers", "layers", "polygon", "memory", "size"}
+SMALL_ONLY = {"peers", "data", "arrays", "mirrors", "page", "writers", "layers", "polygon", "memory", "size"}
 WITH_OWN_STORE = {"screen", "import", "history", "takeout", "layers", "polygon", "memory", "size"}
 CHANGING = {"edits", "writers", "busy"}
 

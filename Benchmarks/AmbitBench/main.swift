@@ -3,7 +3,9 @@ import Foundation
 
 // Ambit's side of the benchmarks. It reads a workload as JSON from standard input, and prints JSON.
 let arguments = CommandLine.arguments
-let modes = ["frames", "screens", "screen-edits", "bandwidth", "edits", "live", "cancel", "timeline"]
+let modes = [
+    "frames", "screens", "screen-edits", "bandwidth", "edits", "live", "cancel", "timeline", "arrays", "mirrors",
+]
 guard arguments.count == 3, modes.contains(arguments[1]) else {
     print("Usage: ambit-bench \(modes.joined(separator: "|")) STORE < WORKLOAD")
     exit(2)
@@ -21,6 +23,8 @@ let results: any Encodable =
     case "edits": try await timeEdits(of: workload, storeAt: url)
     case "live": try await timeLiveViews(of: workload, storeAt: url)
     case "cancel": try await timeCancelling(of: workload, storeAt: url)
+    case "arrays": try await timeArrays(storeAt: url)
+    case "mirrors": try await timeMirrors(storeAt: url)
     default: try await timeTimeline(storeAt: url)
     }
 print(String(decoding: try JSONEncoder().encode(results), as: UTF8.self))
