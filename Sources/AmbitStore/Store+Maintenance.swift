@@ -97,7 +97,7 @@ final class Debouncer: Sendable {
                 if isDue { changes = nil } else { self.checkLater() }
                 return isDue
             }
-            if isDue { action() }
+            if isDue { withAutoreleasePool(action) }
         }
     }
 }

@@ -1,3 +1,4 @@
+import AmbitSupport
 import Foundation
 
 extension Store {
@@ -33,7 +34,7 @@ extension Store {
 
     /// Moves all of the queue into the store. Each transaction waits up to `seconds` for another writer.
     func storeQueued(waiting seconds: Double) throws {
-        while !trackerQueue.isEmpty { try storeEarliestQueued(waiting: seconds) }
+        while !trackerQueue.isEmpty { try withAutoreleasePool { try storeEarliestQueued(waiting: seconds) } }
     }
 
     /// Stores what a crash or a stopped server left in the queue, now if the store is free and otherwise later.

@@ -51,7 +51,7 @@ extension DispatchQueue {
     /// Runs blocking work here, so that it holds up neither the main thread nor Swift's task pool.
     package func run<Output: Sendable>(_ work: @escaping @Sendable () throws -> Output) async throws -> Output {
         try await withCheckedThrowingContinuation { continuation in
-            self.async { continuation.resume(with: Result(catching: work)) }
+            self.async { continuation.resume(with: Result { try withAutoreleasePool(work) }) }
         }
     }
 }
@@ -94,7 +94,7 @@ package final class QueryExecutor: Sendable {
         }
         guard startsThread else { return }
         DispatchQueue(label: "Ambit.query", qos: .userInitiated).async { [self] in
-            while let job = nextJob() { job() }
+            while let job = nextJob() { withAutoreleasePool(job) }
         }
     }
 

@@ -16,7 +16,9 @@ package func inSlices<Output>(of count: Int, inParallel: Bool, _ body: (Range<In
     withoutActuallyEscaping(body) { body in
         nonisolated(unsafe) let body = body
         DispatchQueue.concurrentPerform(iterations: slices) { slice in
-            let result = Result { try body(count * slice / slices..<count * (slice + 1) / slices) }
+            let result = Result {
+                try withAutoreleasePool { try body(count * slice / slices..<count * (slice + 1) / slices) }
+            }
             lock.withLock { results[slice] = result }
         }
     }
@@ -63,7 +65,7 @@ package final class SharedJob<Output>: @unchecked Sendable {  // `lock` guards `
             switch state {
             case .done(let result): return try result.get()
             case .waiting(let work):
-                let result = Result(catching: work)
+                let result = Result { try withAutoreleasePool(work) }
                 state = .done(result)
                 return try result.get()
             }
@@ -97,7 +99,7 @@ package final class SideQueue: @unchecked Sendable {  // `failure` is only touch
         queue.async { [self] in
             defer { freeSlots.signal() }
             guard failure == nil else { return }
-            do { try work() } catch {
+            do { try withAutoreleasePool(work) } catch {
                 failure = error
                 hasFailed.withLock { $0 = true }
             }

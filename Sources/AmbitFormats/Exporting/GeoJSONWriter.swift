@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// Writes a feature to a line, by RFC 7946. A track keeps its fixes' values in `coordinateProperties`, as converters do.
@@ -88,7 +89,7 @@ struct GeoJSONWriter: ExportWriter {
         var (scanner, compact) = (JSONScanner(text.utf8), [UInt8]())
         // The scanner also takes what JSON lacks, such as NaN.
         return (try? scanner.copyValue(into: &compact)) != nil && compact.elementsEqual(text.utf8)
-            && (try? JSONSerialization.jsonObject(with: Data(compact))) != nil
+            && withAutoreleasePool { (try? JSONSerialization.jsonObject(with: Data(compact))) != nil }
     }
 
     private func write(track layer: ExportLayer) throws {

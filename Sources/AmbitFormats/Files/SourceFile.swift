@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// A file to import, which can be read more than once.
@@ -90,8 +91,10 @@ struct FileStatus {
     let fingerprint: String
 
     init?(_ url: URL) {
-        guard let attributes = try? FileManager.default.attributesOfItem(atPath: url.resolvingSymlinksInPath().path)
-        else { return nil }
+        let attributes = withAutoreleasePool {
+            try? FileManager.default.attributesOfItem(atPath: url.resolvingSymlinksInPath().path)
+        }
+        guard let attributes else { return nil }
         (type, size) = (attributes[.type] as? FileAttributeType, attributes[.size] as? Int ?? 0)
         fingerprint = "\(size) \((attributes[.modificationDate] as? Date)?.timeIntervalSince1970 ?? 0)"
     }

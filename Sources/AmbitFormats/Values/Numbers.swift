@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// The decimal mark and thousands separator of a table's numbers.
@@ -81,7 +82,10 @@ enum NumberFormat: CaseIterable {
         let isASCII = text.allSatisfy { $0 < 128 }
         let folded =
             isASCII
-            ? String(utf8: text) : String(utf8: text.withASCIIDigits).folding(options: .widthInsensitive, locale: nil)
+            ? String(utf8: text)
+            : withAutoreleasePool {
+                String(utf8: text.withASCIIDigits).folding(options: .widthInsensitive, locale: nil)
+            }
         for scalar in folded.unicodeScalars {
             let byte: UInt8 =
                 switch scalar.value {

@@ -1,4 +1,5 @@
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 #if canImport(FoundationNetworking)
@@ -64,7 +65,7 @@ final class WebClient {
     func retrying<Output>(tries: Int = 3, _ attempt: (WebFailure.Kind?) throws -> Output) throws -> Output {
         var (faults, waits, last) = (0, 0, WebFailure.Kind?.none)
         while true {
-            do { return try attempt(last) } catch let failure as WebFailure {
+            do { return try withAutoreleasePool { try attempt(last) } } catch let failure as WebFailure {
                 last = failure.kind
                 switch failure.kind {
                 case .overloaded where faults + 1 < tries, .timedOut where faults + 1 < tries:

@@ -1,3 +1,4 @@
+import AmbitSupport
 import Foundation
 
 #if os(Linux)
@@ -68,7 +69,7 @@ package enum TextOrder {
         private static func collate(_ one: UnsafeRawBufferPointer, _ other: UnsafeRawBufferPointer) -> ComparisonResult
         {
             let (one, other) = (String(decoding: one, as: UTF8.self), String(decoding: other, as: UTF8.self))
-            return one == other ? .orderedSame : one.localizedStandardCompare(other)
+            return one == other ? .orderedSame : withAutoreleasePool { one.localizedStandardCompare(other) }
         }
     #endif
 }

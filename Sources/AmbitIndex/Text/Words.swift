@@ -1,3 +1,4 @@
+import AmbitSupport
 import Foundation
 
 /// The rules by which text is cut into words for searching, in lower case and without accents.
@@ -104,13 +105,15 @@ package enum Words {
 
     /// In lower case without accents, and with a space for any space or punctuation outside ASCII.
     private static func folded(_ text: String) -> [UInt8] {
-        text.composed.folding(options: [.caseInsensitive, .diacriticInsensitive, .widthInsensitive], locale: nil)
-            .unicodeScalars.flatMap { scalar in
-                // Japanese is typed in hiragana, and the same word may be written in katakana.
-                let scalar = ("ァ"..."ヶ").contains(scalar) ? Unicode.Scalar(scalar.value - 0x60) ?? scalar : scalar
-                let isBreak = !scalar.isASCII && (Character(scalar).isWhitespace || Character(scalar).isPunctuation)
-                return (transliterations[scalar] ?? (isBreak ? " " : String(scalar))).utf8
-            }
+        withAutoreleasePool {
+            text.composed.folding(options: [.caseInsensitive, .diacriticInsensitive, .widthInsensitive], locale: nil)
+        }
+        .unicodeScalars.flatMap { scalar in
+            // Japanese is typed in hiragana, and the same word may be written in katakana.
+            let scalar = ("ァ"..."ヶ").contains(scalar) ? Unicode.Scalar(scalar.value - 0x60) ?? scalar : scalar
+            let isBreak = !scalar.isASCII && (Character(scalar).isWhitespace || Character(scalar).isPunctuation)
+            return (transliterations[scalar] ?? (isBreak ? " " : String(scalar))).utf8
+        }
     }
 }
 
@@ -118,6 +121,6 @@ extension String {
     /// In Unicode's normalization form C, where "é" is one scalar however it was written.
     package var composed: String {
         // The first combining mark is U+0300, whose UTF-8 starts with this byte. All text below it is composed already.
-        utf8.contains { $0 >= 0xCC } ? precomposedStringWithCanonicalMapping : self
+        utf8.contains { $0 >= 0xCC } ? withAutoreleasePool { precomposedStringWithCanonicalMapping } : self
     }
 }

@@ -1,4 +1,5 @@
 import AmbitIndex
+import AmbitSupport
 import Foundation
 
 /// A `LIKE` pattern: `%` is any run of characters, `_` is any one, and a backslash takes the next one literally.
@@ -60,6 +61,6 @@ struct TextFolding: OptionSet, Hashable {
         guard text.utf8.contains(where: { $0 >= 128 }) else { return contains(.letterCase) ? text.lowercased() : text }
         var options: String.CompareOptions = contains(.letterCase) ? .caseInsensitive : []
         if contains(.accents) { options.insert(.diacriticInsensitive) }
-        return text.composed.folding(options: options, locale: nil)
+        return withAutoreleasePool { text.composed.folding(options: options, locale: nil) }
     }
 }

@@ -1,3 +1,4 @@
+import AmbitSupport
 import Foundation
 
 /// Decides whether unparsed text, such as a truncated tracker message, refers to what is being erased.
@@ -77,6 +78,6 @@ struct TextMatcher {
     }
 
     private static func folded(_ text: String) -> String {
-        text.folding(options: [.caseInsensitive, .diacriticInsensitive], locale: nil)
+        withAutoreleasePool { text.folding(options: [.caseInsensitive, .diacriticInsensitive], locale: nil) }
     }
 }

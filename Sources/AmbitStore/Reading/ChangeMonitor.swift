@@ -37,7 +37,7 @@ final class ChangeMonitor: Sendable {
 
     /// Returns whether anyone is still listening.
     private func pollForListeners() -> Bool {
-        poll()
+        withAutoreleasePool(poll)
         return isPolling.withLock {
             $0 = listeners.count > 0
             return $0
