@@ -10,8 +10,10 @@ import Foundation
 public final class Store: LayerSource, SnapshotProvider {
     /// How a store is opened, uses memory and waits for others.
     public struct Options: Hashable, Sendable {
-        /// The most bytes of index to keep in memory. The default is 200 MB.
-        public var cacheSize = 200 << 20
+        /// The most bytes of index to keep in memory. The default is 200 MB on macOS and Linux, and 24 MB elsewhere.
+        ///
+        /// On Apple's systems, the cache is emptied whenever memory runs short.
+        public var cacheSize = defaultCacheSize
         /// How many seconds a write waits for another writer before it throws. The default is 10.
         public var busyTimeout: TimeInterval = 10
         /// Whether a missing file is created, as it is by default.
@@ -31,6 +33,13 @@ public final class Store: LayerSource, SnapshotProvider {
         package var compactionDelay: TimeInterval = 5
         /// The folders whose sources are remembered by relative paths.
         package var appFolders = AppFolders.current
+
+        package static let phoneCacheSize = 24 << 20
+        #if os(macOS) || os(Linux) || targetEnvironment(macCatalyst)
+            private static let defaultCacheSize = 200 << 20
+        #else
+            private static let defaultCacheSize = phoneCacheSize
+        #endif
 
         /// Creates the default options.
         public init() {}

@@ -1,4 +1,5 @@
 import Ambit
+import AmbitSupport
 import Foundation
 import Testing
 
@@ -7,6 +8,19 @@ import Testing
 @testable import TestSupport
 
 @Suite struct CacheTests {
+    @Test func memoryPressureEmptiesTheCacheWhichThenFillsAgain() {
+        let (pressure, slot) = (Listeners(), CacheSlot())
+        var cache: ColumnCache? = ColumnCache(byteLimit: 1 << 20, pressure: pressure)
+        for round in [1.0, 2.0] {
+            #expect(cache?.part(.time, in: slot) { [round] } == [round] && cache?.byteCount != 0)
+            #expect(cache?.part(.time, in: slot) { [0.0] } == [round])
+            pressure.notify()
+            #expect(cache?.byteCount == 0)
+        }
+        cache = nil
+        #expect(pressure.count == 0)
+    }
+
     /// Each move replaces the block, and each frame loads some 100 KB of its successor.
     @Test func replacedBlocksDoNotPileUp() async throws {
         let rows = (0..<2000).map { "\($0 % 80),\($0 % 170),\($0)\n" }

@@ -59,8 +59,13 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
     private var addedSinceSweep = 0
     /// Whether this query has already evicted all that earlier ones left unused.
     private var hasOnlyRecentItems = false
+    private var pressureSubscription: Subscription?
 
-    package init(byteLimit: Int) { limit = byteLimit }
+    /// The cache empties itself whenever `pressure` is notified.
+    package init(byteLimit: Int, pressure: Listeners = MemoryPressure.listeners) {
+        limit = byteLimit
+        pressureSubscription = pressure.add { [weak self] in self?.removeAll() }
+    }
 
     var byteCount: Int { lock.withLock { size } }
 
@@ -160,6 +165,14 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
         addedSinceSweep = 0
     }
 
+    /// Queries that are running keep what they have in hand, and load the rest again.
+    private func removeAll() {
+        lock.withLock {
+            evict(until: 0) { _, _, _ in true }
+            slots.removeAll { $0.byteCount == 0 }
+        }
+    }
+
     /// Frees an eighth at a time, so that the search for it is rare.
     ///
     /// What the last few queries have not used goes first, starting with plain columns. After that the slots that were
@@ -167,18 +180,19 @@ package final class ColumnCache: @unchecked Sendable {  // `lock` guards all mut
     /// strict LRU would evict each block just before it is needed again. A read costs much the same whatever its size,
     /// so large items go before small ones.
     private func evict() {
+        let target = limit - limit / 8
         if !hasOnlyRecentItems {
-            evict { age, _, isPlain in age >= 3 && isPlain }
-            for leastAge: Int32 in [32, 3] { evict { age, _, _ in age >= leastAge } }
-            hasOnlyRecentItems = size > limit - limit / 8
+            evict(until: target) { age, _, isPlain in age >= 3 && isPlain }
+            for leastAge: Int32 in [32, 3] { evict(until: target) { age, _, _ in age >= leastAge } }
+            hasOnlyRecentItems = size > target
         }
-        for leastSize in [16_384, 4096, 0] { evict { _, byteCount, _ in byteCount >= leastSize } }
+        for leastSize in [16_384, 4096, 0] { evict(until: target) { _, byteCount, _ in byteCount >= leastSize } }
         slots.removeAll { $0.byteCount == 0 }
     }
 
-    private func evict(where goes: (_ age: Int32, _ byteCount: Int, _ isPlain: Bool) -> Bool) {
+    private func evict(until target: Int, where goes: (_ age: Int32, _ byteCount: Int, _ isPlain: Bool) -> Bool) {
         for slot in slots.reversed() {
-            guard size > limit - limit / 8 else { return }
+            guard size > target else { return }
             let freed = stripe(of: slot).withLock { clock in
                 var freed = 0
                 for position in slot.entries.indices.reversed() {
