@@ -9,7 +9,7 @@ extension Store {
     /// Other writers wait only while it writes, not while it downloads.
     ///
     /// - Parameters:
-    ///   - sources: What to read. `/dev/stdin` is standard input.
+    ///   - sources: What to read, such as the document picker's URLs. `/dev/stdin` is standard input.
     ///   - options: Choices that override Ambit's own.
     ///   - progress: Called often, on a background thread.
     /// - Returns: The count of every outcome, and warnings about doubtful records.
@@ -19,8 +19,8 @@ extension Store {
         _ sources: [URL], options: ImportOptions = ImportOptions(),
         progress: @escaping @Sendable (ImportProgress) -> Void = { _ in }
     ) async throws -> ImportReport {
-        try await running(progress: progress) {
-            try Importer(sources.map(Origin.init), options: options, job: $0).load(into: self)
+        try await running(progress: progress) { [scope = SecurityScope.current] job in
+            try self.importNow(sources, options: options, job: job, scope: scope)
         }
     }
 
@@ -39,13 +39,14 @@ extension Store {
         _ source: URL, options: ImportOptions = ImportOptions(),
         progress: @escaping @Sendable (ImportProgress) -> Void = { _ in }
     ) async throws -> ImportReport? {
-        try await running(progress: progress) { job in
+        try await running(progress: progress) { [scope = SecurityScope.current] job in
             let origin = try Origin(source)
             let isKnown = try self.readSources().contains { source in
                 source.descriptor.origin == origin.location && source.descriptor.fingerprint != SourceDescriptor.partial
                     && SavedOptions(json: source.descriptor.options).options.layer == options.layer
             }
-            return isKnown ? nil : try Importer([origin], options: options, job: job).load(into: self)
+            guard !isKnown else { return nil }
+            return try self.importNow([source], options: options, job: job, scope: scope)
         }
     }
 
@@ -65,10 +66,12 @@ extension Store {
     public func refreshSources(
         layer: String? = nil, token: String? = nil, progress: @escaping @Sendable (ImportProgress) -> Void = { _ in }
     ) async throws -> ImportReport {
-        try await running(progress: progress) { job in
+        try await running(progress: progress) { [scope = SecurityScope.current] job in
             var access = ImportOptions()
             access.token = token
-            return try Importer(refreshing: self, layer: layer, access: access, job: job).load(into: self)
+            return try scope.accessing(self.bookmarkedSources(in: scope)) { _ in
+                try Importer(refreshing: self, layer: layer, access: access, job: job).load(into: self)
+            }
         }
     }
 
