@@ -9,3 +9,6 @@ public protocol ObservableObject: AnyObject {}
         storage storage: ReferenceWritableKeyPath<Owner, Published<Value>>
     ) -> Value { get set }
 }
+
+/// Ambit does not use it. It is here for its name, which one of Ambit's types has too.
+public struct Record<Output, Failure: Error> {}
