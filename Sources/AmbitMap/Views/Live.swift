@@ -8,7 +8,7 @@
     /// For a query that depends on a view's inputs, make the wrapper in the view's initialiser. The subscription lasts as
     /// long as the view does, and an equal query costs nothing. It pauses while the app is in the background.
     @MainActor @propertyWrapper
-    public struct Live<Row: Sendable>: @preconcurrency DynamicProperty {
+    public struct Live<Row: Sendable>: DynamicProperty {
         @Environment(SourceState.self) private var environmentSource: SourceState?
         @Environment(\.scenePhase) private var scenePhase
         @StateObject private var holder = Holder()
@@ -27,7 +27,17 @@
         public var wrappedValue: LiveResults<Row> { holder.results }
 
         /// SwiftUI calls this before each redraw.
-        public func update() {
+        public nonisolated func update() {
+            // SwiftUI sometimes renders on a thread of its own. The inputs are then left to a redraw on the main thread,
+            // since by the time that they got there, newer ones might have been taken.
+            if Thread.isMainThread {
+                MainActor.assumeIsolated { takeInputs() }
+            } else {
+                Task { @MainActor in holder.results.willChange() }
+            }
+        }
+
+        private func takeInputs() {
             let isInBackground = scenePhase == .background
             if let source {
                 holder.results.update(query, in: source, isInBackground: isInBackground)
