@@ -55,9 +55,12 @@ private func walk(_ steps: Range<Int>) -> [Fix] {
 
     init() throws { scratch = try Scratch() }
 
-    private func recorder(in container: StoreContainer, from phone: Phone, retries: Gate? = nil) -> Recorder {
-        let gate = retries ?? self.retries
-        return Recorder(layer: "trail", in: container, source: phone) { _ in await gate.wait() }
+    private func recorder(in container: StoreContainer, from phone: Phone, pauses: Gate? = nil) -> Recorder {
+        Recorder(layer: "trail", in: container, source: phone) { [retries] _ in
+            await retries.wait()
+        } pause: {
+            await pauses?.wait()
+        }
     }
 
     private func saved(by recorder: Recorder) async throws -> [Ambit.Record] {
@@ -179,17 +182,17 @@ private func walk(_ steps: Range<Int>) -> [Fix] {
         let (recorder, outsider) = try (recorder(in: container, from: phone), Outsider(scratch))
         try outsider.run("BEGIN IMMEDIATE")
         recorder.isEnabled = true
-        await phone.send(walk(0..<250))
+        await phone.send(walk(0..<650))
         await until { recorder.error?.kind == .busy }
         recorder.isEnabled = false
-        #expect(recorder.message?.hasSuffix("Waiting to save 250 fixes.") == true)
+        #expect(recorder.message?.hasSuffix("Waiting to save 650 fixes.") == true)
 
         try outsider.run("COMMIT")
         await retries.open()
         var backlogs: Set<Int> = []
         await until { backlogs.insert(recorder.unsavedCount).memberAfterInsert == 0 }
-        #expect(backlogs.isSuperset(of: [150, 50]) && recorder.error == nil)
-        #expect(try await saved(by: recorder).map(\.coordinate) == walk(0..<250).map(\.coordinate))
+        #expect(backlogs.isSuperset(of: [350, 50]) && recorder.error == nil)
+        #expect(try await saved(by: recorder).map(\.coordinate) == walk(0..<650).map(\.coordinate))
         #expect(
             try !FileManager.default.contentsOfDirectory(atPath: scratch.folder.path).contains { $0.contains("trail") })
     }
@@ -222,6 +225,59 @@ private func walk(_ steps: Range<Int>) -> [Fix] {
 
         second.isEnabled = false
         #expect(recorder(in: await scratch.launch(), from: Phone()).status == .stopped)
+    }
+
+    /// A recorder that has written its first fix, and now waits for a batch.
+    private func batchingRecorder(pauses: Gate) async -> Recorder {
+        let recorder = recorder(in: await scratch.launch(), from: phone, pauses: pauses)
+        recorder.isEnabled = true
+        await phone.send(walk(0..<1))
+        await until { !pauses.waiting.isEmpty }
+        return recorder
+    }
+
+    @Test func aBatchIsWrittenWhenItIsDueOrFullAndOnStopping() async throws {
+        let pauses = Gate()
+        let recorder = await batchingRecorder(pauses: pauses)
+        await phone.send(walk(1..<10))
+        #expect(recorder.unsavedCount == 9 && !recorder.writer.isWriting)
+        await pauses.open()
+        #expect(try await saved(by: recorder).count == 10)
+
+        await until { !pauses.waiting.isEmpty }
+        await phone.send(walk(10..<309))
+        #expect(recorder.unsavedCount == 299 && !recorder.writer.isWriting)
+        await phone.send(walk(309..<310))
+        #expect(try await saved(by: recorder).count == 310)
+
+        await until { pauses.waiting.count == 2 }
+        await phone.send(walk(310..<315))
+        #expect(!recorder.writer.isWriting)
+        recorder.isEnabled = false
+        #expect(try await saved(by: recorder).map(\.coordinate) == walk(0..<315).map(\.coordinate))
+        await pauses.open()
+    }
+
+    @Test func aBatchOutlastsTheApp() async throws {
+        let pauses = Gate()
+        let killed = await batchingRecorder(pauses: pauses)
+        await phone.send(walk(1..<50))
+        let relaunched = recorder(in: await scratch.launch(), from: Phone())
+        await until { !relaunched.writer.isWriting }
+        #expect(try await saved(by: relaunched).map(\.coordinate) == walk(0..<50).map(\.coordinate))
+        #expect(killed.unsavedCount == 49)
+        await pauses.open()
+    }
+
+    @Test func aFixThatCannotBeSpooledIsNotHeldBack() async throws {
+        let pauses = Gate()
+        let recorder = await batchingRecorder(pauses: pauses)
+        try FileManager.default.createDirectory(
+            atPath: scratch.url.path + "-trail.fixes", withIntermediateDirectories: false)
+        await phone.send(walk(1..<2))
+        #expect(try await saved(by: recorder).count == 2)
+        recorder.isEnabled = false
+        await pauses.open()
     }
 
     @Test func fixesWaitForAStoreThatWillNotOpenYet() async throws {

@@ -2,43 +2,56 @@ import Ambit
 import Foundation
 import Observation
 
-/// Saves fixes to the store. It retries while the store is busy or will not open, and spools them to a file meanwhile,
-/// so that none is lost if the app is killed.
+/// Saves fixes to the store in batches. It retries while the store is busy or will not open. Each fix is spooled to a
+/// file as it comes, so that none is lost if the app is killed.
 @MainActor @Observable
 final class FixWriter {
     /// The most fixes of one transaction, so that the write lock is never held for long.
-    static let batchSize = 100
+    static let batchSize = 300
 
     /// The fixes that the store does not have yet, oldest first.
     private(set) var unsaved: [Fix] = []
     private(set) var error: AmbitError?
+    /// Whether more fixes are expected, so that it pays to wait for them. A commit writes several whole pages, however
+    /// few fixes it has.
+    @ObservationIgnored var isBatching = false { didSet { if !isBatching { resume() } } }
 
     private let layer: String
     private let container: StoreContainer
     private let files: RecorderFiles?
     private let backoff: Recorder.Backoff
+    private let pause: Recorder.Pause
     private let activity = BackgroundActivity()
+    /// Runs from the end of one write until the next is due.
+    @ObservationIgnored private var waiting: Task<Void, Never>?
+    @ObservationIgnored private var phaseObserver: AppPhaseObserver?
     @ObservationIgnored private var hasRecovered = false
     private(set) var isWriting = false
     @ObservationIgnored private var isSuspended = false
 
-    init(layer: String, container: StoreContainer, files: RecorderFiles?, backoff: @escaping Recorder.Backoff) {
-        (self.layer, self.container, self.files, self.backoff) = (layer, container, files, backoff)
+    init(
+        layer: String, container: StoreContainer, files: RecorderFiles?, backoff: @escaping Recorder.Backoff,
+        pause: @escaping Recorder.Pause
+    ) {
+        (self.layer, self.container, self.files, self.backoff, self.pause) = (layer, container, files, backoff, pause)
+        phaseObserver = AppPhaseObserver { [weak self] in self?.resume() }
         if files?.hasFixes == true { resume() } else { hasRecovered = true }
     }
 
     func add(_ fix: Fix) {
         // If the file cannot be written either, the fix waits in memory, and the store's error is the one to show.
-        try? files?.add(fix)
+        let isSpooled = (try? files?.add(fix)) != nil
         unsaved.append(fix)
-        resume()
+        if waiting == nil || !isSpooled || unsaved.count >= Self.batchSize { resume() }
     }
 
     /// Starts no further write, because iOS kills an app that is suspended with a file lock. The rest stays in the spool.
     func suspend() { isSuspended = true }
 
-    /// Writes whatever is unsaved. Call it on any sign that the app is running, such as a new fix.
+    /// Writes whatever is unsaved, without waiting for more. Call it only on a sign that the app is running.
     func resume() {
+        waiting?.cancel()
+        waiting = nil
         let hasBackgroundActivity = isWriting && !isSuspended
         isSuspended = false
         guard hasWork, !hasBackgroundActivity else { return }
@@ -50,6 +63,14 @@ final class FixWriter {
             await writeAll()
             isWriting = false
             activity.end()
+            if isBatching, !isSuspended { waitForBatch() }
+        }
+    }
+
+    private func waitForBatch() {
+        waiting = Task {
+            await pause()
+            if !Task.isCancelled { resume() }
         }
     }
 

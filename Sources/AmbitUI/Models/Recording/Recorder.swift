@@ -21,10 +21,12 @@ public final class Recorder {
     }
 
     /// Waits before a retry, given the number of failures in a row.
-    typealias Backoff = @MainActor (_ failures: Int) async -> Void
+    package typealias Backoff = @MainActor (_ failures: Int) async -> Void
+    /// Waits from one write until the next is due, or until its task is cancelled.
+    package typealias Pause = @MainActor () async -> Void
 
     /// What it is doing.
-    public private(set) var status = Status.stopped
+    public private(set) var status = Status.stopped { didSet { writer.isBatching = status == .recording } }
     /// How many fixes it has rejected since it was made, because they had no valid position.
     public private(set) var rejectedCount = 0
 
@@ -37,7 +39,7 @@ public final class Recorder {
         }
     }
 
-    /// How many fixes are waiting for the store. They are kept beside it, in case the app is ended.
+    /// How many fixes are waiting for their batch, or for a busy store. They are kept beside it, in case the app is ended.
     public var unsavedCount: Int { writer.unsaved.count }
 
     /// Why fixes are not coming or not being saved, or nil if all is well. While it is on, it keeps trying.
@@ -60,17 +62,29 @@ public final class Recorder {
     public convenience init(layer: String, in container: StoreContainer, source: any LocationSource) {
         self.init(layer: layer, in: container, source: source) { failures in
             try? await Task.sleep(for: .seconds(min(30, 1 << min(failures - 1, 5))))
+        } pause: {
+            try? await Task.sleep(
+                for: .seconds(Self.secondsBetweenWrites(inBackground: AppPhaseObserver.isInBackground)))
         }
     }
 
-    init(layer: String, in container: StoreContainer, source: any LocationSource, backoff: @escaping Backoff) {
+    package init(
+        layer: String, in container: StoreContainer, source: any LocationSource, backoff: @escaping Backoff,
+        pause: @escaping Pause
+    ) {
         let files = container.fileURL.map { RecorderFiles(layer: layer, beside: $0) }
         (self.source, self.files, self.backoff) = (source, files, backoff)
-        writer = FixWriter(layer: layer, container: container, files: files, backoff: backoff)
+        writer = FixWriter(layer: layer, container: container, files: files, backoff: backoff, pause: pause)
         if files?.wasRecording == true { start() }
     }
 
-    deinit { delivery?.cancel() }
+    deinit {
+        delivery?.cancel()
+        Task { @MainActor [writer] in writer.isBatching = false }
+    }
+
+    /// In the foreground a map may be showing the line, so that must not lag far behind.
+    package static func secondsBetweenWrites(inBackground: Bool) -> Int { inBackground ? 300 : 5 }
 
     /// What to tell the user, if anything.
     var message: String? {
@@ -83,7 +97,6 @@ public final class Recorder {
     private func start() {
         (status, sourceError) = (.awaitingPermission, nil)
         saveFlag(true)
-        writer.resume()
         do {
             try source.start { [weak self] in self?.permissionChanged(to: $0) }
         } catch {
@@ -97,7 +110,6 @@ public final class Recorder {
         delivery?.cancel()
         source.stop()
         saveFlag(false)
-        writer.resume()
     }
 
     private func saveFlag(_ isOn: Bool) {
