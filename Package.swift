@@ -48,6 +48,7 @@ let package = Package(
             ]),
         .target(name: "AmbitTracks", dependencies: ["AmbitIndex"]),
         .target(name: "AmbitQuery", dependencies: ["AmbitIndex", "AmbitTracks"]),
+        .target(name: "AmbitTiles", dependencies: ["AmbitQuery"]),
         .target(name: "AmbitStore", dependencies: ["AmbitQuery", "AmbitCSQLite", "AmbitCZlib"]),
         .target(
             name: "AmbitFormats",
@@ -59,7 +60,7 @@ let package = Package(
         .target(name: "AmbitHistory", dependencies: ["AmbitStore"]),
         .target(name: "Ambit", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory"]),
         .target(name: "AmbitExplorer", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory"]),
-        .target(name: "AmbitMap", dependencies: ["AmbitQuery"]),
+        .target(name: "AmbitMap", dependencies: ["AmbitTiles"]),
         .target(name: "AmbitUI", dependencies: ["Ambit", "AmbitMap", "AmbitExplorer"]),
         .target(
             name: "AmbitServer",
@@ -82,7 +83,8 @@ let package = Package(
 
         .plugin(name: "EmbedPage", capability: .buildTool(), dependencies: ["EmbedFiles"]),
         .executableTarget(name: "EmbedFiles", path: "Plugins/EmbedFiles"),
-        .executableTarget(name: "ambit-bench", dependencies: ["Ambit", "AmbitCSQLite"], path: "Benchmarks/AmbitBench"),
+        .executableTarget(
+            name: "ambit-bench", dependencies: ["AmbitUI", "AmbitCSQLite"], path: "Benchmarks/AmbitBench"),
 
         .executableTarget(name: "QueryApp", dependencies: ["AmbitQuery"], path: "Benchmarks/QueryApp"),
         .executableTarget(name: "EmptyApp", path: "Benchmarks/EmptyApp"),
@@ -100,7 +102,7 @@ let package = Package(
 let alsoUsed: [String: Target.Dependency] = [
     "Query": "AmbitServer", "Formats": "AmbitServer", "History": "AmbitServer", "Store": "AmbitExplorer",
 ]
-for module in ["Support", "Index", "Tracks", "Query", "Store", "Formats", "History", "Explorer", "Server"] {
+for module in ["Support", "Index", "Tracks", "Query", "Tiles", "Store", "Formats", "History", "Explorer", "Server"] {
     package.targets.append(
         .testTarget(
             name: "Ambit\(module)Tests",

@@ -1,2 +1,3 @@
-// An app that imports AmbitMap can also write queries.
+// An app that imports AmbitMap can also write queries, and ask for tiles.
 @_exported import AmbitQuery
+@_exported import AmbitTiles

@@ -89,3 +89,10 @@ extension Selection {
         return corners.map(\.mapPoint.roundedCoordinate)
     }
 }
+
+extension LayerIndex {
+    /// Takes a block's flagged fixes out of a mask of its rows.
+    package func removeFlagged(from rows: inout RowMask, ofBlock position: Int) throws {
+        for fix in try stripTree(ofBlock: position).flagged { rows[Int(fix.row)] = false }
+    }
+}
