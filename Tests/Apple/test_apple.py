@@ -63,6 +63,30 @@ def test_the_manual_type_checks(toolchain: Toolchain, tmp_path: Path) -> None:
 
 
 @pytest.mark.usefixtures("library_errors")
+def test_the_page_on_map_views_type_checks(toolchain: Toolchain, tmp_path: Path) -> None:
+    blocks = re.findall(r"```swift\n(.*?)```", (ROOT / "docs" / "mapkit.md").read_text(), re.DOTALL)
+    assert blocks
+    # SwiftUI may update a wrapper on any thread. This compiles only if that needs no main actor.
+    blocks.append("nonisolated func render(_ live: Live<Tree>) { live.update() }")
+    (tmp_path / "Manual.swift").write_text("".join(blocks))
+    check_app(toolchain, [tmp_path / "Manual.swift"])
+
+
+@pytest.mark.usefixtures("library_errors")
+def test_the_names_that_clash_with_apples_have_others(toolchain: Toolchain, tmp_path: Path) -> None:
+    app = tmp_path / "App.swift"
+    code = """import AmbitUI\nimport Combine\nimport _SwiftData_SwiftUI
+        struct Cafe: Storable { var id = 1, price = 0.0 }
+        func cheap() -> LayerQuery<Cafe> { LayerQuery(Cafe.self, where: \\.price < 4) }
+        func all(in store: Store) async throws -> [LayerRecord] { try await store.frame(LayerQuery()).rows }"""
+    app.write_text(code)
+    assert toolchain.check_app("iOS", [app]) == ""
+    app.write_text(code.replace("Layer", ""))
+    errors = toolchain.check_app("iOS", [app])
+    assert "generic type 'Query' specialized with too few" in errors and "'Record' is ambiguous" in errors, errors
+
+
+@pytest.mark.usefixtures("library_errors")
 def test_the_reducer_type_checks(toolchain: Toolchain) -> None:
     check_app(toolchain, sorted((EXAMPLES / "Reducer").glob("*.swift")))
 

@@ -182,7 +182,8 @@ class Toolchain:
             shutil.rmtree(folder, ignore_errors=True)
             shutil.rmtree(self.folder / "stamps" / platform, ignore_errors=True)
             folder.mkdir()
-            modules = [module for module in stand_ins.iterdir() if module.name != "UIKit" or platform == "iOS"]
+            absent = "AppKit" if platform == "iOS" else "UIKit"
+            modules = [module for module in stand_ins.iterdir() if module.name != absent]
             for module in modules:
                 header = (
                     "// swift-interface-format-version: 1.0\n"

@@ -5,8 +5,8 @@ import pytest
 from conftest import ROOT
 
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```swift" in page.read_text()]
-# `make check-apple` checks swiftui.md, which needs Apple's frameworks. test_package.py builds installing.md's manifest.
-PAGES = [page for page in PAGES if page.name not in ("swiftui.md", "installing.md")]
+# `make check-apple` checks the two pages that need Apple's frameworks. test_package.py builds installing.md's manifest.
+PAGES = [page for page in PAGES if page.name not in ("swiftui.md", "mapkit.md", "installing.md")]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

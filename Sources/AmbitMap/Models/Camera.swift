@@ -23,6 +23,14 @@ struct CameraRect: Hashable {
             height: MapPoint.y(ofLatitude: bounds.south) - top)
     }
 
+    /// What a map of this size shows around `center` at a zoom.
+    init(center: Coordinate, zoom: Double, layout: MapLayout) {
+        let (middle, worldWidth) = (MapPoint(center), Viewport.worldWidth(at: zoom))
+        self.init(
+            x: middle.x * worldWidth - layout.width / 2, y: middle.y * worldWidth - layout.height / 2,
+            width: layout.width, height: layout.height, worldWidth: worldWidth)
+    }
+
     /// Whether it has an area. MapKit reports an empty or a null rectangle while a map has no size.
     var isUsable: Bool { (x + y + width + height).isFinite && width > 0 && height > 0 }
 
@@ -52,7 +60,7 @@ package struct MapLayout: Hashable {
 @MainActor
 final class CameraTracker {
     private var camera: (rect: CameraRect, heading: Double)?
-    private var layout: MapLayout?
+    private(set) var layout: MapLayout?
     private var latest: Viewport?
 
     /// Returns the viewport if it is known and has changed. `heading` is in degrees.

@@ -81,19 +81,29 @@ public final class LiveResults<Row: Sendable> {
         submit()
     }
 
+    /// The source and the query that are being followed. Nil while there is no source, and in the background.
+    var followed: (source: any LayerSource, query: Query<Row>)? {
+        guard observed != nil, let source = state?.source, let wanted else { return nil }
+        return (source, wanted)
+    }
+
     var drawing: MapDrawing { drawings.drawing(of: frame ?? .empty) }
 
     /// Calls `action` with the row of a long-pressed marker, unless that is a cluster or has just been deleted.
     func longPressed(_ marker: PlaceMarker, perform action: @escaping @MainActor (Row) -> Void) {
         taps.markerWasPressed()
-        guard let id = marker.recordID, let declared, let state, let source = state.source else { return }
+        guard let id = marker.recordID else { return }
+        Task { if let row = await read({ try await $0.row(id, of: $1) }) { action(row) } }
+    }
+
+    /// Asks the source something on behalf of a gesture. After a failure, which the user is shown, it gives nil.
+    func read<Answer: Sendable>(_ ask: @Sendable (any LayerSource, Query<Row>) async throws -> Answer?) async -> Answer?
+    {
+        guard let wanted, let state, let source = state.source else { return nil }
         clearActionError()
-        Task {
-            do {
-                if let row = try await source.row(id, of: declared) { action(row) }
-            } catch {
-                state.actionError = AmbitError(error)
-            }
+        do { return try await ask(source, wanted) } catch {
+            if !Task.isCancelled { state.actionError = AmbitError(error) }
+            return nil
         }
     }
 
@@ -144,7 +154,7 @@ private final class ObservableCounter {
 
 extension Query {
     /// Like `==`, but true of two queries with a NaN. Those never compare equal, so each redraw would cause another.
-    fileprivate func isSame(as other: Query?) -> Bool { self == other || (self != self && other != other) }
+    func isSame(as other: Query?) -> Bool { self == other || (self != self && other != other) }
 }
 
 // What a list shows.

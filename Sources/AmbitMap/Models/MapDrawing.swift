@@ -30,6 +30,12 @@ package struct MapDrawing: Equatable, Sendable {
         var id: Dot { self }
     }
 
+    enum Overlay: Hashable, Sendable {
+        case polygon(Polygon)
+        case line(Line)
+        case dot(Dot)
+    }
+
     package private(set) var markers: [PlaceMarker] = []
     private(set) var lines: [Line] = []
     private(set) var polygons: [Polygon] = []
@@ -57,6 +63,9 @@ package struct MapDrawing: Equatable, Sendable {
         }
         dots = Self.dots(at: dotPositions, zoom: zoom.rounded())
     }
+
+    /// From the bottom to the top.
+    var overlays: [Overlay] { polygons.map(Overlay.polygon) + lines.map(Overlay.line) + dots.map(Overlay.dot) }
 
     package func items(selecting selection: String?) -> [MarkerItem] {
         markers.map { MarkerItem(marker: $0, isSelected: $0.id == selection) }

@@ -136,9 +136,12 @@
         let tint: Color
 
         var body: some MapContent {
-            MapPolygon(ring(polygon.outline, holes: polygon.holes.map { ring($0, holes: nil) }))
-                .foregroundStyle(tint.opacity(0.2)).stroke(tint, lineWidth: 1.5)
+            MapPolygon(polygon.overlay).foregroundStyle(tint.opacity(0.2)).stroke(tint, lineWidth: 1.5)
         }
+    }
+
+    extension MapDrawing.Polygon {
+        var overlay: MKPolygon { ring(outline, holes: holes.map { ring($0, holes: nil) }) }
 
         private func ring(_ vertices: [Coordinate], holes: [MKPolygon]?) -> MKPolygon {
             MKPolygon(

@@ -1,5 +1,18 @@
 @_exported import CoreLocation
 
+// Apple's headers name each platform's own types. These two aliases only save declaring everything twice.
+#if IOS
+    @_exported import UIKit
+
+    public typealias _MKPlatformView = UIView
+    public typealias _MKPlatformColor = UIColor
+#else
+    @_exported import AppKit
+
+    public typealias _MKPlatformView = NSView
+    public typealias _MKPlatformColor = NSColor
+#endif
+
 public struct MKMapRect: Sendable {
     public static let world: MKMapRect
     public init()
@@ -10,7 +23,4 @@ public struct MKMapRect: Sendable {
     public var height: Double { get }
 }
 
-open class MKPolygon: NSObject {
-    public convenience init(
-        coordinates: UnsafePointer<CLLocationCoordinate2D>, count: Int, interiorPolygons: [MKPolygon]?)
-}
+public struct MKCoordinateRegion: Sendable { public init(_ rect: MKMapRect) }
