@@ -13,8 +13,10 @@ import own_data
 import page
 import places
 import plot
+import recording
 import screens
 import takeout
+import tiles
 from measure import ROOT, delete, import_anew
 from table import Table
 
@@ -23,8 +25,11 @@ PARTS = {
     "screen": screens.report,
     "import": places.report_import,
     "places": places.report_frames,
+    "tiles": tiles.report,
+    "phone": tiles.report_phone,
     "peers": places.report_other_peers,
     "history": history.report,
+    "recorder": recording.report,
     "takeout": takeout.report,
     "questions": awkward.report_questions,
     "data": awkward.report_data,
@@ -41,8 +46,8 @@ PARTS = {
     "busy": live.report_during_import,
 }
 # Past a million records, these would take very long, or tell nothing new.
-SMALL_ONLY = {"peers", "data", "arrays", "mirrors", "page", "writers", "layers", "polygon", "memory", "size"}
-WITH_OWN_STORE = {"screen", "import", "history", "takeout", "layers", "polygon", "memory", "size"}
+SMALL_ONLY = {"peers", "data", "arrays", "mirrors", "page", "writers", "layers", "polygon", "memory", "size", "recorder"}
+WITH_OWN_STORE = {"screen", "import", "history", "takeout", "layers", "polygon", "memory", "size", "recorder"}
 CHANGING = {"edits", "writers", "busy"}
 
 

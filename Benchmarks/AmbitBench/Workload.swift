@@ -35,6 +35,8 @@ struct View: Decodable {
     let from: Date?
     /// If it is set, the page of the list from this row on is timed, and not the frame.
     let offset: Int?
+    /// The z, x and y of a tile.
+    let tile: [Int]?
 
     func query() throws -> Query<Record> {
         var query = Query(

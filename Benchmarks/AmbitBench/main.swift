@@ -4,7 +4,8 @@ import Foundation
 // Ambit's side of the benchmarks. It reads a workload as JSON from standard input, and prints JSON.
 let arguments = CommandLine.arguments
 let modes = [
-    "frames", "screens", "screen-edits", "bandwidth", "edits", "live", "cancel", "timeline", "arrays", "mirrors",
+    "frames", "screens", "screen-edits", "bandwidth", "edits", "live", "cancel", "timeline", "tiles", "phone",
+    "recording", "arrays", "mirrors",
 ]
 guard arguments.count == 3, modes.contains(arguments[1]) else {
     print("Usage: ambit-bench \(modes.joined(separator: "|")) STORE < WORKLOAD")
@@ -25,6 +26,8 @@ let results: any Encodable =
     case "cancel": try await timeCancelling(of: workload, storeAt: url)
     case "arrays": try await timeArrays(storeAt: url)
     case "mirrors": try await timeMirrors(storeAt: url)
+    case "tiles", "phone": try await timeTiles(of: workload, storeAt: url, asPhone: arguments[1] == "phone")
+    case "recording": try await measureRecording(storeAt: url)
     default: try await timeTimeline(storeAt: url)
     }
 print(String(decoding: try JSONEncoder().encode(results), as: UTF8.self))
