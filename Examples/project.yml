@@ -28,6 +28,12 @@ targets:
     templates: [Example]
   Pins:
     templates: [Example]
+  TrailCoreData:
+    templates: [Example]
+  PricesCoreData:
+    templates: [Example]
+  PinsArray:
+    templates: [Example]
   Garden:
     templates: [Example]
   Listings:
@@ -51,6 +57,9 @@ schemes:
         Trail: all
         Prices: all
         Pins: all
+        TrailCoreData: all
+        PricesCoreData: all
+        PinsArray: all
         Garden: all
         Listings: all
         StoryTests: [test]

@@ -52,14 +52,24 @@ def test_an_example_type_checks(toolchain: Toolchain, app: Path) -> None:
 @pytest.mark.usefixtures("library_errors")
 def test_the_manual_type_checks(toolchain: Toolchain, tmp_path: Path) -> None:
     blocks = re.findall(r"```swift\n(.*?)```", (ROOT / "docs" / "swiftui.md").read_text(), re.DOTALL)
-    # One example imports AmbitMap alone. In a file of its own, it cannot name anything of AmbitUI.
-    files = {tmp_path / "Manual.swift": "", tmp_path / "MapAlone.swift": ""}
-    for block in blocks:
-        files[tmp_path / ("MapAlone.swift" if block.startswith("import AmbitMap") else "Manual.swift")] += block
-    for file, code in files.items():
-        assert code
-        file.write_text(code)
-    check_app(toolchain, list(files))
+    assert blocks
+    (tmp_path / "Manual.swift").write_text("".join(blocks))
+    check_app(toolchain, [tmp_path / "Manual.swift"])
+
+
+@pytest.mark.usefixtures("library_errors")
+def test_the_views_of_the_other_pages_type_check(toolchain: Toolchain, tmp_path: Path) -> None:
+    """Each is a file of its own, so one that imports AmbitMap alone cannot name anything of AmbitUI."""
+    text = (ROOT / "README.md").read_text() + (ROOT / "docs" / "own-data.md").read_text()
+    blocks = [block for block in re.findall(r"```swift\n(.*?)```", text, re.DOTALL) if "import SwiftUI" in block]
+    assert len(blocks) >= 3
+    blocks.append("""import AmbitUI\nimport SwiftData
+        func source<Model: PersistentModel>(_ data: ModelContainer, _ name: KeyPath<Model, String>) -> MirrorSource {
+            .swiftData(data, model: Model.self, fields: ["name": name])
+        }""")
+    for number, block in enumerate(blocks):
+        (tmp_path / f"Block{number}.swift").write_text(block)
+    check_app(toolchain, sorted(tmp_path.iterdir()))
 
 
 @pytest.mark.usefixtures("library_errors")
@@ -195,7 +205,8 @@ def test_no_branch_hides_from_the_stand_ins() -> None:
     """Linux would skip it, and check only its syntax."""
     for file in [file for module in VIEW_MODULES.values() for file in module.files] + sorted(EXAMPLES.rglob("*.swift")):
         for condition in re.findall(r"#(?:else)?if (.*)", file.read_text()):
-            assert condition in ("canImport(SwiftUI)", "canImport(CoreLocation)", "canImport(UIKit)"), file
+            frameworks = ("SwiftUI", "CoreLocation", "UIKit", "CoreData", "SwiftData")
+            assert condition in [f"canImport({name})" for name in frameworks], file
 
 
 def test_the_privacy_manifest_names_each_api_that_needs_a_reason() -> None:
@@ -217,8 +228,10 @@ def test_each_story_has_an_app_with_the_keys_that_it_needs() -> None:
     assert sum(len(file.read_text().splitlines()) for file in (EXAMPLES / "Listings").glob("*.swift")) <= 80
     for app in APPS:
         keys = plistlib.loads((app / "Info.plist").read_bytes())
-        records = any("Recorder(" in file.read_text() for file in app.glob("*.swift"))
-        assert ("NSLocationWhenInUseUsageDescription" in keys) == records
+        code = "".join(file.read_text() for file in app.glob("*.swift"))
+        records = "Recorder(" in code
+        assert ("NSLocationWhenInUseUsageDescription" in keys) == (records or "liveUpdates(" in code)
+        assert app.name not in ("PinsArray", "TrailCoreData", "PricesCoreData") or len(code.splitlines()) <= 60
         assert ("location" in keys.get("UIBackgroundModes", [])) == records
         assert f"  {app.name}:" in (EXAMPLES / "project.yml").read_text()
 

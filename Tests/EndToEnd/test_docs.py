@@ -5,7 +5,8 @@ import pytest
 from conftest import ROOT
 
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```swift" in page.read_text()]
-# `make check-apple` checks the two pages that need Apple's frameworks. test_package.py builds installing.md's manifest.
+# `make check-apple` checks the two pages that need Apple's frameworks, and the other pages' views.
+# test_package.py builds installing.md's manifest.
 PAGES = [page for page in PAGES if page.name not in ("swiftui.md", "mapkit.md", "installing.md")]
 
 
@@ -13,7 +14,8 @@ PAGES = [page for page in PAGES if page.name not in ("swiftui.md", "mapkit.md", 
 def test_the_swift_examples_compile(page, tmp_path):
     """A page's examples are one program, which may use only the public API. `swift test` has built the modules."""
     program = tmp_path / "main.swift"
-    program.write_text("\n".join(re.findall(r"```swift\n(.*?)```", page.read_text(), re.DOTALL)))
+    blocks = re.findall(r"```swift\n(.*?)```", page.read_text(), re.DOTALL)
+    program.write_text("\n".join(block for block in blocks if "import SwiftUI" not in block))
     libxml2 = subprocess.check_output(["pkg-config", "--cflags-only-I", "libxml-2.0"], text=True).split()
     includes = [
         ROOT / ".build" / "tests" / "debug" / "Modules",

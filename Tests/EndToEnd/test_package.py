@@ -22,7 +22,7 @@ package.targets += [.executableTarget(name: "MapAlone", dependencies: [.product(
 
 MAP_ALONE = """import AmbitMap
 
-struct Shop: Identifiable, Equatable {
+struct Shop: Identifiable {
     let id: Int
     let coordinate: Coordinate
 }

@@ -29,6 +29,8 @@ public final class LiveResults<Row: Sendable> {
     private var state: SourceState?
     /// The same as `state` if the view names its source, and nil if that comes from the environment.
     private var namedSource: SourceState?
+    /// The source of a view that is given an array.
+    private var ownSource: (any LayerSource)?
     /// The query as the view wrote it, without the camera and the paging.
     private var declared: Query<Row>?
     private var camera: Viewport?
@@ -73,6 +75,15 @@ public final class LiveResults<Row: Sendable> {
     func update(_ query: Query<Row>, in source: any LayerSource, isInBackground: Bool) {
         if namedSource?.source !== source { namedSource = SourceState(source) }
         update(query, in: namedSource, isInBackground: isInBackground)
+    }
+
+    /// The same for a view that is given an array. Its source is made once, and then follows the array.
+    func update(_ query: Query<Row>, over values: [Row], isInBackground: Bool, making make: () -> ArraySource<Row>)
+    where Row: Identifiable {
+        let source = ownSource as? ArraySource<Row> ?? make()
+        ownSource = source
+        source.update(to: values)
+        update(query, in: source, isInBackground: isInBackground)
     }
 
     /// The map's camera replaces the query's own viewport.

@@ -12,16 +12,39 @@
         @Environment(SourceState.self) private var environmentSource: SourceState?
         @Environment(\.scenePhase) private var scenePhase
         @StateObject private var holder = Holder()
-        private let query: Query<Row>
-        private let source: (any LayerSource)?
+        /// Gives the results the view's inputs.
+        private let apply: @MainActor (LiveResults<Row>, _ environment: SourceState?, _ isInBackground: Bool) -> Void
 
         /// Creates a wrapper that follows `query` in the store that `storeContainer(_:)` gives the view.
-        public init(_ query: Query<Row>) { (self.query, source) = (query, nil) }
+        public init(_ query: Query<Row>) { apply = { $0.update(query, in: $1, isInBackground: $2) } }
 
         /// Creates a wrapper that follows `query` in `source`, such as an `ArraySource`.
         ///
         /// Keep the source in a model or in `@State`. Passing another one starts the query again.
-        public init(_ query: Query<Row>, in source: any LayerSource) { (self.query, self.source) = (query, source) }
+        public init(_ query: Query<Row>, in source: any LayerSource) {
+            apply = { $0.update(query, in: source, isInBackground: $2) }
+        }
+
+        /// Creates a wrapper that follows a query of an array, whose index it keeps for as long as the view lasts.
+        ///
+        /// - Parameters:
+        ///   - values: The values. When the view is given others, those that differ are indexed again, off the main thread.
+        ///   - position: Where a value is, if anywhere. Only the view's first closure is used, as for `name`.
+        ///   - name: What its marker is called, and what a search looks in.
+        ///   - filter: The condition that values must meet.
+        ///   - refine: Returns the query with whatever else it needs, such as an order, charts or a search.
+        public init(
+            _ values: [Row], position: @escaping @Sendable (Row) -> Coordinate? = { _ in nil },
+            name: @escaping @Sendable (Row) -> String? = { _ in nil }, where filter: Filter<Row>? = nil,
+            refine: (Query<Row>) -> Query<Row> = { $0 }
+        ) where Row: Identifiable {
+            let query = refine(ArraySource.query(viewport: nil, where: filter))
+            apply = { results, _, isInBackground in
+                results.update(query, over: values, isInBackground: isInBackground) {
+                    ArraySource(values, position: position, name: name)
+                }
+            }
+        }
 
         /// The frame, the loading flag and the error.
         public var wrappedValue: LiveResults<Row> { holder.results }
@@ -37,14 +60,7 @@
             }
         }
 
-        private func takeInputs() {
-            let isInBackground = scenePhase == .background
-            if let source {
-                holder.results.update(query, in: source, isInBackground: isInBackground)
-            } else {
-                holder.results.update(query, in: environmentSource, isInBackground: isInBackground)
-            }
-        }
+        private func takeInputs() { apply(holder.results, environmentSource, scenePhase == .background) }
 
         /// Redraws the view through Combine, as `@FetchRequest` does. That is known to work in `MapContent`, while
         /// Observation is not known to.

@@ -1,6 +1,6 @@
 @_exported import Foundation
 
-public protocol PersistentModel: AnyObject, Hashable, Identifiable, SendableMetatype {}
+public protocol PersistentModel: AnyObject, Hashable, Identifiable {}
 
 extension PersistentModel {
     public var persistentModelID: PersistentIdentifier { get }
