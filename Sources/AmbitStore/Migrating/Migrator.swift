@@ -31,6 +31,9 @@ public struct Migrator {
     }
 
     /// Gives a field another name, which no other field may have.
+    ///
+    /// A built-in field, such as `name`, stays and is emptied. But a record that has a value under the new name
+    /// already, as it does once a type has renamed that property, keeps both.
     public func renameField(_ name: String, to newName: String, in layer: String) throws {
         guard let rewriter = try rewriter(for: layer), case let schema = rewriter.schema,
             let column = schema.column(ofExactField: name)
@@ -40,7 +43,8 @@ public struct Migrator {
             .invalidRequest, about: newName,
             "The field \(name.quoted) of \(layer.quoted) cannot become \(newName.quoted), which is in use. Remove that first."
         )
-        guard [column, other].contains(where: { schema.kind.isBuiltInField($0?.name ?? "") }) else {
+        let isBuiltIn = schema.kind.isBuiltInField(column.name)
+        guard isBuiltIn || other.map({ schema.kind.isBuiltInField($0.name) }) == true else {
             guard other == nil else { throw clash }
             return try rewriter.rename(column, to: newName)
         }
@@ -48,9 +52,13 @@ public struct Migrator {
         let target = other?.fieldName ?? newName
         try updateRecords(in: layer) { fields in
             guard let value = fields[column.fieldName] else { return }
-            guard fields.updateValue(value, forKey: target) == nil else { throw clash }
+            if fields[target] == nil {
+                (fields[target], fields[column.fieldName]) = (value, nil)
+            } else if !isBuiltIn {
+                throw clash
+            }
         }
-        try removeField(name, in: layer)
+        if !isBuiltIn { try removeField(name, in: layer) }
     }
 
     /// Removes a field and its values. A built-in field, such as `name`, stays and is emptied.
