@@ -48,7 +48,7 @@ struct PinForm: View {
                 save(pin)
                 dismiss()
             }
-            Button("Cancel", role: .cancel) { dismiss() }
+            Button("Cancel") { dismiss() }
         }
     }
 }

@@ -32,6 +32,23 @@ func shops(at places: [Coordinate]) -> ArraySource<Shop> {
         #expect(pressed == source.values[2] && map.results.live === subscription)
     }
 
+    @Test func aViewThatIsGivenAnArrayKeepsOneSourceAndARedrawChangesNothing() async throws {
+        let results = LiveResults<Shop>(taps: TapRecognizer())
+        var (array, made) = ([Shop(id: 1, coordinate: at(1, 1))], [ArraySource<Shop>]())
+        func redraw() async throws -> Int64 {
+            results.update(ArraySource.query(viewport: nil, where: nil), over: array, isInBackground: false) {
+                made.append(ArraySource(array, position: \.coordinate))
+                return made[0]
+            }
+            while results.rows != array { try await Task.sleep(for: .milliseconds(2)) }
+            return try made[0].withSnapshot(\.version)
+        }
+        let first = try await redraw()
+        #expect(try await redraw() == first)
+        array.append(Shop(id: 2, coordinate: at(2, 2)))
+        #expect(try await redraw() > first && made.count == 1)
+    }
+
     @Test func anotherSourceReplacesTheSubscriptionAndNoneIsAnError() async {
         let view = LiveView(Query())
         #expect(view.results.error == .noSource && !view.results.isLoading)

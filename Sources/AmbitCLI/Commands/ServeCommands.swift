@@ -29,7 +29,9 @@ extension Command {
     ) { arguments in
         let launcher = try ServerLauncher(arguments)
         let followed = try FollowedFiles(arguments.all("follow").map { URL(filePath: $0) }, arguments)
-        let store = try followed.isEmpty ? arguments.existingStore() : Store(at: URL(filePath: arguments.operands[0]))
+        let store =
+            try followed.isEmpty
+            ? arguments.existingStore() : Store(at: URL(filePath: arguments.operands[0]), options: .forAnyApp)
         try followed.mirror(into: store) { try launcher.run(store) }
         return 0
     }
@@ -67,7 +69,7 @@ extension Command {
                     "--follow needs the file of an SQLite database, as in ambit open app.sqlite --follow.")
             }
             let followed = try FollowedFiles(sources.compactMap(\.localURL), arguments)
-            let store = try Store(at: url)
+            let store = try Store(at: url, options: .forAnyApp)
             try followed.mirror(into: store) { try launcher.run(store, opensBrowser: !arguments.has("no-browser")) }
             return 0
         }

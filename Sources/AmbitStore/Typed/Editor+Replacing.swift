@@ -4,7 +4,7 @@ extension Editor {
     /// Makes a layer hold exactly these values. It writes only those that differ, and the others keep their record ids.
     ///
     /// In an edit that can be undone, the records that it deletes go to the trash. In any other they are gone, so that
-    /// a layer which is replaced every hour does not fill the file.
+    /// a layer which is replaced every hour does not fill the file. One with an attachment goes to the trash either way.
     ///
     /// - Parameters:
     ///   - values: The values, of which no two may have the same id.
@@ -49,8 +49,9 @@ extension Editor {
     func removeAll(but kept: Set<Int64>, from layer: String) throws -> Int {
         guard let schema = try rows.layers.catalogue.layer(named: layer) else { return 0 }
         let others = try rows.connection.integers("SELECT _rowid_ FROM \(schema.table)").filter { !kept.contains($0) }
+        let attached = try AttachmentTable.rowsWithAttachments(inLayer: schema.id, rows.connection)
         return try others.count {
-            try rows.delete(RecordID(layer: schema.id, row: $0), toTrash: rows.isUndoable)
+            try rows.delete(RecordID(layer: schema.id, row: $0), toTrash: rows.isUndoable || attached.contains($0))
         }
     }
 }

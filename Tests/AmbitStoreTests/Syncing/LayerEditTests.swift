@@ -37,8 +37,9 @@ import Testing
             _ = try await store.edit { try $0.replaceAll(with: [Cafe(id: 5), Cafe(id: 5)]) }
         }
         try await store.edit { try $0.emptyTrash() }
+        _ = try await store.edit { try $0.attach(Data([1]), named: "menu", to: before[4].id) }
         #expect(try await store.edit(undoable: false) { try $0.replaceAll(with: [Cafe]()) }.removed == 100)
-        #expect(try scratch.sql("SELECT count(*) FROM ambit_trash") == ["0"])
+        #expect(try scratch.sql("SELECT DISTINCT record FROM ambit_trash") == ["5"])
     }
 
     @Test func aTransactionQueriesAndDeletesWhatItHasWritten() async throws {

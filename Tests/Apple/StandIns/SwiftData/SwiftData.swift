@@ -1,6 +1,6 @@
 @_exported import Foundation
 
-public protocol PersistentModel: AnyObject, Hashable, Identifiable {}
+public protocol PersistentModel: AnyObject, Hashable, Identifiable, SendableMetatype {}
 
 extension PersistentModel {
     public var persistentModelID: PersistentIdentifier { get }

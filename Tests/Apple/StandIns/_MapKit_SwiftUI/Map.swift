@@ -4,6 +4,8 @@
 
 @MainActor @preconcurrency public struct Map<Content: View>: View {
     public typealias Body = Never
+    public init<C: MapContent>(@MapContentBuilder content: () -> C)
+    where Content == MapContentView<Never, C>
     public init<C: MapContent>(initialPosition: MapCameraPosition, @MapContentBuilder content: () -> C)
     where Content == MapContentView<Never, C>
     public init<C: MapContent>(position: Binding<MapCameraPosition>, @MapContentBuilder content: () -> C)
