@@ -106,7 +106,7 @@ struct DatabaseTable {
             isCoreData && column.declaredType == "TIMESTAMP"
                 ? (Timestamp(seconds: (value.double ?? 0) + Date.timeIntervalBetween1970AndReferenceDate).iso, .string)
                 : (value.asText, .number)
-        case .data(let bytes): (UUID(bytes: bytes)?.uuidString ?? "", .string)
+        case .data(let bytes): (bytes.uuidText ?? "", .string)
         // The shell's .import makes every column text.
         default: (value.asText, isCoreData ? .string : .untyped)
         }

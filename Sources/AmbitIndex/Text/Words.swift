@@ -47,14 +47,19 @@ package enum Words {
         for var string in strings { string.withUTF8 { forEachToken(inPlain: UnsafeRawBufferPointer($0), body) } }
     }
 
+    /// `UUID(uuidString:)` takes half a second for each million on Linux.
+    private static func isUUID(_ text: UnsafeRawBufferPointer) -> Bool {
+        text.count == 36
+            && text.enumerated().allSatisfy { offset, byte in
+                offset == 8 || offset == 13 || offset == 18 || offset == 23
+                    ? byte == UInt8(ascii: "-") : byte &- 48 < 10 || (byte | 0x20) &- 97 < 6
+            }
+    }
+
     @inline(__always)
     private static func forEachToken(inPlain text: UnsafeRawBufferPointer, _ body: (UnsafeRawBufferPointer) -> Void) {
         // A UUID would match many a first letter by chance.
-        if text.count == 36, text[8] == UInt8(ascii: "-"),
-            UUID(uuidString: String(decoding: text, as: UTF8.self)) != nil
-        {
-            return
-        }
+        if isUUID(text) { return }
         var start = 0
         for end in 0...text.count where end == text.count || !isInWord(text[end]) && text[end] != apostrophe {
             if start < end { body(UnsafeRawBufferPointer(rebasing: text[start..<end])) }

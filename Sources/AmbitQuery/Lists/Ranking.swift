@@ -35,7 +35,7 @@ struct Ranking {
         let cursor = cursor.flatMap { cursor in
             lists.first.map { list in
                 let keys = zip(list.columns, cursor.keys).map { $0.key($1.value) }
-                return Rank(first: keys[0], rest: Array(keys.dropFirst()), id: cursor.id)
+                return Rank(keys, id: cursor.id)
             }
         }
         var (heap, best) = (Heap<Candidate>(), TopN(limit: limit, cursor: cursor))

@@ -52,7 +52,7 @@ public struct PageCursor: Hashable, Sendable, LosslessStringConvertible {
 
     init(rank: Rank, order: [Key]) {
         let keys = rank.keys.map { Rank.Key($0.value, descends: $0.descends) }
-        (self.rank, self.order) = (Rank(first: keys[0], rest: Array(keys.dropFirst()), id: rank.id), order)
+        (self.rank, self.order) = (Rank(keys, id: rank.id), order)
     }
 
     /// Reads a cursor from its ``description``.
@@ -70,7 +70,7 @@ public struct PageCursor: Hashable, Sendable, LosslessStringConvertible {
             keys.append(Rank.Key(value, descends: parts[start + 1] != nil))
             order.append(Key(name: parts[start], descends: parts[start + 1] != nil))
         }
-        self.init(rank: Rank(first: keys[0], rest: Array(keys.dropFirst()), id: id), order: order)
+        self.init(rank: Rank(keys, id: id), order: order)
     }
 
     /// The cursor as text that can go into a URL.

@@ -34,19 +34,21 @@ final class ArrayRows<Element: Identifiable & Sendable>: LayerStorage, @unchecke
             $0 += 1
             return $0
         }
-        let (targets, added) = try offsets(in: array)
         let (agree, isObject) = (layer.comparison(), Element.self is AnyClass)
-        let touched = try Array(
-            joining: inSlices(of: ids.count, inParallel: ids.count > 5000) { slice in
-                slice.compactMap { row -> (row: Int, isChanged: Bool)? in
-                    let (old, new) = (offsets[row], targets[row])
-                    guard new >= 0 else { return (row, true) }
-                    guard isObject || !values.isIdentical(at: old, to: array, at: new) else { return nil }
-                    return (row, !agree(values[old], array[new]))
-                }
+        var (targets, added) = (offsets, [Int]())
+        var unlike = values.count == array.count ? values.rows(at: offsets, unlike: array, at: targets) : nil
+        // Most assignments leave every id where it was.
+        if unlike?.allSatisfy({ values[offsets[$0]].id == array[offsets[$0]].id }) != true {
+            (targets, added) = try offsets(in: array)
+            unlike = values.rows(at: offsets, unlike: array, at: targets)
+        }
+        let touched = isObject ? Array(0..<ids.count) : unlike ?? []
+        let changed = try Array(
+            joining: inSlices(of: touched.count, inParallel: touched.count > 5000) { slice in
+                touched[slice].filter { targets[$0] < 0 || !agree(values[offsets[$0]], array[targets[$0]]) }
             })
         var (newIDs, newOffsets, newRevisions) = (ids, targets, revisions)
-        for (row, _) in touched { newRevisions[row] = revision }
+        for row in touched { newRevisions[row] = revision }
         if array.count - added.count < ids.count {
             let kept = targets.indices.filter { targets[$0] >= 0 }
             (newIDs, newOffsets, newRevisions) = (ids[kept], targets[kept], newRevisions[kept])
@@ -55,7 +57,7 @@ final class ArrayRows<Element: Identifiable & Sendable>: LayerStorage, @unchecke
         let rows = ArrayRows(
             after: self, values: array, ids: newIDs + addedIDs, offsets: newOffsets + added,
             revisions: newRevisions + repeatElement(revision, count: added.count))
-        let changed = touched.filter(\.isChanged).map(\.row)
+
         let changes = RowChanges(
             (ids[changed] + addedIDs).map { ($0, false) }, copies: [],
             removals: changed.count > 1000 ? nil : changed.map { (ids[$0], layer.position(values[offsets[$0]])) })
@@ -67,30 +69,25 @@ final class ArrayRows<Element: Identifiable & Sendable>: LayerStorage, @unchecke
         func inParallel(_ count: Int, _ body: (Int) -> Int) throws -> [Int] {
             try Array(joining: inSlices(of: count, inParallel: count > 5000) { $0.map(body) })
         }
-        if array.count == values.count,
-            array.indices.allSatisfy({ values.isIdentical(at: $0, to: array, at: $0) || values[$0].id == array[$0].id })
-        {
-            return (offsets, [])
-        }
         // A dictionary would need one core to hash all the ids, in code that cannot be specialised for their type.
         let hashes = try inParallel(array.count) { array[$0].id.hashValue }
-        var table = IntegerTable(capacity: array.count)
-        for offset in array.indices {
-            var key = UInt64(truncatingIfNeeded: hashes[offset])
-            while let other = table.insert(offset, for: key) {
-                guard array[other].id != array[offset].id else { throw Self.repeated(array[offset]) }
-                key &+= 1
-            }
+        let table = try HashIndex(hashes) { one, other in
+            if array[one].id == array[other].id { throw Self.repeated(array[one]) }
         }
-        let targets = try inParallel(ids.count) { [table] row in
-            let id = values[offsets[row]].id
-            var key = UInt64(truncatingIfNeeded: id.hashValue)
-            while let offset = table[key], array[offset].id != id { key &+= 1 }
-            return table[key] ?? -1
+        // Most values are as far from the start or from the end as they were, and then they need no hash.
+        let (count, growth) = (array.count, array.count - values.count)
+        var targets = offsets.map { $0 < count ? $0 : -1 }
+        let moved = values.rows(at: offsets, unlike: array, at: targets)
+        for row in moved { targets[row] = offsets[row] + growth }
+        let unknown = moved[values.rows(at: offsets[moved], unlike: array, at: targets[moved])]
+        let found = try inParallel(unknown.count) {
+            let id = values[offsets[unknown[$0]]].id
+            return table.position(of: id.hashValue) { array[$0].id == id } ?? -1
         }
+        for (row, offset) in zip(unknown, found) { targets[row] = offset }
         var isKnown = [Bool](repeating: false, count: array.count)
         for offset in targets where offset >= 0 { isKnown[offset] = true }
-        return (targets, array.indices.filter { !isKnown[$0] })
+        return (targets, isKnown.indices.filter { !isKnown[$0] })
     }
 
     private static func repeated(_ value: Element) -> AmbitError {
@@ -140,18 +137,66 @@ final class ArrayRows<Element: Identifiable & Sendable>: LayerStorage, @unchecke
     func geometry(ofShape id: Int64) -> Geometry? { nil }
 }
 
+/// Finds the positions of values by their hashes, with open addressing. A slot is 4 bytes, so that a million values
+/// mostly stay in the processor's cache.
+private struct HashIndex {
+    private let hashes: [Int]
+    /// -1 marks a free slot.
+    private var slots: [Int32]
+
+    /// `clash` gets the positions of each two values with the same hash.
+    init(_ hashes: [Int], clash: (Int, Int) throws -> Void) rethrows {
+        self.hashes = hashes
+        slots = Array(repeating: -1, count: 2 << (Int.bitWidth - hashes.count.leadingZeroBitCount))
+        for position in hashes.indices {
+            let free = try slot(of: hashes[position]) {
+                try clash(position, $0)
+                return false
+            }
+            slots[free] = Int32(position)
+        }
+    }
+
+    func position(of hash: Int, where isWanted: (Int) -> Bool) -> Int? {
+        let position = slots[slot(of: hash, where: isWanted)]
+        return position < 0 ? nil : Int(position)
+    }
+
+    /// The slot of the wanted value, or else a free one.
+    @inline(__always)
+    private func slot(of hash: Int, where isWanted: (Int) throws -> Bool) rethrows -> Int {
+        var slot = hash & (slots.count - 1)
+        while case let position = Int(slots[slot]), position >= 0, try hashes[position] != hash || !isWanted(position) {
+            slot = (slot + 1) & (slots.count - 1)
+        }
+        return slot
+    }
+}
+
 extension Array {
-    /// Whether two elements have the same bytes, which proves them equal without an `==`. Equal ones may differ, in
-    /// their padding or in where their strings lie.
+    /// The positions at which two lists of offsets lead to elements with different bytes, or outside either array.
     ///
-    /// Unsafe because nothing else can compare values of any type. Both offsets are checked.
-    fileprivate func isIdentical(at offset: Int, to other: [Element], at otherOffset: Int) -> Bool {
-        precondition(indices.contains(offset) && other.indices.contains(otherOffset))
-        return withUnsafeBufferPointer { one in
-            other.withUnsafeBufferPointer { other in
-                guard let one = one.baseAddress, let other = other.baseAddress else { return false }
-                return memcmp(one + offset, other + otherOffset, MemoryLayout<Element>.size) == 0
+    /// The same bytes prove two elements equal without an `==`. Equal ones may still differ, in their padding or in where
+    /// their strings lie. Unsafe because nothing else can compare values of any type.
+    fileprivate func rows(at offsets: [Int], unlike other: [Element], at otherOffsets: [Int]) -> [Int] {
+        withUnsafeBytes { one in
+            other.withUnsafeBytes {
+                differences(
+                    in: (one, $0), at: (offsets, otherOffsets), size: MemoryLayout<Element>.size,
+                    stride: MemoryLayout<Element>.stride)
             }
         }
+    }
+}
+
+/// It is not generic, since code for an unknown type would take twenty times as long. Every offset is checked.
+private func differences(
+    in bytes: (UnsafeRawBufferPointer, UnsafeRawBufferPointer), at offsets: ([Int], [Int]), size: Int, stride: Int
+) -> [Int] {
+    guard let one = bytes.0.baseAddress, let other = bytes.1.baseAddress else { return Array(offsets.0.indices) }
+    return offsets.0.indices.filter { row in
+        let (start, otherStart) = (offsets.0[row] * stride, offsets.1[row] * stride)
+        guard (0..<bytes.0.count).contains(start), (0..<bytes.1.count).contains(otherStart) else { return true }
+        return memcmp(one + start, other + otherStart, size) != 0
     }
 }

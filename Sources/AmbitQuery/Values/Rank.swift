@@ -114,3 +114,8 @@ extension [Rank] {
         return order.map { self[$0.index] }
     }
 }
+
+extension Rank {
+    /// Takes at least one key.
+    init(_ keys: [Key], id: RecordID) { self.init(first: keys[0], rest: Array(keys.dropFirst()), id: id) }
+}

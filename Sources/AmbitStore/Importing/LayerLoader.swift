@@ -223,10 +223,7 @@ package final class LayerLoader {
     }
 
     private static func insert(rows: Int, columns: [String], into schema: LayerSchema) -> String {
-        let row = "(" + Array(repeating: "?", count: columns.count + 2).joined(separator: ",") + ")"
-        return
-            "INSERT INTO \(schema.table) (\(columns.map(\.sqlName).joined(separator: ", ")), ambit_key, ambit_source) "
-            + "VALUES \(Array(repeating: row, count: rows).joined(separator: ","))"
+        schema.sqlToInsert(rows: rows, into: columns + ["ambit_key", "ambit_source"])
     }
 
     private func id(of recording: Recording) throws -> Int64 {

@@ -13,19 +13,20 @@ package final class MirrorWriter {
     private let rows: RowWriter
     private let layout: MirrorLayout
     private let seed: UInt64
+    private let columns: [String]
     private let insert: Statement
     private let update: Statement
     private let erased: ErasedKeys?
     /// The position of each field among the statements' values, after the key and the digest.
     private let slots: [Int]
-    private let slotCount: Int
+
     /// The positions of the fields that fill these built-in columns.
     private let latitude: Int?
     private let longitude: Int?
     private let time: Int?
-    /// The layer's rows that this update is about. New rows join them, so that a repeated id is noticed.
-    @exclusivity(unchecked) private var known: [(row: Int64, digest: Int64, isSeen: Bool)] = []
-    @exclusivity(unchecked) private var positions = IntegerTable()
+    @exclusivity(unchecked) private var known = KnownRows()
+    /// For an empty layer, which takes its rows in batches on a second core.
+    private var loader: BatchInserter?
 
     init(_ name: String, layout: MirrorLayout, rows: RowWriter) throws {
         let connection = rows.connection
@@ -52,11 +53,11 @@ package final class MirrorWriter {
         let (names, marks) = (
             columns.map(\.sqlName).joined(separator: ", "), columns.map { _ in "?" }.joined(separator: ", ")
         )
-        insert = try connection.statement("INSERT INTO \(schema.table) (\(names)) VALUES (\(marks))")
+        insert = try connection.statement(schema.sqlToInsert(rows: 1, into: columns))
         update = try connection.statement("UPDATE \(schema.table) SET (\(names)) = (\(marks)) WHERE _rowid_ = ?")
         let erased = ErasedKeys(layer: schema.id, connection: connection)
         self.erased = try erased.isEmpty ? nil : erased
-        (slots, slotCount) = (filled.compactMap(columns.firstIndex), columns.count)
+        (slots, self.columns) = (filled.compactMap(columns.firstIndex), columns)
         (latitude, longitude, time) = (
             layout.builtIn["latitude"], layout.builtIn["longitude"], filled.firstIndex(of: "time")
         )
@@ -70,13 +71,13 @@ package final class MirrorWriter {
 
     /// Starts an update of the rows with these ids, or of all. Those of them that do not come are deleted.
     func expect(_ ids: [FieldValue]?) throws {
-        var sql = "SELECT _rowid_, ambit_key, \(LayerSchema.digestColumn), ambit_key ISNULL FROM \(schema.table)"
+        var sql = "SELECT _rowid_, ambit_key, \(LayerSchema.digestColumn) FROM \(schema.table)"
         if ids != nil { sql += " WHERE ambit_key IN (SELECT value FROM json_each(?))" }
-        let count = try ids?.count ?? Int(rows.connection.integer("SELECT count(*) FROM \(schema.table)") ?? 0)
-        positions = IntegerTable(capacity: count)
         try rows.connection.statement(sql).forEach(ids.map { [FieldValue(listing: $0.map(Self.key))] } ?? []) { row in
-            if row.integer(3) == 0 { positions.insert(known.count, for: UInt64(bitPattern: row.integer(1))) }
-            known.append((row.integer(0), row.integer(2), false))
+            known.append(row: row.integer(0), key: row.isInteger(1) ? row.integer(1) : nil, digest: row.integer(2))
+        }
+        if ids == nil, known.isEmpty, erased == nil {
+            loader = try BatchInserter(into: schema, columns: columns, on: rows.connection)
         }
     }
 
@@ -94,36 +95,40 @@ package final class MirrorWriter {
     @inline(__always)
     func put(key: Int64, digest: StableHash, id: @autoclosure () -> String, values: () -> [FieldValue]) throws {
         let digest = Int64(bitPattern: digest.value ^ seed)
-        let position = positions.insert(known.count, for: UInt64(bitPattern: key))
-        if position == nil { known.append((0, 0, true)) }
-        if let position {
-            guard !known[position].isSeen else {
-                throw AmbitError(
-                    .badSource, about: schema.name,
-                    "Two rows for \(schema.name.quoted) have the id \(id().quoted); expected each id once.")
-            }
-            known[position].isSeen = true
-            if known[position].digest == digest { return }
+        var row: Int64?
+        switch known.visit(key) {
+        case .new: break
+        case .found(let found, let saved):
+            if saved == digest { return }
+            row = found
+        case .repeated:
+            throw AmbitError(
+                .badSource, about: schema.name,
+                "Two rows for \(schema.name.quoted) have the id \(id().quoted); expected each id once.")
         }
         guard var cells = try cells(of: values(), id: id), try erased?.contains(.integer(key)) != true else {
-            if let position { try remove(known[position].row) }
+            try row.map(remove)
             return
         }
         (cells[0], cells[1]) = (.integer(key), .integer(digest))
-        if let position {
-            try update.run(cells + [.integer(known[position].row)])
+        if let row {
+            try update.run(cells + [.integer(row)])
             report.updated += 1
         } else {
-            try insert.run(cells)
+            try loader?.add(cells) ?? insert.run(cells)
             report.added += 1
         }
     }
 
     /// Deletes the expected rows that have not come, and leaves the layer with its triggers and its index.
     func finish() throws {
-        for row in known where !row.isSeen { try remove(row.row) }
+        try loader?.finish()
+        try known.unvisited.forEach(remove)
         if isRedefined { schema = try rows.layers.alter(schema) { _ in } }
     }
+
+    /// Waits for the second core, which must have left the connection before the transaction is rolled back.
+    func abandon() { loader?.abandon() }
 
     private func remove(_ row: Int64) throws {
         try rows.connection.run("DELETE FROM \(schema.table) WHERE _rowid_ = ?", .integer(row))
@@ -139,7 +144,7 @@ package final class MirrorWriter {
                 report.problems.append("\(schema.name.printable), id \(id().quoted): \(problem)")
             }
         }
-        var cells = [FieldValue](repeating: .null, count: slotCount)
+        var cells = [FieldValue](repeating: .null, count: columns.count)
         for field in values.indices where field != latitude && field != longitude {
             if let cell = Self.cell(values[field], as: layout.fields[field].type, inSeconds: field == time) {
                 cells[slots[field]] = cell

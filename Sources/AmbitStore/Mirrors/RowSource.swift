@@ -57,6 +57,7 @@ extension RowSource {
         if let found = history, found.ids.count > 20_000 || !found.isComplete && !isQuick { history = nil }
 
         let ids = history?.ids.uniqued()
+        defer { writer.abandon() }
         try writer.expect(ids)
         if ids?.isEmpty != true { try read(ids, into: writer) }
         try writer.finish()

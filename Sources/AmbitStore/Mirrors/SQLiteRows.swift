@@ -115,17 +115,28 @@ struct SQLiteRows: RowSource {
 
     private func value(_ column: Int, of row: Statement, isTime: Bool) -> FieldValue {
         let value = row.value(column)
-        if case .data(let bytes) = value { return UUID(bytes: bytes).map { .text($0.uuidString) } ?? .null }
+        if case .data(let bytes) = value { return FieldValue(bytes.uuidText) }
         guard isTime, let seconds = value.double, Timestamp.range.contains(seconds + epoch) else { return value }
         return .time(Timestamp(seconds: seconds + epoch).date)
     }
 }
 
-extension UUID {
+extension Data {
     /// Core Data and GRDB store a UUID as its 16 bytes, and other blobs seldom have that length.
-    package init?(bytes: Data) {
-        guard bytes.count == 16 else { return nil }
-        // Sixteen bytes are exactly a `uuid_t`.
-        self.init(uuid: bytes.withUnsafeBytes { $0.loadUnaligned(as: uuid_t.self) })
+    ///
+    /// On Linux, `UUID.uuidString` took a fifth of the time of mirroring a million rows.
+    package var uuidText: String? {
+        guard count == 16 else { return nil }
+        // Unsafe so that the text is the only allocation. Sixteen bytes give exactly 36 characters.
+        return withUnsafeBytes { bytes in
+            String(unsafeUninitializedCapacity: 36) { text in
+                text.initialize(repeating: UInt8(ascii: "-"))
+                for digit in 0..<32 {
+                    let value = bytes[digit / 2] >> (digit % 2 == 0 ? 4 : 0) & 15
+                    text[digit + Swift.max(0, Swift.min(4, digit / 4 - 1))] = value + (value < 10 ? 48 : 55)
+                }
+                return 36
+            }
+        }
     }
 }

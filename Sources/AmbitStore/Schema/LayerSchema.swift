@@ -162,6 +162,12 @@ struct LayerSchema: Equatable, SourceLayer {
         try connection.statement("UPDATE \(table) SET \(assignments) WHERE _rowid_ = ?").run(values + [.integer(row)])
     }
 
+    func sqlToInsert(rows count: Int, into columns: [String]) -> String {
+        let row = "(\(columns.map { _ in "?" }.joined(separator: ", ")))"
+        return
+            "INSERT INTO \(table) (\(columns.map(\.sqlName).joined(separator: ", "))) VALUES \(repeatElement(row, count: count).joined(separator: ", "))"
+    }
+
     func geometry(ofRow row: Int64, _ connection: Connection) throws -> Geometry? {
         try connection.statement("SELECT \(sql("geometry")) FROM \(table) WHERE _rowid_ = ?").first([.integer(row)]) {
             $0.geometry(0)
