@@ -46,7 +46,19 @@ PARTS = {
     "busy": live.report_during_import,
 }
 # Past a million records, these would take very long, or tell nothing new.
-SMALL_ONLY = {"peers", "data", "arrays", "mirrors", "page", "writers", "layers", "polygon", "memory", "size", "recorder"}
+SMALL_ONLY = {
+    "peers",
+    "data",
+    "arrays",
+    "mirrors",
+    "page",
+    "writers",
+    "layers",
+    "polygon",
+    "memory",
+    "size",
+    "recorder",
+}
 WITH_OWN_STORE = {"screen", "import", "history", "takeout", "layers", "polygon", "memory", "size", "recorder"}
 CHANGING = {"edits", "writers", "busy"}
 

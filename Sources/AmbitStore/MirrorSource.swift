@@ -46,45 +46,63 @@ extension MirrorSource {
         MirrorSource(.select(sql, id: id), in: database, layer: layer, kind: kind)
     }
 
-    /// A source for each of a database's tables that has positions.
-    package static func tables(in database: URL, layer: String?, kind: Layer.Kind, position: PositionPath?) throws
-        -> [MirrorSource]
+    /// Every table of a database that has positions, those that it gets later too. It throws if there is none yet.
+    package static func tables(in url: URL, layer: String?, kind: Layer.Kind, position: PositionPath?) throws
+        -> MirrorSource
     {
-        let (all, placed) = try FollowedDatabase(path: database.absoluteURL.path).read { connection, verify in
-            let all = try ForeignTable.all(on: connection).map(\.title)
-            let placed = all.filter {
+        let name = url.relativePath.printable
+        @Sendable func tables(on connection: Connection) throws -> [(layer: String, rows: SQLiteRows)] {
+            // A track cannot be without positions, so only a table that has them can be read as one.
+            let placed = try ForeignTable.all(on: connection).map(\.title).filter {
                 (try? SQLiteRows(.table($0), kind: .track, position: position, on: connection)) != nil
             }
-            try verify()
-            return (all, placed)
+            guard layer == nil || placed.count <= 1 else {
+                throw AmbitError(
+                    .invalidRequest,
+                    "\(name) has positions in \(listing(placed)), so one name for a layer is not enough.")
+            }
+            return try placed.map {
+                try (layer ?? $0, SQLiteRows(.table($0), kind: kind, position: position, on: connection))
+            }
         }
-        let name = database.relativePath.printable
-        guard !placed.isEmpty else {
-            let wanted = position?.description ?? "a latitude and a longitude"
+        let layers = try FollowedDatabase(path: url.absoluteURL.path).read { connection, verify in
+            let layers = try tables(on: connection).map(\.layer)
+            try verify()
+            return layers
+        }
+        guard !layers.isEmpty else {
             throw AmbitError(
-                .badSource, about: database.path,
-                "\(name) has no table with \(wanted)\(all.isEmpty ? "" : " among \(listing(all))"). Name the columns with --latitude and --longitude."
+                .badSource, about: url.path,
+                "\(name) has no table with \(position?.description ?? "a latitude and a longitude"). Name the columns with --latitude and --longitude."
             )
         }
-        guard layer == nil || placed.count == 1 else {
-            throw AmbitError(
-                .invalidRequest, "\(name) has positions in \(listing(placed)), so one name for a layer is not enough.")
+        return MirrorSource(layer: layers.joined(separator: ", "), in: url) { connection, rows, isQuick in
+            let found = try tables(on: connection)
+            let updates = try found.map { try $0.rows.update($0.layer, with: rows, isQuick: isQuick) }
+            try rows.keepOnly(mirrors: found.map(\.layer), ofFile: url.lastPathComponent)
+            return updates.reduce(into: MirrorUpdate()) { $0.add($1) }
         }
-        return placed.map { MirrorSource(.table($0), in: database, layer: layer ?? $0, kind: kind, position: position) }
+    }
+
+    private init(_ selection: SQLiteRows.Selection, in url: URL, layer: String, kind: Layer.Kind) {
+        self.init(layer: layer, in: url) { connection, rows, isQuick in
+            try SQLiteRows(selection, kind: kind, position: nil, on: connection).update(
+                layer, with: rows, isQuick: isQuick)
+        }
     }
 
     private init(
-        _ selection: SQLiteRows.Selection, in url: URL, layer: String, kind: Layer.Kind, position: PositionPath? = nil
+        layer: String, in url: URL,
+        update: @escaping @Sendable (Connection, RowWriter, _ isQuick: Bool) throws -> MirrorUpdate
     ) {
         let database = FollowedDatabase(path: url.absoluteURL.path)
         self.init(layer: layer) { store, isQuick in
             try await store.writer.queue.run {
                 try database.read { connection, verify in
-                    let source = try SQLiteRows(selection, kind: kind, position: position, on: connection)
-                    return try store.editNow(undoable: false) { editor in
-                        let update = try source.update(layer, with: editor.rows, isQuick: isQuick)
+                    try store.editNow(undoable: false) { editor in
+                        let result = try update(connection, editor.rows, isQuick)
                         try verify()
-                        return update
+                        return result
                     }
                 }
             }

@@ -57,6 +57,13 @@ def test_a_writer_that_does_not_wait_is_never_refused(ambit, journal):
     view_once(url, lambda view: view["fixes"] == 60)
 
 
+def test_tables_that_come_and_go_are_followed(ambit):
+    ambit.sql("app.sqlite", "CREATE TABLE trip (lat, lon); INSERT INTO trip VALUES (1, 2)")
+    url = ambit.serve("open", "app.sqlite", "--follow", "--no-browser")
+    ambit.sql("app.sqlite", "ALTER TABLE trip RENAME TO ride; CREATE TABLE dock AS SELECT 3 AS lat, 4 AS lon")
+    view_once(url, lambda view: sorted(row["layer"] for row in view["rows"]) == ["dock", "ride"])
+
+
 def test_a_wrong_call_names_its_cause(ambit):
     ambit.sql("notes.sqlite", "CREATE TABLE note (text)")
     ambit.write("places.csv", "lat,lon\n1,2\n" * 20)

@@ -21,14 +21,14 @@ extension Command {
     static let serve = Command(
         name: "serve", summary: "Serve a store's web map and HTTP API", operands: "STORE", operandCount: 1...1,
         options: [Option("follow", "DATABASE", help: "Mirror an app's SQLite or Core Data file into the store, live")]
-            + importOptions.filter { FollowedFiles.optionNames.contains($0.name) } + servingOptions,
+            + importOptions.filter { FollowedFile.optionNames.contains($0.name) } + servingOptions,
         examples: [
             "ambit serve trees.ambit", "ambit serve trees.ambit --port 0 --basemap none",
             "ambit serve app.ambit --follow app.sqlite",
         ]
     ) { arguments in
         let launcher = try ServerLauncher(arguments)
-        let followed = try FollowedFiles(arguments.all("follow").map { URL(filePath: $0) }, arguments)
+        let followed = try FollowedFile(arguments.all("follow").map { URL(filePath: $0) }, arguments)
         let store =
             try followed.isEmpty
             ? arguments.existingStore() : Store(at: URL(filePath: arguments.operands[0]), options: .forAnyApp)
@@ -68,7 +68,7 @@ extension Command {
                 throw AmbitError.wrongCall(
                     "--follow needs the file of an SQLite database, as in ambit open app.sqlite --follow.")
             }
-            let followed = try FollowedFiles(sources.compactMap(\.localURL), arguments)
+            let followed = try FollowedFile(sources.compactMap(\.localURL), arguments)
             let store = try Store(at: url, options: .forAnyApp)
             try followed.mirror(into: store) { try launcher.run(store, opensBrowser: !arguments.has("no-browser")) }
             return 0

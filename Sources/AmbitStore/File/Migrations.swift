@@ -163,10 +163,10 @@ extension Migrations {
         CREATE INDEX ambit_attachments_by_record ON ambit_attachments (layer, record, is_removed);
         CREATE TABLE ambit_migrations (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, applied_at INTEGER NOT NULL);
         CREATE TABLE ambit_mirrors (
-            layer INTEGER PRIMARY KEY, token TEXT, definition INTEGER, revision INTEGER NOT NULL);
+            layer INTEGER PRIMARY KEY, token TEXT, definition INTEGER, revision INTEGER NOT NULL, file_name TEXT);
         CREATE TABLE ambit_feed (
             layer INTEGER NOT NULL, sequence INTEGER NOT NULL, record INTEGER NOT NULL, id, exact_id TEXT, digest INTEGER,
-            PRIMARY KEY (layer, sequence)) WITHOUT ROWID;
+            peer TEXT, PRIMARY KEY (layer, sequence)) WITHOUT ROWID;
         CREATE INDEX ambit_feed_by_record ON ambit_feed (layer, record) WHERE digest NOTNULL;
         CREATE TABLE ambit_feed_scans (
             layer INTEGER NOT NULL, sequence INTEGER NOT NULL, nonce INTEGER NOT NULL, log_identity TEXT,

@@ -51,7 +51,7 @@ package struct MirrorLayout {
         guard hasPosition || kind == .places && !names.contains(where: { $0.hasSuffix("latitude") }) else {
             throw AmbitError(
                 .unknownField, about: "latitude",
-                "The mirror's position is not clear among \(listing(fields.map(\.name))); expected a field called latitude and one called longitude."
+                "The mirror's position is not clear among \(listing(fields.map(\.name))); expected a field called latitude and one called longitude. A SELECT can rename them, with AS."
             )
         }
     }

@@ -22,7 +22,10 @@ struct MirrorState: Equatable {
         guard hasChangedRows || self != old else { return }
         revision += 1
         try connection.run(
-            "REPLACE INTO ambit_mirrors VALUES (?, ?, ?, ?)", FieldValue(schema.id), FieldValue(token),
+            """
+            INSERT INTO ambit_mirrors VALUES (?1, ?2, ?3, ?4, NULL)
+            ON CONFLICT DO UPDATE SET token = ?2, definition = ?3, revision = ?4
+            """, FieldValue(schema.id), FieldValue(token),
             definition.map(FieldValue.integer) ?? .null, .integer(revision))
     }
 }
@@ -41,6 +44,21 @@ extension RowWriter {
             )
         }
         return schema
+    }
+
+    /// Notes that these are all the mirrors of a file, and drops those of tables that it no longer has.
+    func keepOnly(mirrors names: [String], ofFile fileName: String) throws {
+        let kept = try names.map { try layers.catalogue.existingLayer(named: $0).id }
+        for id in kept {
+            try connection.run(
+                "UPDATE ambit_mirrors SET file_name = ?1 WHERE layer = ?2 AND file_name IS NOT ?1", .text(fileName),
+                FieldValue(id))
+        }
+        for id in try connection.integers("SELECT layer FROM ambit_mirrors WHERE file_name = ?", .text(fileName)).map(
+            Int.init)
+        where !kept.contains(id) {
+            try layers.catalogue.layer(id: id).map(layers.drop)
+        }
     }
 
     func markAsMirror(_ schema: LayerSchema) throws -> LayerSchema {

@@ -130,6 +130,10 @@ package final class MirrorWriter {
     /// Waits for the second core, which must have left the connection before the transaction is rolled back.
     func abandon() { loader?.abandon() }
 
+    func note(_ problem: String) {
+        if report.problems.count < 20 { report.problems.append("\(schema.name.printable): \(problem)") }
+    }
+
     private func remove(_ row: Int64) throws {
         try rows.connection.run("DELETE FROM \(schema.table) WHERE _rowid_ = ?", .integer(row))
         report.removed += 1
@@ -139,11 +143,7 @@ package final class MirrorWriter {
     ///
     /// One bad value must not stop a mirror, since its app may never mend it. It is left out and reported.
     private func cells(of values: [FieldValue], id: () -> String) throws -> [FieldValue]? {
-        func note(_ problem: String) {
-            if report.problems.count < 20 {
-                report.problems.append("\(schema.name.printable), id \(id().quoted): \(problem)")
-            }
-        }
+        func note(_ problem: String) { self.note("for the id \(id().quoted), \(problem)") }
         var cells = [FieldValue](repeating: .null, count: columns.count)
         for field in values.indices where field != latitude && field != longitude {
             if let cell = Self.cell(values[field], as: layout.fields[field].type, inSeconds: field == time) {
@@ -158,7 +158,7 @@ package final class MirrorWriter {
         let place = Coordinate(latitude: degrees(values[latitude]), longitude: degrees(values[longitude]))
         if place.isValid {
             (cells[slots[latitude]], cells[slots[longitude]]) = (.number(place.latitude), .number(place.longitude))
-        } else if values[latitude] != .null || values[longitude] != .null {
+        } else if !values[latitude].asText.isEmpty || !values[longitude].asText.isEmpty {
             note(
                 "the position is \(values[latitude].asText.quoted), \(values[longitude].asText.quoted); expected a latitude in -90...90 and a longitude in -180...180."
             )
@@ -171,7 +171,7 @@ package final class MirrorWriter {
         func cell(of time: Timestamp) -> FieldValue { inSeconds ? FieldValue(numeric: time.seconds) : .text(time.iso) }
         switch (type, value) {
         case (_, .null), (.text, .text), (.number, .integer), (.boolean, .boolean): return value
-        case (_, .data): return .null
+        case (_, .data), (_, .text("")): return .null
         case (.text, _): return .text(value.asText)
         case (.number, .number(let number)): return number.isFinite ? value : nil
         case (.number, .boolean): return value.asStored

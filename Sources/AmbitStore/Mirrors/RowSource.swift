@@ -80,4 +80,12 @@ extension RowSource {
 struct MirrorUpdate: Sendable {
     var report = UpdateReport()
     var owesComparison = false
+
+    mutating func add(_ other: MirrorUpdate) {
+        report.added += other.report.added
+        report.updated += other.report.updated
+        report.removed += other.report.removed
+        report.problems += other.report.problems
+        owesComparison = owesComparison || other.owesComparison
+    }
 }

@@ -51,7 +51,7 @@ struct SQLiteRows: RowSource {
         layout = try MirrorLayout(fields, kind: kind, position: position)
     }
 
-    /// SQLite has no type for dates, so text that holds nothing else counts as one. An expression has no declared type.
+    /// SQLite has no type for dates, so text that holds little else counts as one. An expression has no declared type.
     private static func type(of column: ForeignTable.Column, in from: String, on connection: Connection) throws
         -> FieldType
     {
@@ -61,12 +61,11 @@ struct SQLiteRows: RowSource {
         if declares("INT", "REAL", "FLOA", "DOUB", "NUM", "DEC") { return .number }
         if declares("BLOB") { return .text }
         let sample = try connection.all(
-            "SELECT value FROM (SELECT \(column.sql) AS value FROM \(from) LIMIT 20000) WHERE value NOTNULL LIMIT 100"
+            "SELECT value FROM (SELECT \(column.sql) AS value FROM \(from) LIMIT 20000) WHERE value != '' LIMIT 100"
         ) { $0.value(0) }
         if sample.isEmpty { return .text }
-        if sample.allSatisfy({ $0.string.map { $0.utf8.count >= 10 && Timestamp(iso: $0) != nil } == true }) {
-            return .time
-        }
+        let dates = sample.count { $0.string.map { $0.utf8.count >= 10 && Timestamp(iso: $0) != nil } == true }
+        if dates * 5 >= sample.count * 4 { return .time }
         return sample.allSatisfy { $0.double != nil } ? .number : .text
     }
 
@@ -90,6 +89,9 @@ struct SQLiteRows: RowSource {
         let statement = try connection.statement(
             sql + (ids == nil ? "" : " WHERE Z_PK IN (SELECT value FROM json_each(?))"))
         try statement.forEach(listed.map { [$0] } ?? []) { row in
+            guard idCount > 1 || !row.isNull(count) else {
+                return writer.note("a row is left out, since its id is NULL.")
+            }
             var digest = StableHash()
             for column in 0..<count { row.add(column, to: &digest) }
             try writer.put(
@@ -101,13 +103,8 @@ struct SQLiteRows: RowSource {
         }
     }
 
-    private func key(of row: Statement, from first: Int) throws -> Int64 {
+    private func key(of row: Statement, from first: Int) -> Int64 {
         if idCount == 1, row.isInteger(first) { return row.integer(first) }
-        guard idCount > 1 || !row.isNull(first) else {
-            throw AmbitError(
-                .badSource, about: connection.path, "A row of \(connection.path) has NULL for its id; expected a value."
-            )
-        }
         var key = StableHash()
         for column in first..<first + idCount { row.add(column, to: &key) }
         return Int64(bitPattern: key.value)
@@ -116,8 +113,10 @@ struct SQLiteRows: RowSource {
     private func value(_ column: Int, of row: Statement, isTime: Bool) -> FieldValue {
         let value = row.value(column)
         if case .data(let bytes) = value { return FieldValue(bytes.uuidText) }
-        guard isTime, let seconds = value.double, Timestamp.range.contains(seconds + epoch) else { return value }
-        return .time(Timestamp(seconds: seconds + epoch).date)
+        guard isTime, let number = value.double else { return value }
+        // A count of seconds that is past the year 9999 is one of milliseconds.
+        let seconds = [number + epoch, number / 1000].first(where: Timestamp.range.contains)
+        return seconds.map { .time(Timestamp(seconds: $0).date) } ?? value
     }
 }
 

@@ -48,8 +48,8 @@ struct ChangeFeed {
         }
     }
 
-    /// Numbers the changes since the last scan. It needs a write transaction.
-    func scan() throws {
+    /// Numbers the changes since the last scan, which have come from `peer` if that is given. It needs a write transaction.
+    func scan(from peer: String? = nil) throws {
         let (last, identity) = try (lastScan(), logIdentity())
         var next = last ?? Scan()
         func isCandidate(_ id: String) -> String {
@@ -59,9 +59,9 @@ struct ChangeFeed {
         func renumber(_ sequence: Int64, digest: Int64?) throws {
             next.sequence += 1
             try connection.run(
-                "UPDATE ambit_feed SET sequence = ?, digest = ? WHERE layer = ? AND sequence = ?",
+                "UPDATE ambit_feed SET sequence = ?, digest = ?, peer = ? WHERE layer = ? AND sequence = ?",
                 .integer(next.sequence),
-                digest.map(FieldValue.integer) ?? .null, layer, .integer(sequence))
+                digest.map(FieldValue.integer) ?? .null, FieldValue(peer), layer, .integer(sequence))
         }
         let deleted = try connection.integers(
             """
@@ -75,8 +75,8 @@ struct ChangeFeed {
             guard change.sequence == nil || !change.keepsID else { continue }
             next.sequence += 1
             try connection.run(
-                "INSERT INTO ambit_feed SELECT ?, ?, _rowid_, \(idSQL.cell), \(idSQL.exact), ? FROM \(schema.table) t WHERE _rowid_ = ?",
-                layer, .integer(next.sequence), .integer(change.digest), .integer(change.row))
+                "INSERT INTO ambit_feed SELECT ?, ?, _rowid_, \(idSQL.cell), \(idSQL.exact), ?, ? FROM \(schema.table) t WHERE _rowid_ = ?",
+                layer, .integer(next.sequence), .integer(change.digest), FieldValue(peer), .integer(change.row))
         }
         if next.sequence != last?.sequence { next.nonce = .random(in: 0 ... .max) }
         try connection.run(
@@ -91,7 +91,7 @@ struct ChangeFeed {
     }
 
     /// The entries after a token, with the rest of a page of changes. The feed must be current.
-    func entries(since token: String?, limit: Int) throws -> (
+    func entries(since token: String?, excluding peer: String?, limit: Int) throws -> (
         all: [Entry], token: String, hasMore: Bool, startsOver: Bool
     ) {
         let (last, parts) = (try lastScan() ?? Scan(), token?.split(separator: "-").compactMap { Int64($0) } ?? [])
@@ -102,8 +102,10 @@ struct ChangeFeed {
                 .integer(parts[0]),
                 .integer(parts[1]))
         let entries = try connection.all(
-            "SELECT sequence, record, id, exact_id, digest ISNULL FROM ambit_feed WHERE layer = ? AND sequence > ? AND (? OR digest NOTNULL) ORDER BY sequence LIMIT ?",
-            layer, .integer(isValid ? parts[2] : 0), .boolean(isValid), FieldValue(limit)
+            """
+            SELECT sequence, record, id, exact_id, digest ISNULL FROM ambit_feed
+            WHERE layer = ? AND sequence > ? AND (? OR digest NOTNULL) AND (peer = ?) IS NOT 1 ORDER BY sequence LIMIT ?
+            """, layer, .integer(isValid ? parts[2] : 0), .boolean(isValid), FieldValue(peer), FieldValue(limit)
         ) {
             Entry(
                 sequence: $0.integer(0), record: RecordID(layer: schema.id, row: $0.integer(1)),

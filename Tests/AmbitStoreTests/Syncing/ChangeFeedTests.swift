@@ -72,6 +72,47 @@ import Testing
         }
     }
 
+    @Test(arguments: 1...3) func twoStoresThatSyncBothWaysLoseNoEdit(seed: Int) async throws {
+        var dice = Dice(seed: seed)
+        let stores = try [store, Store.inMemory()]
+        var (tokens, expected) = ([String?](repeating: nil, count: 2), [String: Cafe]())
+        func push(from side: Int) async throws {
+            let changes = try await stores[side].changes(of: Cafe.self, since: tokens[side], excluding: "other")
+            try await stores[1 - side].edit { try $0.apply(changes, from: "other") }
+            tokens[side] = changes.token
+        }
+        for round in 0..<40 {
+            // Each side edits ids of its own, so no edit conflicts with another.
+            let (side, number) = (Int.random(in: 0...1, using: &dice), Int.random(in: 0..<8, using: &dice))
+            let cafe = Cafe(id: "\(side)-\(number % 2)", price: round)
+            switch number {
+            case 0..<3:
+                expected[cafe.id] = try await stores[side].edit {
+                    try $0.save(cafe)
+                    return cafe
+                }
+            case 3:
+                expected[cafe.id] = try await stores[side].edit {
+                    try $0.delete(Cafe.self, id: cafe.id)
+                    return nil
+                }
+            default: try await push(from: side)
+            }
+        }
+        for side in 0...1 { try await push(from: side) }
+        for store in stores { #expect(try await all(in: store) == expected.values.sorted { $0.id < $1.id }) }
+    }
+
+    @Test func aRenamedLayerDoesNotReadAsEmptied() async throws {
+        #expect(try await store.changes(of: Cafe.self, since: nil).values == [])
+        try await store.save(Cafe(id: "a"))
+        let token = try await store.changes(of: Cafe.self, since: nil).token
+        try await store.edit { try $0.renameLayer("Cafe", to: "Bar") }
+        await expectError(.unknownLayer, "Cafe") { _ = try await store.changes(of: Cafe.self, since: token) }
+        let renamed = try await store.changes(of: Cafe.self, in: "Bar", since: token)
+        #expect(renamed.values == [] && !renamed.startsOver)
+    }
+
     @Test func aTokenFromAfterABackupStartsOverInTheRestoredStore() async throws {
         try await store.save(Cafe(id: "a"))
         let early = try await store.changes(of: Cafe.self, since: nil).token

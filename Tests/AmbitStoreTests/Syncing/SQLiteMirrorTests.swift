@@ -161,6 +161,22 @@ import Testing
         #expect(try await store.layerCounts() == ["trees places 2"])
     }
 
+    @Test func blanksMillisecondsAndAMissingIDCostNoOtherRow() async throws {
+        try app(
+            """
+            CREATE TABLE trip (id TEXT PRIMARY KEY, lat, lon, day TEXT, ended TIMESTAMP);
+            INSERT INTO trip VALUES ('a', '', '', '', ''), (NULL, 1, 1, NULL, NULL), ('b', '1.5', 2, '2024-03-09', 1709993100000)
+            """)
+        #expect(
+            try await store.update(from: .table("trip", in: file)).problems == [
+                "trip: a row is left out, since its id is NULL."
+            ])
+        let rows = try await store.rows(in: "trip")
+        #expect(
+            rows.map(\.coordinate) == [nil, at(1.5, 2)] && rows.map(\.time) == [nil, date("2024-03-09T00:00:00Z")])
+        #expect(rows.map { $0.fields["ended"]?.date } == [nil, date("2024-03-09T14:05:00Z")])
+    }
+
     @Test func nothingOfTheUsersIsOverwrittenAndNothingErasedComesBack() async throws {
         try app(
             "CREATE TABLE pin (name TEXT, lat REAL, lon REAL); INSERT INTO pin VALUES ('Clinic', 1, 1), ('Park', 2, 2)")
