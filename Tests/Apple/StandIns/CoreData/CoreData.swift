@@ -1,3 +1,6 @@
+// The names are Apple's.
+// swift-format-ignore-file: AlwaysUseLowerCamelCase
+
 @_exported import Foundation
 
 // Foundation on Linux has no format strings. This class shadows its own.
