@@ -45,7 +45,7 @@ def test_a_row_from_the_shell_appears_on_the_map(ambit, page):
     assert app.execute("SELECT * FROM sqlite_schema").fetchall() == schema
 
 
-@pytest.mark.parametrize("journal", ["DELETE", "WAL"])
+@pytest.mark.parametrize("journal", ["DELETE", "PERSIST", "WAL"])
 def test_a_writer_that_does_not_wait_is_never_refused(ambit, journal):
     app = sqlite3.connect(ambit.folder / "app.sqlite", isolation_level=None, timeout=0)
     app.executescript(f"PRAGMA journal_mode = {journal}; CREATE TABLE fix (id INTEGER PRIMARY KEY, north, east)")

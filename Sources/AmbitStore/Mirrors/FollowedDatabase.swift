@@ -18,21 +18,17 @@ struct FollowedDatabase: Sendable {
             guard !state.stamp.isEmpty else {
                 throw AmbitError(.badSource, about: path, "\(path) does not exist; expected an SQLite database.")
             }
-            if state.hasSideFiles { break }
+            if FileManager.default.fileExists(atPath: sidePath("-wal")) { break }
             // A file's time is coarse, so a write in the same instant as the last one could leave it unchanged.
             Thread.sleep(forTimeInterval: Self.pollingInterval)
-            do {
-                let connection = try connect(immutable: true)
-                guard FileState(of: path).stamp == state.stamp, !connection.isOutdated else { continue }
-                return try body(connection, connection.checkFile)
-            } catch {
-                let now = FileState(of: path)
-                guard now.stamp != state.stamp || now.hasSideChanges else { throw error }
+            guard !hasActiveJournal, FileState(of: path).stamp == state.stamp else { continue }
+            func verify() throws {
+                guard FileState(of: path).stamp == state.stamp else { throw AmbitError.busy(path, after: 0) }
             }
+            do { return try body(connect(immutable: true), verify) } catch _ where (try? verify()) == nil {}
         }
         // A program without a WAL that has not paused in ten seconds has to wait for this one reading.
-        let connection = try connect(immutable: false)
-
+        let connection = try connect(immutable: false, waiting: 5)
         return try connection.transaction(writes: false) { try body(connection) {} }
     }
 
@@ -53,12 +49,19 @@ struct FollowedDatabase: Sendable {
         } while (try? await Task.sleep(for: .seconds(Self.pollingInterval))) != nil
     }
 
-    private func connect(immutable: Bool) throws -> Connection {
+    /// Whether the main file may hold part of a transaction. A journal that is kept between them starts with zeros.
+    private var hasActiveJournal: Bool {
+        (try? FileHandle(forReadingAtPath: sidePath("-journal"))?.read(upToCount: 1))?.first ?? 0 != 0
+    }
+
+    private func sidePath(_ suffix: String) -> String { URL(filePath: path).resolvingSymlinksInPath().path + suffix }
+
+    private func connect(immutable: Bool, waiting seconds: Double = 0) throws -> Connection {
         let connection = try Connection(path: path, immutable: immutable, readOnly: true)
-        connection.busyTimeout = 5
-        do { try connection.execute("PRAGMA trusted_schema = OFF; PRAGMA schema_version") } catch
-            where connection.isNotADatabase
-        {
+        connection.busyTimeout = seconds
+        do {
+            try connection.execute("PRAGMA trusted_schema = OFF; PRAGMA schema_version")
+        } catch _ where connection.isNotADatabase {
             throw AmbitError(.badSource, about: path, "\(path) is not an SQLite database, or it is encrypted.")
         }
         return connection

@@ -124,7 +124,11 @@ package final class MirrorWriter {
     func finish() throws {
         try loader?.finish()
         try known.unvisited.forEach(remove)
-        if isRedefined { schema = try rows.layers.alter(schema) { _ in } }
+        guard isRedefined else { return }
+        // With no saved index, no change can be missing from the log. That saves a search for repeated keys.
+        try SavedIndex.discard(layer: schema.id, rows.connection)
+        schema.logsChanges = true
+        schema = try rows.layers.alter(schema) { _ in }
     }
 
     /// Waits for the second core, which must have left the connection before the transaction is rolled back.
