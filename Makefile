@@ -1,13 +1,19 @@
 # Each target first installs what it needs, and says so. See Scripts/setup.sh.
-AMBIT := .build/release/ambit
+AMBIT ?= .build/release/ambit
 SAMPLES := .cache/Samples.ambit
 TOOLS := .cache/venv/bin
 SWIFT_CODE := Package.swift Sources Tests Plugins Benchmarks Examples
 # Debug information slows every build. A plain `swift build` or `swift test` has it.
 LEAN := -debug-info-format none
-# SwiftPM locks its folder. With folders of their own, the tests can be built beside the command.
-TESTS := --scratch-path .build/tests -Xswiftc -warnings-as-errors $(LEAN)
+# Each set of flags has a folder of its own, so that no build undoes another.
+DEBUG := --scratch-path .build/tests -Xswiftc -warnings-as-errors $(LEAN)
+# One build serves the Swift tests and the end-to-end ones. It is optimised as a release is, but keeps a debug build's
+# checks, such as the bounds of unsafe buffers.
+CHECKED := --scratch-path .build/checked -c release $(LEAN) \
+    $(addprefix -Xswiftc ,-warnings-as-errors -enable-testing -assert-config Debug)
+CHECKED_AMBIT := $(CURDIR)/.build/checked/release/ambit$(if $(filter Darwin,$(shell uname)),-cli)
 RACES := --scratch-path .build/races --sanitize=thread $(LEAN)
+CLIENT_TEST := Tests/EndToEnd/test_package.py
 PYTHON_CODE := Benchmarks Scripts Tests/Apple Tests/Endurance
 # Options for Benchmarks/run.py, as in `make bench BENCH="--records 10000000"`.
 BENCH ?=
@@ -21,19 +27,22 @@ PREFIX ?= /usr/local
 # The commit that `make check-api` compares the working tree with.
 BASE ?= HEAD
 
-.PHONY: build run install package test build-tests test-swift test-end-to-end quick
+.PHONY: build run install package test build-tests test-swift test-end-to-end test-races test-client quick notice-page-files
 .PHONY: kills soak fuzz check-apple check-api docs lint format bench clean
 
-build:
+build: notice-page-files
 	@Scripts/setup.sh build
-	@# SwiftPM keeps its list of the page's files, and would not notice one that has come or gone.
-	@[ -z "$$(find Web -type d -newer .build/release.yaml 2>/dev/null)" ] || rm -f .build/*.yaml
 ifeq ($(shell uname),Darwin)
 	swift build -c release $(LEAN) --product ambit-cli
 	ln -f $(AMBIT)-cli $(AMBIT)
 else
 	swift build -c release $(LEAN) --product ambit
 endif
+
+# SwiftPM keeps its list of the page's files, and would not notice one that has come or gone.
+notice-page-files:
+	@for plan in .build/release.yaml .build/checked/release.yaml; do \
+	    [ -z "$$(find Web -type d -newer $$plan 2>/dev/null)" ] || rm -f $$plan; done
 
 run: build
 	@mkdir -p .cache
@@ -52,28 +61,35 @@ package: build
 	    tar -C .build/package --owner=0 --group=0 --numeric-owner -czf .build/package/$$name.tar.gz $$name && \
 	    echo .build/package/$$name.tar.gz
 
-test: test-end-to-end test-swift
+test: test-swift test-end-to-end test-races test-client
 
-# The release build takes longest and uses one core, so under `make --jobs` the other builds yield to it.
-build-tests:
+build-tests: notice-page-files
 	@Scripts/setup.sh build
-	nice swift build --build-tests $(TESTS)
+	AMBIT_CHECKED=1 swift build --build-tests $(CHECKED)
 
 test-swift: build-tests
 	@Scripts/setup.sh test
-	AMBIT_TESTS=ConcurrencyTests nice swift build --build-tests $(RACES)
-	swift test --skip-build $(TESTS)
-	AMBIT_TESTS=ConcurrencyTests swift test --skip-build $(RACES)
+	AMBIT_CHECKED=1 swift test --skip-build $(CHECKED)
 
-test-end-to-end: build build-tests
+test-end-to-end: build-tests
 	@Scripts/setup.sh test
 	@Scripts/setup.sh install
-	$(TOOLS)/pytest -q --numprocesses 3 --dist worksteal Tests/EndToEnd
+	AMBIT=$(CHECKED_AMBIT) $(TOOLS)/pytest -q --numprocesses 3 --dist worksteal Tests/EndToEnd --ignore $(CLIENT_TEST)
+
+test-races:
+	@Scripts/setup.sh build
+	AMBIT_TESTS=ConcurrencyTests swift test $(RACES)
+
+# Another package's debug build of the libraries.
+test-client:
+	@Scripts/setup.sh build
+	@Scripts/setup.sh test
+	$(TOOLS)/pytest -q $(CLIENT_TEST)
 
 # One module's Swift tests, as in `make quick MODULE=Query`. It builds only what they use.
 quick:
 	@Scripts/setup.sh build
-	AMBIT_TESTS=Ambit$(MODULE)Tests swift test $(TESTS)
+	AMBIT_TESTS=Ambit$(MODULE)Tests swift test $(DEBUG)
 
 kills: build
 	@Scripts/setup.sh test
@@ -87,7 +103,7 @@ fuzz:
 	@Scripts/setup.sh build
 	@Scripts/setup.sh test
 	rm -rf .cache/fuzz/fixtures && mkdir -p .cache/fuzz/fixtures
-	AMBIT_FIXTURES="$$PWD/.cache/fuzz/fixtures" swift test $(TESTS) --filter '^Ambit(Formats|History|Store)Tests\.' --quiet
+	AMBIT_FIXTURES="$$PWD/.cache/fuzz/fixtures" swift test $(DEBUG) --filter '^Ambit(Formats|History|Store)Tests\.' --quiet
 	AMBIT_FUZZING=1 swift build -c release --product Fuzzing --scratch-path .build/fuzz
 	$(TOOLS)/python Tests/Endurance/fuzz.py $(FUZZ)
 

@@ -129,6 +129,11 @@ if Context.environment["AMBIT_FUZZING"] == nil {
             linkerSettings: [.unsafeFlags([sanitizers])]))
 }
 
+// `make test` optimises the libraries, so that the tests run sooner. Optimising the tests too would only take time.
+if Context.environment["AMBIT_CHECKED"] != nil {
+    for target in package.targets where target.type == .test { target.swiftSettings = [.unsafeFlags(["-Onone"])] }
+}
+
 // SwiftPM builds every test, whatever the filter. This leaves one test target and what it uses, for `make quick` and
 // for the build with Thread Sanitizer.
 if let only = Context.environment["AMBIT_TESTS"] {

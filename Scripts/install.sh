@@ -7,7 +7,7 @@ case ${1:?PREFIX is empty} in
 *) prefix=$PWD/$1 ;;
 esac
 cd "$(dirname "$0")/.."
-built=.build/release/ambit
+built=${AMBIT:-.build/release/ambit}
 home=$prefix/lib/ambit
 manual=$prefix/share/doc/ambit
 umask 022

@@ -12,13 +12,13 @@ PAGES = [page for page in PAGES if page.name not in ("swiftui.md", "mapkit.md", 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_swift_examples_compile(page, tmp_path):
-    """A page's examples are one program, which may use only the public API. `swift test` has built the modules."""
+    """A page's examples are one program, which may use only the public API. `make test` has built the modules."""
     program = tmp_path / "main.swift"
     blocks = re.findall(r"```swift\n(.*?)```", page.read_text(), re.DOTALL)
     program.write_text("\n".join(block for block in blocks if "import SwiftUI" not in block))
     libxml2 = subprocess.check_output(["pkg-config", "--cflags-only-I", "libxml-2.0"], text=True).split()
     includes = [
-        ROOT / ".build" / "tests" / "debug" / "Modules",
+        ROOT / ".build" / "checked" / "release" / "Modules",
         *(file.parent for file in ROOT.glob("Sources/AmbitC*/**/*.modulemap")),
     ]
     command = ["swiftc", "-c", "-swift-version", "6", "-warnings-as-errors", program]
