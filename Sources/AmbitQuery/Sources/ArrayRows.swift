@@ -75,8 +75,8 @@ final class ArrayRows<Element: Identifiable & Sendable>: LayerStorage, @unchecke
             if array[one].id == array[other].id { throw Self.repeated(array[one]) }
         }
         // Most values are as far from the start or from the end as they were, and then they need no hash.
-        let (count, growth) = (array.count, array.count - values.count)
-        var targets = offsets.map { $0 < count ? $0 : -1 }
+        let growth = array.count - values.count
+        var targets = offsets
         let moved = values.rows(at: offsets, unlike: array, at: targets)
         for row in moved { targets[row] = offsets[row] + growth }
         let unknown = moved[values.rows(at: offsets[moved], unlike: array, at: targets[moved])]

@@ -26,10 +26,7 @@ final class RowWriter {
     func insert(_ new: Cells, into schema: LayerSchema) throws -> RecordID {
         if !isMirroring { try schema.checkIsNotMirror() }
         let cells = new.sorted { $0.key < $1.key }
-        let (names, marks) = (
-            cells.map(\.key.sqlName).joined(separator: ", "), cells.map { _ in "?" }.joined(separator: ", ")
-        )
-        try connection.statement("INSERT INTO \(schema.table) (\(names)) VALUES (\(marks))").run(cells.map(\.value))
+        try connection.statement(schema.sqlToInsert(rows: 1, into: cells.map(\.key))).run(cells.map(\.value))
         let target = RecordID(layer: schema.id, row: connection.lastInsertedID)
         journal.append(.added(target, new))
         return target

@@ -7,8 +7,6 @@ struct MirrorState: Equatable {
     /// Rises with each update, so that one which read its source before another's commit can tell.
     var revision: Int64 = 0
 
-    init() {}
-
     init(of schema: LayerSchema?, _ connection: Connection) throws {
         try connection.statement("SELECT token, definition, revision FROM ambit_mirrors WHERE layer = ?").forEach([
             FieldValue(schema?.id)
