@@ -1,5 +1,6 @@
 #if canImport(SwiftData)
     import Ambit
+    import AmbitSupport
     import CoreData
     import SwiftData
 
@@ -7,7 +8,7 @@
         /// A SwiftData model, with the properties that you name as fields.
         ///
         /// From iOS 18 and macOS 15 it reads only what the history names. Before that, it compares every model after each
-        /// save. A record's `id` is its model's `PersistentIdentifier`, and decodes as one. If you name an `id` of your
+        /// save. A record's `id` is its model's `PersistentIdentifier`, encoded. If you name an `id` of your
         /// own, `objectID` is.
         ///
         /// - Parameters:
@@ -41,10 +42,21 @@
         ///   - id: The record's `id`, or its `objectID` if it has one.
         /// - Returns: The model.
         public func model<Model: PersistentModel>(_ type: Model.Type, mirroredAs id: String) throws -> Model? {
-            guard let wanted = try? JSONDecoder().decode(PersistentIdentifier.self, from: Data(id.utf8)) else {
+            guard let decoded = try? JSONDecoder().decode(PersistentIdentifier.self, from: Data(id.utf8)) else {
                 return nil
             }
-            return try fetch(FetchDescriptor<Model>(predicate: #Predicate { $0.persistentModelID == wanted })).first
+            if let found = try model(type, withID: decoded) { return found }
+            // Apple says that a decoded identifier need not equal the store's own, so those are compared by their text.
+            return try fetchIdentifiers(FetchDescriptor<Model>()).first {
+                try StoredValue(describing: $0).cell == .text(id)
+            }
+            .flatMap { try model(type, withID: $0) }
+        }
+
+        fileprivate func model<Model: PersistentModel>(_ type: Model.Type, withID id: PersistentIdentifier) throws
+            -> Model?
+        {
+            try fetch(FetchDescriptor<Model>(predicate: #Predicate { $0.persistentModelID == id })).first
         }
     }
 
@@ -52,6 +64,8 @@
         let layout: MirrorLayout
         let context: ModelContext
         let keyPaths: [PartialKeyPath<Model>]
+        /// The store's own identifiers for the ids that the history has named, since decoded ones may match nothing.
+        let identifiers = Locked<[FieldValue: PersistentIdentifier]>([:])
 
         var identity: String { Bundle.appVersion }
 
@@ -70,8 +84,10 @@
             // A key path may lead into another model, and Apple does not promise that a deleted model's identifier is
             // encoded as it was before.
             let hasDeletions = changes.contains { if case .delete = $0 { true } else { false } }
-            return try RowHistory(
-                ids: own.map { try StoredValue(describing: $0).cell },
+            let ids = try own.map { try StoredValue(describing: $0).cell }
+            identifiers.value = Dictionary(zip(ids, own)) { first, _ in first }
+            return RowHistory(
+                ids: ids,
                 isComplete: own.count == changes.count && !hasDeletions)
         }
 
@@ -88,7 +104,7 @@
 
         func read(_ ids: [FieldValue]?, into writer: MirrorWriter) throws {
             let models =
-                try ids?.compactMap { try context.model(Model.self, mirroredAs: $0.asText) }
+                try ids?.compactMap { try identifiers.value[$0].flatMap { try context.model(Model.self, withID: $0) } }
                 ?? context.fetch(FetchDescriptor<Model>())
             for model in models {
                 let row = try ([model.persistentModelID] + keyPaths.map { model[keyPath: $0] }).map {

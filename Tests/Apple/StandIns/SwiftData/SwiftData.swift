@@ -24,6 +24,7 @@ public class ModelContext {
     public static let didSave: Notification.Name
     public init(_ container: ModelContainer)
     public func fetch<T: PersistentModel>(_ descriptor: FetchDescriptor<T>) throws -> [T]
+    public func fetchIdentifiers<T: PersistentModel>(_ descriptor: FetchDescriptor<T>) throws -> [PersistentIdentifier]
     @available(iOS 18, macOS 15, *)
     public func fetchHistory<T: HistoryTransaction>(_ descriptor: HistoryDescriptor<T>) throws -> [T]
 }
@@ -50,8 +51,11 @@ public struct DefaultHistoryTransaction: HistoryTransaction {
     public let changes: [HistoryChange]
 }
 
+@available(iOS 18, macOS 15, *)
 public protocol HistoryInsert: Sendable {}
+@available(iOS 18, macOS 15, *)
 public protocol HistoryUpdate: Sendable {}
+@available(iOS 18, macOS 15, *)
 public protocol HistoryDelete: Sendable {}
 
 @available(iOS 18, macOS 15, *)
