@@ -59,7 +59,7 @@ let package = Package(
             linkerSettings: [.linkedLibrary("iconv", .when(platforms: [.iOS, .macOS, .macCatalyst, .visionOS]))]),
         .target(name: "AmbitHistory", dependencies: ["AmbitStore"]),
         .target(name: "Ambit", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory"]),
-        .target(name: "AmbitExplorer", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory"]),
+        .target(name: "AmbitExplorer", dependencies: ["AmbitStore", "AmbitFormats", "AmbitHistory", "AmbitTiles"]),
         .target(name: "AmbitMap", dependencies: ["AmbitTiles"]),
         .target(name: "AmbitUI", dependencies: ["Ambit", "AmbitMap", "AmbitExplorer"]),
         .target(
@@ -70,6 +70,7 @@ let package = Package(
             name: "AmbitCLI",
             dependencies: [
                 "AmbitServer", "AmbitFormats", "AmbitHistory", "AmbitStore", "AmbitCLibArchive", "AmbitCProj",
+                "AmbitCExif",
             ]),
 
         .systemLibrary(name: "AmbitCSQLite", providers: [.apt(["libsqlite3-dev"])]),
@@ -78,6 +79,7 @@ let package = Package(
         .systemLibrary(name: "AmbitCUchardet", providers: [.apt(["libuchardet-dev"])]),
         .systemLibrary(name: "AmbitCZlib", providers: [.apt(["zlib1g-dev"])]),
         commandLibrary("AmbitCLibArchive", formula: "libarchive"),
+        commandLibrary("AmbitCExif", formula: "libexif"),
         commandLibrary("AmbitCProj", formula: "proj"),
         commandLibrary("AmbitCMicrohttpd", formula: "libmicrohttpd"),
 

@@ -38,6 +38,7 @@ declare namespace L {
 
   interface Map {
     options: { zoomSnap: number };
+    doubleClickZoom: { enable(): void; disable(): void };
     attributionControl: {
       addAttribution(html: string): void;
       removeAttribution(html: string): void;

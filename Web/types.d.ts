@@ -1,7 +1,7 @@
 // What the server sends. It is written by StepRoute.swift, from the types of AmbitExplorer.
 
 export type Position = [longitude: number, latitude: number];
-export type Dot = [id: string, longitude: number, latitude: number, colour: number];
+export type Dot = [id: string, longitude: number, latitude: number, colour: number, size: number];
 
 export interface Coordinate {
   latitude: number;
@@ -25,8 +25,47 @@ export interface Marker {
 }
 
 export interface Label {
-  text: string;
+  text: Shown;
+  at: Position;
+  /** The size of the dot that it stands beside. */
+  beside: number | null;
+  isArea: boolean;
+}
+
+export interface Density {
+  bbox: [west: number, south: number, east: number, north: number];
+  width: number;
+  height: number;
+  count: number;
+  shades: [colour: number, opacity: number][];
+  /** In base64, a byte for each cell: 0, or one more than the index of its shade. */
+  cells: string;
+}
+
+export interface Legend {
+  layer: string;
+  title?: string;
+  entries: { colour: number; text: Shown[] }[];
+  densest?: number;
+  sizes?: { label: string; least: number; greatest: number };
+}
+
+export interface MapContent {
+  dots: Dot[];
+  densities: Density[];
+  labels: Label[];
+  markers: Marker[];
+  lines: Line[];
+  markedLines: Line[];
+  shapes: Shape[];
+  shapeColours: number[];
+  credits: string[];
+}
+
+export interface Handle {
+  vertex: { path: number; index: number };
   coordinate: Coordinate;
+  isNew: boolean;
 }
 
 export type Geometry =
@@ -95,11 +134,13 @@ export interface Row {
   colour: number;
   coordinate?: Coordinate;
   metres?: number;
+  cells?: (Shown | undefined)[];
 }
 
 export interface Field {
   name: string;
   label: string;
+  type: string;
 }
 
 export interface Choice {
@@ -110,13 +151,22 @@ export interface Choice {
   isChosen: boolean;
 }
 
-export interface FieldFilter {
-  field: string;
-  values: string[];
-  low?: number;
-  high?: number;
-  firstDay?: string;
-  lastDay?: string;
+export interface Histogram {
+  edges: number[];
+  counts: number[];
+  isOpen: boolean[];
+  chosen: number[];
+  limits: string[];
+  offsets?: number[];
+  isLogarithmic: boolean;
+}
+
+export interface FieldChart {
+  field: Field;
+  histogram?: Histogram;
+  values: Choice[];
+  moreValues: number;
+  missing: number;
 }
 
 export interface Details {
@@ -127,13 +177,30 @@ export interface Details {
   description?: Shown;
   facts: { label: string; value: Shown }[];
   picture?: { host: string; url?: string };
+  attachments: { id: number; name: string; isPicture: boolean }[];
+  isShape: boolean;
+  isArea: boolean;
   nearby: Row[];
   canBeDragged: boolean;
 }
 
+export interface FormEntry {
+  field: string;
+  label: string;
+  type: string;
+  isLong: boolean;
+  isPosition: boolean;
+  choices?: string[];
+  allowsOnlyChoices: boolean;
+  text: string;
+}
+
 export interface Form {
   id?: string;
-  entries: { field: string; label: string; type: string; isLong: boolean; isPosition: boolean; text: string }[];
+  layer: string;
+  layers: string[];
+  entries: FormEntry[];
+  geometry?: object;
   /** Where its pin is, if that is new or has been moved. */
   pin?: Coordinate;
   problem?: string;
@@ -183,8 +250,27 @@ export interface Screen {
     activeLayerName?: string;
     hiddenLayers: string[];
     measure?: string;
-    filters: { area?: string; low?: number; high?: number; firstDay?: string; lastDay?: string; expression: string };
+    filters: {
+      area?: string;
+      low?: number;
+      high?: number;
+      firstDay?: string;
+      lastDay?: string;
+      expression: string;
+      region?: { shape?: { id: string } };
+    };
+    timeZone: string;
     search: string;
+    charts: string[];
+    chartSearches: Record<string, string | undefined>;
+    playingChart?: string;
+    showsTable: boolean;
+    ticked: string[];
+    location?: Coordinate;
+    sketch?: { tool: string };
+    cellForm?: Form;
+    fieldForm?: { problem?: string };
+    bulkEdit?: { count: number; ids: string[]; form: Form };
     sort?: string;
     sortsDescending: boolean;
     listScope: { view?: object; spot?: object; unplaced?: object; fixes?: object };
@@ -205,11 +291,19 @@ export interface Screen {
   exactLink: string;
   isNewPlaceInHistory: boolean;
   /** Null for a table, which has no map. */
-  map:
-    | { dots: Dot[]; markers: Marker[]; lines: Line[]; markedLines: Line[]; shapes: Shape[]; credits: string[] }
-    | null;
+  map: MapContent | null;
   pins: Row[];
-  labels: Label[];
+  legends: Legend[];
+  /** The light colours and the dark ones, by their numbers. Each is red, green and blue. */
+  colours: number[][][];
+  overlays: {
+    outlines: { points: Coordinate[]; isClosed: boolean; isRegion: boolean }[];
+    handles: Handle[];
+    hint?: string;
+    metres?: number;
+    canFinish: boolean;
+    tickedPlaces: Coordinate[];
+  };
   history: History | null;
   /** Where the map must go, if the action moved the camera. */
   center: Position | null;
@@ -237,15 +331,26 @@ export interface Screen {
       step: number;
     };
     days?: string[];
-    keptFilters: { label: string; filter: FieldFilter }[];
+    charts: FieldChart[];
+    filters: { label: string; text: Shown[]; removal: Action }[];
     hasFilters: boolean;
     filterProblem?: string;
   };
-  list: { total: number; offset: number; rows: Row[]; revealedRow?: number; sorts: Field[] };
+  list: { total: number; offset: number; rows: Row[]; revealedRow?: number; sorts: Field[]; plainOrder: string };
   results: Row[] | null;
+  hasMoreResults: boolean;
   details: Details | null;
   settings: { start: string; fixedArea?: string; showsBaseMap: boolean; units?: string; pictureHosts: string[] };
   sheet: {
+    views: { name: string; link: string }[];
+    link: string;
+    styles?: {
+      style: { marks: string; colour?: number; colourBy?: string; sizeBy?: string; labelBy?: string };
+      hasPlaces: boolean;
+      category?: string;
+      fields: Field[];
+      numbers: Field[];
+    };
     roles: { role: string; field?: string; choices: Field[] }[];
     numericTexts: { name: string; label: string; oddValue?: string }[];
     sources: { name: string; format: string; layer: string; importedAt: number; canBeRefreshed: boolean }[];
@@ -258,6 +363,7 @@ export interface Screen {
     };
   } | null;
   notice: Notice | null;
+  isReadOnly: boolean;
   canUndo: boolean;
   canRedo: boolean;
   tiles: string | null;

@@ -75,8 +75,10 @@ extension ExplorerAction {
     /// Whether the browser's Back button should undo this action.
     fileprivate func addsHistoryEntry(from old: ExplorerState, to screen: ExplorerScreen) -> Bool {
         switch self {
-        case .opened, .refreshed, .cameraMoved, .cameraRested, .segmentNarrowed: false
-        // Only the start of a slider's drag adds an entry.
+        case .opened, .refreshed, .cameraMoved, .cameraRested, .segmentNarrowed, .playAdvanced: false
+        // Only the start of a drag, or of typing, adds an entry.
+        case .searchTyped: old.hasSearch != screen.state.hasSearch
+        case .chartBrushed(let field, _, _): old[filterOn: field].isEmpty
         case .rangeChanged: old.filters.low == nil && old.filters.high == nil
         default: screen.movesCamera || screen.state.link(to: []) != old.link(to: [])
         }
@@ -93,7 +95,7 @@ package struct CompactContent: Sendable {
     /// The query that gave the rows.
     package let listQuery: Query<Record>
     /// Such a view may show its settings at any time, so these come whether or not a sheet is open.
-    package let sources: [SheetContent.Source]
+    package let sheet: SheetContent
 }
 
 extension Explorer {
@@ -112,7 +114,7 @@ extension Explorer {
                 markers: try markers.get().markers,
                 rows: try page.rows.map { try ListRow($0, in: resolved, palette: palette) },
                 hasMoreRows: page.nextPage != nil,
-                listQuery: list, sources: try SheetContent(of: resolved).sources)
+                listQuery: list, sheet: try SheetContent(of: resolved))
         }
     }
 }

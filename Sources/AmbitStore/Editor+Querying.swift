@@ -13,14 +13,7 @@ extension Editor {
     /// - Returns: How many were deleted.
     @discardableResult
     public func delete<Row>(matching query: Query<Row>) throws -> Int {
-        let selected = try plan(for: query) { plan in
-            var ids: [RecordID] = []
-            for layer in try plan.select(query) {
-                try layer.selection.forEachID { row, _ in ids.append(RecordID(layer: layer.schema.id, row: row)) }
-            }
-            return ids
-        }
-        return try selected.sorted().count { try rows.delete($0) }
+        try plan(for: query) { try $0.ids(in: $0.select(query)) }.count { try rows.delete($0) }
     }
 
     private func plan<Output>(for query: Query<some Any>, _ body: (Plan) throws -> Output) throws -> Output {

@@ -25,9 +25,11 @@ public struct TileColor: Hashable, Sendable {
             self.init(red: 0, green: 0, blue: 0, alpha: 0)
             return
         }
-        let share = count >= maximum ? 1 : log(Double(count)) / log(Double(maximum))
-        self = Self.ramp[Int((share * Double(Self.ramp.count - 1)).rounded())]
+        self.init(onRampAt: count >= maximum ? 1 : log(Double(count)) / log(Double(maximum)))
     }
+
+    /// The colour at a share of the way from dark violet to light yellow, which must be from 0 to 1.
+    package init(onRampAt share: Double) { self = Self.ramp[Int((share * Double(Self.ramp.count - 1)).rounded())] }
 
     /// The four bytes as they lie in a tile.
     var word: UInt32 { (UInt32(red) | UInt32(green) << 8 | UInt32(blue) << 16 | UInt32(alpha) << 24).littleEndian }

@@ -42,7 +42,7 @@ import Testing
         }
         try store.setRolesNow([(.area, "town"), (.category, "kind"), (.time, "opened")], in: "data")
         try window.send(.refreshed)
-        #expect(window.state.link == link && window.screen.panel.keptFilters.isEmpty)
+        #expect(window.state.link == link && window.state.filters.byField.isEmpty)
     }
 
     @Test func choosingAnotherMeasureKeepsTheLimit() async throws {
@@ -51,7 +51,7 @@ import Testing
         try window.send(.rangeChanged(low: 20, high: nil), .measureChosen(field: "floor.area"))
         #expect(window.titles == ["b", "c", "d"] && window.screen.panel.chart?.mean == 20)
         try window.send(.rangeChanged(low: 20, high: nil), .measureChosen(field: nil))
-        #expect(window.screen.panel.keptFilters.map(\.filter.field) == ["floor.area", "price"])
+        #expect(window.chips == ["Price: from 20", "Floor.area: from 20"])
         #expect(try window.titles == ["b", "c"] && Window(on: store, link: window.state.link).titles == ["b", "c"])
         try window.send(.measureChosen(field: "price"), .fieldFilterRemoved(field: "floor.area"))
         #expect(window.state.filters.low == 20 && window.titles == ["b", "c", "d"])

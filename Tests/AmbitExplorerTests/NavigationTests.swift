@@ -18,7 +18,8 @@ import Testing
             (0..<5001).map { "tower \($0),10,10" } + (0..<30).map { "house \($0),\(30 + Double($0) / 1000),40" } + [
                 "hut,50,-20", "twin,50,-20",
             ]
-        var window = try Window(on: await store(of: rows, header: "name,lat,lon"), link: "at=30,10,3")
+        var window = try Window(
+            on: await store(of: rows, header: "name,lat,lon"), link: "at=30,10,3&marks.data=clusters")
         let markers = try #require(window.screen.map?.markers.sorted { $0.count < $1.count })
         #expect(markers.map(\.count) == [2, 30, 5001] && window.screen.map?.dots == [])
         try window.send(.clusterPressed(id: markers[2].id, at: markers[2].coordinate))

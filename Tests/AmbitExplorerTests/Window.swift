@@ -8,7 +8,7 @@ import Foundation
 struct Window {
     static let size = ExplorerState.Size(width: 900, height: 700)
 
-    private let explorer: Explorer
+    let explorer: Explorer
     private(set) var screen: ExplorerScreen
 
     init(on store: Store, link: String = "", timeZone: String = "UTC") throws {
@@ -26,6 +26,7 @@ struct Window {
     var state: ExplorerState { screen.state }
     var count: Int { screen.panel.counts[0].inView }
     var titles: [String] { screen.list.rows.map(\.title.text) }
+    var chips: [String] { screen.panel.filters.map { "\($0.label): \($0.text.text)" } }
     var zoom: Double { state.camera?.zoom ?? .nan }
 }
 
@@ -37,5 +38,31 @@ extension ShownValue {
         case .truth(let value): String(value)
         case .time(let seconds, _, let offset): Timestamp(seconds: seconds, utcOffset: offset).iso
         }
+    }
+}
+
+extension Phrase {
+    var text: String { map(\.text).joined(separator: " ") }
+}
+
+extension Imported {
+    /// The one number that a query gives, from a connection that knows nothing of Ambit.
+    func number(_ sql: String) throws -> Int { try scratch.sql(sql).first.flatMap { Int($0) } ?? -1 }
+
+    /// Made-up homes around one town. A tenth have no year.
+    static func homes(_ count: Int) async throws -> Imported {
+        var dice = Dice(seed: 19)
+        let rows = (0..<count).map { number in
+            let (kind, year) = (
+                dice.pick(["flat", "flat", "flat", "house", "barn"]), dice.chance(0.1) ? "" : "\(dice.int(1900...2020))"
+            )
+            let sold = Timestamp(seconds: Double(dice.int(1_500_000_000...1_700_000_000))).iso
+            let cells = ["Home \(number)", kind, "Agent \(dice.int(1...1500))", "\(dice.int(50...900))", year, sold]
+            return (cells + ["\(dice.double(50...50.2))", "\(dice.double(4...4.3))"]).joined(separator: ",")
+        }
+        let homes = try await Imported((["name,kind,agent,price,year,sold,lat,lon"] + rows).joined(separator: "\n"))
+        try homes.store.setRolesNow(
+            [(.category, "kind"), (.measure, "price"), (.area, nil), (.time, "sold")], in: "data")
+        return homes
     }
 }

@@ -104,8 +104,13 @@ extension ExplorerModel {
 
         for text in ["o", "oa", "", "oak"] { model.searchFieldChanged(to: text) }
         await model.settle()
-        #expect(model.screen?.results?.isEmpty == false && model.searchResetCount == 0 && model.inView == 2999)
+        #expect(model.screen?.results?.isEmpty == false && model.searchResetCount == 0)
+        let oaks = try #require(model.screen?.results?.map(\.id))
         model.send(.searchSubmitted)
+        await model.settle()
+        #expect(model.screen?.results == nil && model.screen?.panel.filters.map(\.title) == ["Search: oak"])
+        #expect(model.content?.rows.prefix(oaks.count).map(\.id) == oaks && model.inView != 2999)
+        model.send(.recordVisited(id: oaks[0]))
         await model.settle()
         #expect(model.searchResetCount == 1 && model.screen?.details != nil)
     }
@@ -192,7 +197,7 @@ extension ExplorerModel {
         model.open()
         await model.settle()
         try FileManager.default.removeItem(at: source)
-        await model.refresh(layer: try #require(model.content?.sources.first?.layer))
+        await model.refresh(layer: try #require(model.content?.sheet.sources.first?.layer))
         #expect(model.banner?.isProblem == true && model.inView == 1 && !model.isRefreshing)
 
         try FileManager.default.removeItem(at: scratch.url)

@@ -82,6 +82,12 @@ def shops(ambit):
 
 
 @pytest.fixture
+def garden(ambit):
+    ambit.run("import", "garden.ambit", ROOT / "Samples" / "garden.json")
+    return "garden.ambit"
+
+
+@pytest.fixture
 def arcgis():
     mock = ArcGIS()
     yield mock

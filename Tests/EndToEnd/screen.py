@@ -54,3 +54,49 @@ def painted_columns(page, canvas):
 
 def expect_no_markup(page):
     expect(page.locator("body img, body b")).to_have_count(0)
+
+
+def camera(page):
+    """The box that the map shows, as west, south, east and north."""
+    settle(page)
+    with page.expect_response("**/ui/step") as reply:
+        page.evaluate("new BroadcastChannel('changes').postMessage('')")
+    bounds = reply.value.json()["state"]["camera"]["bounds"]
+    return [bounds[edge] for edge in ("west", "south", "east", "north")]
+
+
+def in_view(page):
+    """The same as a condition in SQL."""
+    west, south, east, north = camera(page)
+    return f"longitude BETWEEN {west} AND {east} AND latitude BETWEEN {south} AND {north}"
+
+
+def point(page, latitude, longitude):
+    """Where a position is on the screen, in a view so close that it is flat."""
+    (west, south, east, north), box = camera(page), page.locator("#map").bounding_box()
+    return (
+        box["x"] + box["width"] * (longitude - west) / (east - west),
+        box["y"] + box["height"] * (north - latitude) / (north - south),
+    )
+
+
+def chart(page, label):
+    return page.get_by_role("region", name=f"Chart of {label}", exact=True)
+
+
+def counts(items):
+    """By each item's words, the number that it ends with."""
+    pairs = (text.rsplit(maxsplit=1) for text in items.all_inner_texts())
+    return {words.strip(): int(number.replace(",", "")) for words, number in pairs}
+
+
+def use_tool(page, name):
+    press(page, "Draw and measure")
+    press(page, name)
+    expect(page.locator("#hint")).to_be_visible()
+
+
+def expect_named_controls(page):
+    unnamed = """controls => controls.filter(one => one.checkVisibility() &&
+        !(one.ariaLabel || one.labels?.length || one.matches('button') && one.textContent)).map(one => one.outerHTML)"""
+    assert page.eval_on_selector_all("button, input, select", unnamed) == []

@@ -3,7 +3,18 @@ from urllib.parse import urlsplit
 import pytest
 from conftest import ROOT
 from playwright.sync_api import expect
-from screen import MARKUP, count, expect_no_markup, middle, names, painted_columns, press, settle
+from screen import (
+    MARKUP,
+    camera,
+    count,
+    expect_named_controls,
+    expect_no_markup,
+    middle,
+    names,
+    painted_columns,
+    press,
+    settle,
+)
 
 PAINTED = """canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"""
 
@@ -23,7 +34,7 @@ def cities(ambit):
 
 
 def test_panning_and_zooming_change_every_figure(ambit, cities, page):
-    page.goto(cities)
+    page.goto(cities + "#marks.cities=clusters")
     expect(page.locator(".cluster span").first).to_be_visible()
     expect(page.locator(".leaflet-control-attribution")).to_contain_text("GeoNames")
     page.wait_for_selector(".outlines canvas")
@@ -47,17 +58,13 @@ def test_panning_and_zooming_change_every_figure(ambit, cities, page):
     assert page.locator(".cluster[data-old]").count() > 5
     page.mouse.up()
 
-    settle(page)
-    with page.expect_response("**/ui/step") as reply:
-        page.keyboard.press("Escape")
-    bounds = reply.value.json()["state"]["camera"]["bounds"]
-    box = ",".join(str(bounds[edge]) for edge in ("west", "south", "east", "north"))
+    box = ",".join(map(str, camera(page)))
     shown, frame = figures(page), ambit.json("view", "cities.ambit", "--bbox", box, "--zoom", "3")
     assert (shown["count"], shown["rows"][:10]) == (frame["count"], [row["name"] for row in frame["rows"][:10]])
 
 
 def test_the_list_scrolls_to_its_end_and_a_cluster_opens(ambit, cities, page):
-    page.goto(cities)
+    page.goto(cities + "#marks.cities=clusters")
     total = count(page)
     page.select_option("#sort", "population")
     settle(page)
@@ -104,9 +111,7 @@ def test_filters_layers_and_the_keyboard(ambit, shops, page):
     settle(page)
     page.mouse.click(*middle(page.locator("#map")))
     expect(page.locator("#list-head")).to_contain_text("2 places at this spot")
-    unnamed = """controls => controls.filter(one => one.checkVisibility() &&
-        !(one.ariaLabel || one.labels?.length || one.matches('button') && one.textContent)).map(one => one.outerHTML)"""
-    assert page.eval_on_selector_all("button, input, select", unnamed) == []
+    expect_named_controls(page)
 
 
 @pytest.mark.parametrize("page", [{"locale": "de-DE", "timezone_id": "Europe/Berlin"}], indirect=True)

@@ -43,8 +43,8 @@ def test_a_slow_filter_is_replaced_and_the_search_typed_meanwhile_is_kept(shown,
     with page.expect_event("requestfailed"), posting(page, "searchTyped"):
         page.fill("#search", "D")
     enter_filter(page, "price > 30")
-    assert count(page) == 2
-    expect(page.locator("#results [role=option]")).to_have_count(1)
+    assert count(page) == 1
+    expect(page.locator("#filters .chip")).to_have_text(["Search: D", "Where: price > 30"])
     expect(page.locator("#search")).to_have_value("D")
     expect(page.locator("#offline")).to_be_hidden()
 

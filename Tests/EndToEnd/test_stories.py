@@ -8,12 +8,6 @@ from playwright.sync_api import expect
 from screen import MARKUP, PHONE, count, drag, expect_no_markup, middle, names, press, settle
 
 
-@pytest.fixture
-def garden(ambit):
-    ambit.run("import", "garden.ambit", ROOT / "Samples" / "garden.json")
-    return "garden.ambit"
-
-
 def test_garden(ambit, garden, page, arcgis):
     picture = b'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"/>'
     arcgis.files["/rose.svg"] = 200, {"Content-Type": "image/svg+xml"}, picture

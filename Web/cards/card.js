@@ -1,5 +1,5 @@
 /** @import { Coordinate, Details, Form, Row, Screen, Send } from "../types.d.ts" */
-import { reload } from "../core/address.js";
+import { reload, route } from "../core/address.js";
 import { button, iconButton, linked, rowContent } from "../core/controls.js";
 import { byId, element, render } from "../core/dom.js";
 import { formatDistance, formatShown, usesMiles } from "../core/format.js";
@@ -41,6 +41,10 @@ export class Card {
     };
     this.#card.oninput = ({ target }) => {
       if (!(target instanceof Element)) return;
+      if (target instanceof HTMLSelectElement && target.id === "form-layer") {
+        const values = valuesOf(/** @type {HTMLInputElement[]} */ ([...this.#card.querySelectorAll("[data-touched]")]));
+        return send({ formLayerChosen: { name: target.value, values } });
+      }
       target.setAttribute("data-touched", "");
       if (target.matches("[data-position]")) send({ formTyped: { values: valuesOf(this.#positionInputs) } });
     };
@@ -70,7 +74,7 @@ export class Card {
     if (!form && details?.picture?.url && !this.#policyHosts.includes(details.picture.host)) {
       return void setTimeout(reload);
     }
-    const showing = form ? `form ${form.id}` : details ? `details ${details.id}` : "";
+    const showing = form ? `form ${form.id} ${form.layer}` : details ? `details ${details.id}` : "";
     const [isNew, hadFocus] = [showing !== this.#showing, this.#card.contains(document.activeElement)];
     if (this.#showing === "") {
       this.#opener = document.activeElement;
@@ -145,7 +149,7 @@ export class Card {
    * @param {Details} details
    * @param {boolean} inMiles
    */
-  #detailsOf({ id, row, subtitle, description, facts, picture, nearby }, inMiles) {
+  #detailsOf({ id, row, subtitle, description, facts, picture, nearby, attachments, isShape, isArea }, inMiles) {
     const close = iconButton("close", "Close", { recordSelected: {} });
     if (!row) {
       return element(
@@ -184,6 +188,14 @@ export class Card {
         at && button("Zoom to", { recordVisited: { id } }),
         button("Delete", { deletePressed: { id } }, { class: "danger" }),
       ),
+      element(
+        "div.line.links",
+        {},
+        button("Add photo", null, { class: "plain writes", id: "add-photo" }),
+        isShape && button("Reshape", { reshapePressed: { id } }, { class: "plain writes" }),
+        isArea && button("Filter to this shape", { regionChosen: { region: { shape: { id } } } }, { class: "plain" }),
+      ),
+      attachments.map((attachment) => this.#attachmentOf(attachment)),
       picture && this.#pictureOf(picture, formatShown(row.title)),
       description && element("p.description", {}, linked(description)),
       element(
@@ -203,6 +215,22 @@ export class Card {
             "data-key": other.id,
           })
         ),
+      ),
+    );
+  }
+
+  /** @param {Details["attachments"][number]} attachment */
+  #attachmentOf({ id, name, isPicture }) {
+    const url = route(`/api/attachments/${id}`);
+    return element(
+      "figure",
+      { "data-key": `attachment ${id}` },
+      isPicture && !this.#brokenPictures.has(url) && element("img", { src: url, alt: name }),
+      element(
+        "figcaption.line",
+        {},
+        element("a", { href: url, download: name }, name),
+        button("Remove", { attachmentRemoved: { id } }, { class: "plain writes", "aria-label": `Remove ${name}` }),
       ),
     );
   }

@@ -1,4 +1,5 @@
 /** @import { Preview, Report, Screen, Send } from "../types.d.ts" */
+/** @import { Photos } from "./photos.js" */
 /** @import { Progress } from "./transfer.js" */
 import { route } from "../core/address.js";
 import { button } from "../core/controls.js";
@@ -24,11 +25,16 @@ export class DataSheet {
   #outcomes = [];
   #cancellation = new AbortController();
   #preview = new ImportPreview();
+  #photos;
   #send;
 
-  /** @param {Send} send */
-  constructor(send) {
+  /**
+   * @param {Send} send
+   * @param {Photos} photos
+   */
+  constructor(send, photos) {
     this.#send = send;
+    this.#photos = photos;
     byId("choose-file").onclick = () => byId("file").click();
     byId("file").onchange = () => {
       this.#importFiles(inputById("file").files);
@@ -123,7 +129,9 @@ export class DataSheet {
       if (!event.dataTransfer?.files.length) return;
       event.preventDefault();
       byId("drop-cover").hidden = true;
-      this.#importFiles(event.dataTransfer.files);
+      const isOnRecord = event.target instanceof Element && event.target.closest("#card article");
+      if (isOnRecord) this.#photos.attach([...event.dataTransfer.files]);
+      else this.#importFiles(event.dataTransfer.files);
     });
     // A pasted address is only offered, since a paste may be a slip and fetching it tells a server.
     addEventListener("paste", ({ target, clipboardData }) => {
@@ -136,8 +144,14 @@ export class DataSheet {
 
   /** @param {FileList | null} files */
   #importFiles(files) {
+    const { photos, others } = Object.groupBy(
+      files ?? [],
+      ({ type }) => type.startsWith("image/") ? "photos" : "others",
+    );
+    if (photos) this.#photos.makePlaces(photos);
+    if (!others) return;
     this.#start(
-      [...files ?? []].map((file) => ({
+      others.map((file) => ({
         name: file.name,
         request: ({ secret: _, ...options }) => [route("/ui/upload", { ...options, name: file.name }), file],
         showsResult: true,

@@ -8,7 +8,7 @@ let timer = 0;
 export function showNotice({ text, offersUndo, isProblem }) {
   const toast = byId("toast");
   // An open sheet covers the rest of the page.
-  (document.querySelector("#data[open]") ?? byId("messages")).append(toast);
+  (document.querySelector("#data[open], #views[open]") ?? byId("messages")).append(toast);
   render(toast, element("span", {}, text), offersUndo && button("Undo", { undoPressed: {} }, { class: "plain" }));
   toast.classList.toggle("failed", isProblem);
   toast.hidden = false;

@@ -1,19 +1,14 @@
 /** @import { Screen } from "../types.d.ts" */
 /** @import { Child } from "../core/dom.js" */
 import { button, menu } from "../core/controls.js";
-import { byId, element, render } from "../core/dom.js";
+import { byId, element, render, toggleDialog } from "../core/dom.js";
 
 /**
  * Opens or closes a sheet. It returns whether the sheet is open.
  * @param {string} name
  * @param {Screen} screen
  */
-export function showSheet(name, { state }) {
-  const dialog = /** @type {HTMLDialogElement} */ (byId(name));
-  if (state.sheet === name && !dialog.open) dialog.showModal();
-  if (state.sheet !== name && dialog.open) dialog.close();
-  return dialog.open;
-}
+export const showSheet = (name, { state }) => toggleDialog(name, state.sheet === name);
 
 /** @param {Screen} screen */
 export function drawSettings(screen) {

@@ -32,7 +32,13 @@ export function transfer(url, body, listener, review, signal) {
       else reject(new Error(error));
     };
     request.onerror = () =>
-      reject(new Error("It did not reach Ambit, or Ambit stopped answering. A folder must be zipped first."));
+      reject(
+        new Error(
+          `It did not reach Ambit, or Ambit stopped answering.${
+            body instanceof Blob ? " A folder must be zipped first." : ""
+          }`,
+        ),
+      );
     request.onabort = () => reject(new Error("Cancelled."));
     signal.onabort = () => request.abort();
     request.send(body);

@@ -6,7 +6,11 @@ import { followChanges } from "./changes.js";
 const CONTINUOUS = [
   "cameraMoved",
   "rangeChanged",
+  "chartBrushed",
   "searchTyped",
+  "valueSearchTyped",
+  "playAdvanced",
+  "moreResultsWanted",
   "formTyped",
   "listScrolled",
   "segmentNarrowed",
@@ -19,6 +23,13 @@ const ABORTABLE = [
   "filtersCleared",
   "fieldFilterRemoved",
   "categoryToggled",
+  "valueToggled",
+  "limitsEntered",
+  "chartAdded",
+  "chartRemoved",
+  "regionChosen",
+  "resultsToggled",
+  "columnPressed",
   "sortChosen",
   "sortReversed",
   "recordSelected",
@@ -34,6 +45,10 @@ const UNREPEATABLE = [
   "placePressed",
   "recordDragged",
   "deletePressed",
+  "cellEntered",
+  "fieldAdded",
+  "sketchFinished",
+  "attachmentRemoved",
   "segmentDeleted",
   "eraseConfirmed",
   "revisionRestored",
@@ -43,6 +58,9 @@ const UNREPEATABLE = [
 
 /** @param {Action} action */
 const nameOf = (action) => Object.keys(action)[0];
+
+/** @param {Action} action */
+const fieldOf = (action) => /** @type {{ field?: string }} */ (action[nameOf(action)]).field;
 
 /**
  * @param {string} path
@@ -96,7 +114,7 @@ export class Connection {
   /** @param {Action} action */
   send(action) {
     const name = nameOf(action);
-    if (CONTINUOUS.includes(name)) this.#forget(name);
+    if (CONTINUOUS.includes(name)) this.#forget(name, fieldOf(action));
     else if (ABORTABLE.includes(name)) this.#grace = GRACE;
     if (name === "cameraRested") this.#hasRested = true;
     else this.#waiting.push(action);
@@ -104,9 +122,12 @@ export class Connection {
     else this.#drain();
   }
 
-  /** @param {string} name */
-  #forget(name) {
-    this.#waiting = this.#waiting.filter((earlier) => nameOf(earlier) !== name);
+  /**
+   * @param {string} name
+   * @param {string} [field] Each chart has a gesture of its own.
+   */
+  #forget(name, field) {
+    this.#waiting = this.#waiting.filter((earlier) => nameOf(earlier) !== name || fieldOf(earlier) !== field);
   }
 
   /** The waiting actions that can share the next step. */

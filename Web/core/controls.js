@@ -14,6 +14,12 @@ const ICONS = {
   redo: "M15 5l5 5-5 5M20 10H10a5 5 0 0 0 0 10h3",
   settings: "M4 7h9M19 7h1M4 17h1M11 17h9M13 7a3 3 0 1 0 6 0a3 3 0 1 0-6 0M5 17a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
   filter: "M4 7h16M7 12h10M10 17h4",
+  pencil: "M4 20l1-4.5L16.5 4 20 7.5 8.5 19zM14 6.5l3.5 3.5",
+  locate: "M12 2v3M12 19v3M2 12h3M19 12h3M5 12a7 7 0 1 0 14 0a7 7 0 1 0-14 0M11 12a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
+  drop: "M12 3c4 4.6 6.5 7.8 6.5 11a6.5 6.5 0 0 1-13 0c0-3.2 2.5-6.4 6.5-11zM5.5 14h13",
+  open: "M10 5H5v14h14v-5M14 5h5v5M19 5l-8 8",
+  play: "M8 5v14l11-7z",
+  pause: "M9 5v14M15 5v14",
   left: "M15 5l-7 7 7 7",
   right: "M9 5l7 7-7 7",
   up: "M12 19V5M6 11l6-6 6 6",
@@ -65,7 +71,7 @@ export function menu(options, chosen, action, key, attributes = {}) {
 }
 
 /** @param {number} colour */
-export const swatch = (colour) => element("i.swatch", { "data-colour": colour });
+export const swatch = (colour) => element("i.swatch", { style: `--colour: var(--category-${colour})` });
 
 /**
  * A value with its links live.

@@ -39,16 +39,19 @@ export function render(container, ...children) {
   const keyOf = (/** @type {Node} */ node) => node instanceof Element ? node.getAttribute("data-key") : null;
   const keys = new Set(wanted.map(keyOf));
   for (const old of [...container.childNodes]) if (keyOf(old) !== null && !keys.has(keyOf(old))) old.remove();
-  wanted.forEach((next, index) => {
-    const rest = [...container.childNodes].slice(index);
-    const old = keyOf(next) === null ? rest[0] : rest.find((node) => keyOf(node) === keyOf(next));
-    if (old?.nodeName !== next.nodeName || keyOf(old) !== keyOf(next)) {
-      return container.insertBefore(next, rest[0] ?? null);
+  let here = container.firstChild;
+  for (const next of wanted) {
+    let old = here;
+    while (keyOf(next) !== null && old && keyOf(old) !== keyOf(next)) old = old.nextSibling;
+    if (!old || old.nodeName !== next.nodeName || keyOf(old) !== keyOf(next)) {
+      container.insertBefore(next, here);
+      continue;
     }
-    if (old !== rest[0]) container.insertBefore(old, rest[0]);
+    if (old === here) here = old.nextSibling;
+    else container.insertBefore(old, here);
     if (old instanceof Element && next instanceof Element) update(old, next);
     else if (old.nodeValue !== next.nodeValue) old.nodeValue = next.nodeValue;
-  });
+  }
   while (container.childNodes.length > wanted.length) container.lastChild?.remove();
 }
 
@@ -57,15 +60,19 @@ export function render(container, ...children) {
  * @param {Element} next
  */
 function update(old, next) {
+  // Most of a screen stays the same, and the browser finds that out far sooner. Controls have state beyond their markup.
+  if (old.isEqualNode(next) && !old.matches("input, select") && !old.querySelector("input, select")) return;
   const value = next instanceof HTMLSelectElement ? next.value : null;
   for (const { name } of [...old.attributes]) if (!next.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) setAttribute(old, name, value);
+  // An editor stays as it is for as long as it is wanted, so that nothing disturbs what is being typed.
+  if (old.hasAttribute("data-editor")) return;
   render(old, [...next.childNodes]);
   if (old instanceof HTMLSelectElement && value !== null) old.value = value;
   if (old instanceof HTMLInputElement && next instanceof HTMLInputElement) {
     old.checked = next.checked;
     // What the user is changing is left alone.
-    if (old !== document.activeElement || !old.matches(":active, [type=date]")) old.value = next.value;
+    if (old !== document.activeElement || !old.matches(":active, [type=date], [data-typed]")) old.value = next.value;
   }
 }
 
@@ -93,4 +100,25 @@ export function colour(name) {
 /** @param {() => void} redraw */
 export function onThemeChange(redraw) {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+}
+
+/**
+ * Opens or closes a dialog, and returns whether it is open.
+ * @param {string} id
+ * @param {boolean} isWanted
+ */
+export function toggleDialog(id, isWanted, isModal = true) {
+  const dialog = /** @type {HTMLDialogElement} */ (byId(id));
+  if (isWanted && !dialog.open) dialog[isModal ? "showModal" : "show"]();
+  if (!isWanted && dialog.open) dialog.close();
+  return dialog.open;
+}
+
+/**
+ * Puts an element at the end of a parent, unless it is in it already.
+ * @param {Element} parent
+ * @param {Element} child
+ */
+export function adopt(parent, child) {
+  if (child.parentNode !== parent) parent.append(child);
 }

@@ -38,6 +38,9 @@ export function formatShown(value) {
   return value?.text?.pieces.map((piece) => piece.text).join("") ?? "";
 }
 
+/** @param {Shown[]} phrase */
+export const formatPhrase = (phrase) => phrase.map(formatShown).join(" ");
+
 /** @param {number} seconds Since 1970. It is shown on the user's clock. */
 export const formatInstant = (seconds) => clock.format(seconds * 1000);
 

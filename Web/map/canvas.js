@@ -49,11 +49,21 @@ export class MapCanvas {
     return copies;
   }
 
+  /**
+   * Paints it again. An empty canvas is hidden, since blending one into every frame takes milliseconds.
+   * @param {boolean} hasContent
+   */
+  update(hasContent) {
+    this.#canvas.hidden = !hasContent;
+    this.paint();
+  }
+
   paint() {
     if (this.#isZooming) return;
     const [size, corner, canvas] = [this.#map.getSize(), this.#map.getPixelBounds().min, this.#canvas];
     this.#painted = { zoom: this.#map.getZoom(), left: corner.x, top: corner.y };
     L.DomUtil.setTransform(canvas, this.#map.containerPointToLayerPoint([0, 0]), 1);
+    if (canvas.hidden) return;
     const [width, height] = [size.x, size.y].map((length) => Math.round(length * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
     canvas.style.width = `${size.x}px`;

@@ -1,10 +1,12 @@
 /** @import { Coordinate, Screen, Send } from "../types.d.ts" */
+import { showNotice } from "../cards/messages.js";
 import { byId, element } from "../core/dom.js";
 import { BaseMap } from "./basemap.js";
 import { Dots } from "./dots.js";
 import { Markers } from "./markers.js";
 import { drawOverlays } from "./overlays.js";
 import { followPointer } from "./pointer.js";
+import { Sketch } from "./sketch.js";
 import { Vectors } from "./vectors.js";
 
 /** The map: it reports where the camera is, and draws what a screen says is there. */
@@ -18,7 +20,7 @@ export class MapView {
     fadeAnimation: false,
     trackResize: false,
   });
-  /** @type {{ base: BaseMap, vectors: Vectors, dots: Dots, markers: Markers } | null} */
+  /** @type {{ base: BaseMap, vectors: Vectors, dots: Dots, markers: Markers, sketch: Sketch } | null} */
   #layers = null;
   #halo = L.marker([0, 0], {
     icon: L.divIcon({ className: "halo", iconSize: [26, 26], html: element("span") }),
@@ -27,7 +29,8 @@ export class MapView {
   });
   /** Whether the map is on its way to a camera that the explorer chose, and whose screen it shows already. */
   #isFlying = false;
-  #wasAdding = false;
+  /** @type {string | undefined} */
+  #tool;
   /** @type {Coordinate | undefined} */
   #formPin;
   #restTimer = 0;
@@ -46,6 +49,7 @@ export class MapView {
       if (id === "zoom-in" || id === "zoom-out") {
         this.#map.setZoom(Math.round(this.#map.getZoom()) + (id === "zoom-in" ? 1 : -1));
       }
+      if (id === "locate") this.#locate();
     });
   }
 
@@ -64,15 +68,19 @@ export class MapView {
     if (!map) return this.#layers?.base.draw(screen);
     if (!this.#layers && !center) return;
     if (center && state.camera) this.#go(center, state.camera.zoom, action !== "opened");
+    else if (action === "tableToggled" && this.#layers) this.#keepInView();
     this.#layers ??= this.#start();
     this.#layers.base.draw(screen);
     this.#layers.vectors.draw(map, state);
-    this.#layers.dots.draw(map.dots, screen.labels);
+    this.#layers.dots.draw(map);
     this.#layers.markers.draw(screen);
-    byId("map").classList.toggle("adding", state.isAddingPin);
-    // Enter then drops the pin in the middle.
-    if (state.isAddingPin && !this.#wasAdding) byId("map").focus();
-    this.#wasAdding = state.isAddingPin;
+    this.#layers.sketch.draw(screen);
+    const tool = state.isAddingPin ? "pin" : state.sketch?.tool;
+    byId("map").classList.toggle("adding", Boolean(tool));
+    byId("map").classList.toggle("sketching", Boolean(state.sketch));
+    // Enter then puts the pin, or a corner, in the middle.
+    if (tool && tool !== this.#tool) byId("map").focus();
+    this.#tool = tool;
     this.#formPin = state.form?.pin;
   }
 
@@ -109,6 +117,12 @@ export class MapView {
     this.#map.options.zoomSnap = 0.25;
   }
 
+  /** The table takes room from the map, and must not take records from the count. */
+  #keepInView() {
+    const [{ lat, lng }, share] = [this.#map.getCenter(), this.size.height / this.#map.getSize().y];
+    if (share !== 1) this.#go([lng, lat], this.#map.getZoom() + Math.log2(share), false);
+  }
+
   #start() {
     const map = this.#map;
     const layers = {
@@ -116,6 +130,7 @@ export class MapView {
       vectors: new Vectors(map),
       dots: new Dots(map),
       markers: new Markers(map, this.#send),
+      sketch: new Sketch(map, this.#send),
     };
     followPointer(map, layers, this.#send, (dot) => {
       this.highlight(dot && { longitude: dot[1], latitude: dot[2] });
@@ -136,6 +151,22 @@ export class MapView {
     this.#isFlying = false;
     this.#reportCamera();
     return layers;
+  }
+
+  #locate() {
+    navigator.geolocation.getCurrentPosition(
+      ({ coords: { latitude, longitude, accuracy } }) =>
+        this.#send({ located: { at: { latitude, longitude }, accuracy } }),
+      ({ code, PERMISSION_DENIED }) => {
+        const cause = !isSecureContext
+          ? "A browser tells it only to a page on HTTPS, or on the device itself."
+          : code === PERMISSION_DENIED
+          ? "Allow this page to know it, in the browser's settings."
+          : "The device could not find it.";
+        showNotice({ text: `Your position is not known. ${cause}`, offersUndo: false, isProblem: true });
+      },
+      { enableHighAccuracy: true, timeout: 20_000 },
+    );
   }
 
   #reportCamera() {

@@ -2,7 +2,7 @@
 import { element } from "../core/dom.js";
 import { formatAge, formatBadge, formatCount, formatShown } from "../core/format.js";
 
-/** How far an arrow key moves a pin, in pixels. */
+/** How far an arrow key moves a pin, in pixels. @type {Record<string, number[] | undefined>} */
 const NUDGES = { ArrowLeft: [-10, 0], ArrowRight: [10, 0], ArrowUp: [0, -10], ArrowDown: [0, 10] };
 /** @type {Row} */
 const NEW_PIN = { id: "", title: { text: { pieces: [{ text: "New pin" }] } }, subtitle: [], colour: 9 };
@@ -72,7 +72,7 @@ export class Markers {
       const make = (/** @type {L.LatLngTuple} */ position) => this.#makePin(row, canBeDragged, position);
       for (const node of row.coordinate ? show(`pin ${row.id} ${canBeDragged}`, row.coordinate, make) : []) {
         node.classList.toggle("selected", row === selected);
-        node.dataset.colour = String(row.colour);
+        node.style.setProperty("--colour", `var(--category-${row.colour})`);
         node.title = node.ariaLabel = formatShown(row.title);
       }
     }
@@ -145,18 +145,27 @@ export class Markers {
       reportMove();
     });
     return pin.on("keydown", ({ originalEvent }) => {
-      const key = /** @type {keyof NUDGES | "Enter"} */ (/** @type {KeyboardEvent} */ (originalEvent).key);
-      if (key === "Enter") return select();
-      if (!draggable || !(key in NUDGES)) return;
-      const { x, y } = this.#map.latLngToContainerPoint(pin.getLatLng());
-      pin.setLatLng(this.#map.containerPointToLatLng([x + NUDGES[key][0], y + NUDGES[key][1]]));
-      reportMove();
+      const { key } = /** @type {KeyboardEvent} */ (originalEvent);
+      if (key === "Enter") select();
+      else if (draggable && nudge(pin, key, this.#map)) reportMove();
     });
   }
 }
 
+/**
+ * Moves a marker if the key is an arrow, and returns whether it was.
+ * @param {L.Marker} marker
+ * @param {string} key
+ * @param {L.Map} map
+ */
+export function nudge(marker, key, map) {
+  const [step, { x, y }] = [NUDGES[key], map.latLngToContainerPoint(marker.getLatLng())];
+  if (step) marker.setLatLng(map.containerPointToLatLng([x + step[0], y + step[1]]));
+  return Boolean(step);
+}
+
 /** @param {L.Marker} marker */
-function coordinateOf(marker) {
+export function coordinateOf(marker) {
   return { latitude: marker.getLatLng().lat, longitude: marker.getLatLng().lng };
 }
 

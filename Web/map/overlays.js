@@ -1,14 +1,21 @@
 /** @import { Screen } from "../types.d.ts" */
 // What floats above the map.
-import { button, iconButton, swatch } from "../core/controls.js";
+import { button, iconButton } from "../core/controls.js";
 import { byId, element, render } from "../core/dom.js";
+import { formatDistance, usesMiles } from "../core/format.js";
+import { drawLegend } from "./legend.js";
 
-/** The colour of every category beyond the commonest few. */
-const OTHER = 7;
-const FLAGGED = 10;
+const TOOLS = {
+  area: "Filter by an area",
+  circle: "Filter by a circle",
+  ruler: "Measure a distance",
+  line: "Draw a line",
+  polygon: "Draw a polygon",
+};
 
 /** @param {Screen} screen */
-export function drawOverlays({ state, panel, map, canUndo, canRedo }) {
+export function drawOverlays(screen) {
+  const { state, panel, canUndo, canRedo } = screen;
   render(
     byId("tools"),
     element(
@@ -21,6 +28,18 @@ export function drawOverlays({ state, panel, map, canUndo, canRedo }) {
       "div.group",
       {},
       iconButton("frame", "Show everything", { showAllPressed: {} }),
+      iconButton("locate", "Find where I am", null, { id: "locate" }),
+    ),
+    element(
+      "div.group",
+      {},
+      iconButton("drop", "Style", { sheetChosen: { sheet: state.sheet === "style" ? null : "style" } }, {
+        "aria-pressed": state.sheet === "style",
+      }),
+      iconButton("pencil", "Draw and measure", null, {
+        popovertarget: "drawing-tools",
+        "data-active": Boolean(state.sketch),
+      }),
       iconButton("pin", "Add a pin", { addPressed: {} }, { "aria-pressed": state.isAddingPin }),
     ),
     (canUndo || canRedo) && element(
@@ -30,23 +49,20 @@ export function drawOverlays({ state, panel, map, canUndo, canRedo }) {
       iconButton("redo", "Redo", { redoPressed: {} }, { disabled: !canRedo }),
     ),
   );
-  byId("hint").hidden = !state.isAddingPin;
-  render(byId("hint"), "Choose a spot for the pin", button("Cancel", { dismissed: {} }, { class: "plain" }));
-
-  const shown = new Set(map?.dots.map((dot) => dot[3]));
-  const named = panel.categories.filter(({ colour = OTHER }) => colour < OTHER && shown.has(colour));
-  const hasGaps = map?.lines.some((line) => line.kind === "gap");
-  byId("legend").hidden = named.length === 0 && !hasGaps && !shown.has(FLAGGED);
   render(
-    byId("legend"),
-    named.map(({ colour = OTHER, value }) => element("li", {}, swatch(colour), element("span", {}, value))),
-    shown.has(OTHER) && element("li", {}, swatch(OTHER), "Other"),
-    hasGaps &&
-      [element("li", {}, element("i.stroke"), "Recorded"), element("li", {}, element("i.stroke.gap"), "No fixes")],
-    shown.has(FLAGGED) && element("li", {}, swatch(FLAGGED), "Flagged"),
+    byId("drawing-tools"),
+    Object.entries(TOOLS).map(([tool, label]) =>
+      button(label, { toolChosen: { tool } }, {
+        class: tool === "line" || tool === "polygon" ? "writes" : null,
+        popovertarget: "drawing-tools",
+        popovertargetaction: "hide",
+      })
+    ),
   );
+  drawHint(screen);
+  drawLegend(screen);
 
-  byId("welcome").hidden = panel.layers.length > 0 || state.isAddingPin || Boolean(state.form);
+  byId("welcome").hidden = panel.layers.length > 0 || state.isAddingPin || Boolean(state.form ?? state.sketch);
   render(
     byId("welcome"),
     element("h2", {}, "Put something on the map"),
@@ -57,5 +73,24 @@ export function drawOverlays({ state, panel, map, canUndo, canRedo }) {
       button("Import a file or address…", { sheetChosen: { sheet: "data" } }, { class: "primary" }),
       button("Drop a pin", { addPressed: {} }),
     ),
+  );
+}
+
+/** @param {Screen} screen */
+function drawHint({ state: { isAddingPin, sketch }, overlays: { hint, metres, canFinish }, settings }) {
+  const tool = sketch?.tool;
+  byId("hint").hidden = !isAddingPin && !sketch;
+  render(
+    byId("hint"),
+    metres === undefined
+      ? element("span", {}, hint ?? "Choose a spot for the pin")
+      : element("strong", { id: "length" }, formatDistance(metres, usesMiles(settings.units))),
+    tool && tool !== "ruler" && tool !== "circle" &&
+      button(tool === "reshape" ? "Save" : "Finish", { sketchFinished: {} }, {
+        class: "primary",
+        disabled: !canFinish,
+        "data-key": "finish",
+      }),
+    button(tool === "ruler" ? "Done" : "Cancel", { dismissed: {} }, { class: "plain", "data-key": "cancel" }),
   );
 }

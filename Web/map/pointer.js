@@ -26,6 +26,7 @@ export function followPointer(map, { dots, vectors }, send, hover) {
     giveUp();
     const target = /** @type {Element} */ (event.target);
     if (!event.isPrimary || event.button !== 0 || target.closest(".leaflet-control")) return;
+    if (container.classList.contains("sketching")) return void (press.isSpent = false);
     const [pin, at] = [target.closest(".pin")?.getAttribute("data-id") ?? "", placeOf(map.mouseEventToLatLng(event))];
     const timer = target.closest(".pin") ? 0 : setTimeout(() => {
       press.isSpent = true;
@@ -52,12 +53,22 @@ export function followPointer(map, { dots, vectors }, send, hover) {
   container.addEventListener("click", (event) => press.isSpent && event.stopPropagation(), true);
   container.addEventListener("contextmenu", (event) => press.isTouch && event.preventDefault());
 
-  map.on("click", ({ containerPoint, latlng }) => {
-    const reach = press.isTouch ? 16 : 5;
-    const id = container.classList.contains("adding")
-      ? null
-      : dots.at(containerPoint, reach)?.[0] ?? vectors.at(containerPoint, reach);
-    send(id ? { placePressed: { id } } : { mapPressed: { at: placeOf(latlng) } });
+  map.on("click", ({ containerPoint, latlng, originalEvent }) => {
+    const [reach, at] = [press.isTouch ? 16 : 5, placeOf(latlng)];
+    if (container.classList.contains("adding")) return send({ mapPressed: { at } });
+    const dot = dots.at(containerPoint, reach);
+    if (!dot && dots.hasDensityAt(containerPoint)) return send({ densityPressed: { at } });
+    const [id, { shiftKey, metaKey, ctrlKey }] = [
+      dot?.[0] ?? vectors.at(containerPoint, reach),
+      /** @type {MouseEvent} */ (originalEvent),
+    ];
+    send(
+      !id
+        ? { mapPressed: { at } }
+        : shiftKey || metaKey || ctrlKey
+        ? { ticksToggled: { ids: [id] } }
+        : { placePressed: { id } },
+    );
   });
   container.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && event.target === container) send({ mapPressed: { at: placeOf(map.getCenter()) } });

@@ -1,7 +1,10 @@
 /** @import { Geometry, Line, Position, Screen, Shape } from "../types.d.ts" */
 /** @import { Project } from "./canvas.js" */
+import { cssColour } from "../core/colours.js";
 import { colour } from "../core/dom.js";
 import { MapCanvas } from "./canvas.js";
+
+const PLAIN_SHAPE = 11;
 
 /** A frame's tracks and shapes. */
 export class Vectors {
@@ -11,8 +14,10 @@ export class Vectors {
   #marked = null;
   /** @type {Shape[]} */
   #shapes = [];
-  /** @type {string | undefined} */
-  #selection;
+  /** @type {number[]} */
+  #colours = [];
+  /** The shapes that are selected, ticked, or the filter's area. @type {(string | undefined)[]} */
+  #selected = [];
   #canvas;
 
   /** @param {L.Map} map */
@@ -24,12 +29,12 @@ export class Vectors {
    * @param {NonNullable<Screen["map"]>} content
    * @param {Screen["state"]} state
    */
-  draw({ lines, markedLines, shapes }, { selection, segment }) {
-    if (lines === this.#lines && (shapes.length === 0 || selection === this.#selection)) return;
-    const wasEmpty = this.#lines.length + this.#shapes.length === 0;
-    [this.#lines, this.#shapes, this.#selection] = [lines, shapes, selection];
+  draw({ lines, markedLines, shapes, shapeColours }, { selection, segment, ticked, filters }) {
+    const selected = [selection, filters.region?.shape?.id, ...ticked];
+    if (lines === this.#lines && (shapes.length === 0 || String(selected) === String(this.#selected))) return;
+    [this.#lines, this.#shapes, this.#colours, this.#selected] = [lines, shapes, shapeColours, selected];
     this.#marked = segment ? markedLines : null;
-    if (!wasEmpty || lines.length + shapes.length > 0) this.#canvas.paint();
+    this.#canvas.update(lines.length + shapes.length > 0);
   }
 
   /**
@@ -51,11 +56,14 @@ export class Vectors {
   /** @param {Project} project */
   #paint(project) {
     const context = this.#canvas.context;
-    context.strokeStyle = context.fillStyle = colour("shape");
-    for (const { id, geometry } of this.#shapes) {
+    const selected = new Set(this.#selected);
+    context.setLineDash([]);
+    for (const [index, { id, geometry }] of this.#shapes.entries()) {
       const { outline, area } = trace(geometry, project);
-      const isSelected = id === this.#selection;
-      context.globalAlpha = isSelected ? 0.4 : 0.16;
+      const isSelected = selected.has(id);
+      context.strokeStyle = context.fillStyle = cssColour(this.#colours[index]);
+      // A fill that tells a value must be strong enough to match its legend.
+      context.globalAlpha = (this.#colours[index] === PLAIN_SHAPE ? 0.16 : 0.62) + (isSelected ? 0.24 : 0);
       context.fill(area, "evenodd");
       context.globalAlpha = 1;
       context.lineWidth = (geometry.type.endsWith("Polygon") ? 1.2 : 2) + (isSelected ? 2 : 0);

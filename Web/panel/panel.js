@@ -1,8 +1,9 @@
 /** @import { Action, Coordinate, Screen, Send } from "../types.d.ts" */
 import { button, icon, iconButton, menu, swatch } from "../core/controls.js";
-import { byId, element, render } from "../core/dom.js";
-import { formatCount, formatDays, formatDistance, formatExact, plural, usesMiles } from "../core/format.js";
+import { adopt, byId, element, render } from "../core/dom.js";
+import { formatCount, formatDays, formatDistance, formatPhrase, plural, usesMiles } from "../core/format.js";
 import { Chart } from "./chart.js";
+import { Charts } from "./charts.js";
 import { Diary, latestPositions } from "./diary.js";
 import { Distances } from "./distances.js";
 import { MoreFilters } from "./filters.js";
@@ -23,8 +24,13 @@ export class Panel {
    */
   constructor(send, highlightOnMap) {
     this.#list = new List(send, highlightOnMap);
-    this.#overviewParts = [new Chart(send), new Distances(send), new MoreFilters(send)];
+    this.#overviewParts = [new Chart(send), new Distances(send), new MoreFilters(send), new Charts(send)];
     this.#parts = [new Search(send), new Diary(send, highlightOnMap), this.#list];
+    // A card starts below the chips.
+    new ResizeObserver(([{ contentRect: { height } }]) =>
+      document.body.style.setProperty("--filters-height", `${height && height + 8}px`)
+    )
+      .observe(byId("filters"));
     byId("grabber").onclick = () => byId("grabber").ariaExpanded = String(document.body.classList.toggle("tall-panel"));
   }
 
@@ -47,9 +53,11 @@ export class Panel {
     if (screen.panel !== this.#drawn) {
       this.#drawn = screen.panel;
       drawLayers(screen);
-      render(byId("overview"), headline(screen), keptFilters(screen), areaMenu(screen), chips(screen));
+      drawFilters(screen);
+      render(byId("overview"), headline(screen), areaMenu(screen), chips(screen));
       for (const part of this.#overviewParts) part.draw(screen, action);
     }
+    drawActions(screen);
     for (const part of this.#parts) part.draw(screen, action);
   }
 
@@ -141,29 +149,38 @@ function figureOf({ panel: { counts: [{ noun, inView, total }] }, map, history, 
 }
 
 /**
- * The filters that no control shows, such as the limit on an earlier measure. A press takes one away.
+ * Every filter as a chip that takes it away. They lie over the map, so that their coming and going moves no chart.
  * @param {Screen} screen
  */
-function keptFilters({ panel }) {
-  /** @type {(from: string | undefined, to: string | undefined) => string | undefined} */
-  const span = (from, to) => from && to ? `${from} to ${to}` : from ? `from ${from}` : to && `up to ${to}`;
-  return panel.keptFilters.length > 0 && element(
-    "div",
-    { id: "kept-filters", role: "group", "aria-label": "Other filters", "data-key": "kept" },
-    panel.keptFilters.map(({ label, filter: { field, values, low, high, firstDay, lastDay } }) => {
-      const [least, greatest] = [low, high].map((end) => end === undefined ? end : formatExact(end));
-      const parts = [
-        ...values.map((value) => value || "None"),
-        span(least, greatest),
-        span(firstDay && formatDays(firstDay), lastDay && formatDays(lastDay)),
-      ];
-      const text = `${label}: ${parts.filter(Boolean).join(", ")}`;
-      return button([element("span", {}, text), icon("close")], { fieldFilterRemoved: { field } }, {
-        class: "chip",
-        "aria-label": `Remove the filter ${text}`,
-        "data-key": field,
-      });
-    }),
+function drawFilters({ panel: { filters }, map }) {
+  adopt(byId(map ? "stage" : "figures"), byId("filters"));
+  byId("filters").hidden = filters.length === 0;
+  render(
+    byId("filters"),
+    filters.map(({ label, text, removal }) =>
+      button([element("span", {}, `${label}: ${formatPhrase(text)}`), icon("close")], removal, {
+        class: "chip filter",
+        "aria-label": `Remove the filter ${label}: ${formatPhrase(text)}`,
+        "data-key": JSON.stringify(removal, ["fieldFilterRemoved", "field"]) + label,
+      })
+    ),
+  );
+}
+
+/** @param {Screen} screen */
+function drawActions({ list, state, history }) {
+  /** @type {[string, string][]} */
+  const fields = list.sorts.filter(({ name }) => !state.charts.includes(name)).map(({ name, label }) => [name, label]);
+  render(
+    byId("panel-actions"),
+    !history && [
+      menu([["", "Add a chart"], ...fields], "", { chartAdded: {} }, "field", {
+        id: "add-chart",
+        "aria-label": "Add a chart",
+      }),
+      button("Table", { tableToggled: {} }, { "aria-pressed": state.showsTable }),
+    ],
+    button("Views", { sheetChosen: { sheet: "views" } }, { "data-key": "views" }),
   );
 }
 
@@ -199,10 +216,10 @@ function chips({ panel }) {
       "data-key": "chips",
       "data-many": panel.categoriesFollowView,
     },
-    panel.categories.map(({ value, count, total = 0, colour = 0, isChosen }) =>
+    panel.categories.map(({ value, count, total = 0, colour, isChosen }) =>
       button(
         [
-          swatch(colour),
+          colour !== undefined && swatch(colour),
           element("span", {}, value || "None"),
           " ",
           element("small", { style: `min-width: ${formatCount(total).length}ch` }, formatCount(count)),

@@ -1,40 +1,55 @@
 /** @import { Screen, Send } from "../types.d.ts" */
 import { rowContent } from "../core/controls.js";
-import { byId, element, inputById, render } from "../core/dom.js";
+import { adopt, byId, element, inputById, render } from "../core/dom.js";
 
-/** The search field, and the results that drop from it. */
+/** The search field, and the best matches from anywhere, which are offered while it has the focus. */
 export class Search {
   #input = inputById("search");
-  #active = 0;
+  /** The result that the arrow keys are at, or -1. */
+  #active = -1;
   #shownFor = "";
+  #hasMore = false;
 
   /** @param {Send} send */
   constructor(send) {
+    const results = byId("results");
     this.#input.oninput = () => send({ searchTyped: { text: this.#input.value } });
+    this.#input.onfocus = this.#input.onblur = ({ type }) =>
+      this.#input.value && send({ resultsToggled: { areShown: type === "focus" } });
     this.#input.onkeydown = (event) => {
       if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
       event.preventDefault();
-      this.#activate(this.#active + (event.key === "ArrowDown" ? 1 : -1));
+      if (results.hidden) send({ resultsToggled: { areShown: true } });
+      this.#activate(this.#active + (event.key === "ArrowDown" ? 1 : -1))?.scrollIntoView({ block: "nearest" });
     };
     byId("search-form").onsubmit = (event) => {
       event.preventDefault();
-      // The results on screen may be for older text, so the explorer picks the best one.
-      if (this.#active === 0) send({ searchSubmitted: {} });
+      if (this.#active < 0) send({ searchSubmitted: {} });
       else this.#options[this.#active]?.click();
     };
     // The field keeps the focus, so that its results are still there when the press ends.
-    byId("results").onpointerdown = (event) => event.preventDefault();
+    results.onpointerdown = (event) => event.preventDefault();
+    results.onscroll = () => {
+      if (!this.#hasMore || results.scrollHeight - results.scrollTop > 2 * results.clientHeight) return;
+      this.#hasMore = false;
+      send({ moreResultsWanted: {} });
+    };
   }
 
   /** @param {Screen} screen */
-  draw({ results, state, actions }) {
-    // The field is emptied if another action has cleared the search, perhaps in the very step in which it was typed.
+  draw({ results, hasMoreResults, state, actions, map }) {
+    // Another action may have set the search, perhaps in the very step in which something was typed.
     const typed = /** @type {{ text: string } | undefined} */ (actions.findLast((it) => it.searchTyped)?.searchTyped);
-    if (state.search === "" && (typed?.text ?? this.#shownFor) !== "") this.#input.value = "";
+    const isTyping = document.activeElement === this.#input &&
+      state.search === (typed?.text.slice(0, 200) ?? this.#shownFor);
+    if (!isTyping && (state.search !== this.#shownFor || typed)) this.#input.value = state.search;
     const isNew = state.search !== this.#shownFor;
-    this.#shownFor = state.search;
+    [this.#shownFor, this.#hasMore] = [state.search, hasMoreResults];
+    // Where there is room they lie over the map, so that the count and the charts can be seen to follow the typing.
+    adopt(byId(map && matchMedia("(min-width: 761px)").matches ? "stage" : "search-form"), byId("results"));
     byId("results").hidden = !results;
     this.#input.ariaExpanded = String(Boolean(results));
+    if (isNew && this.#options.length > 0) byId("results").replaceChildren();
     render(
       byId("results"),
       (results ?? []).map((row) =>
@@ -46,7 +61,7 @@ export class Search {
       ),
       results?.length === 0 && element("p.quiet", { role: "status" }, `Nothing matches “${state.search.trim()}”.`),
     );
-    this.#activate(isNew ? 0 : this.#active);
+    this.#activate(isNew ? -1 : this.#active);
   }
 
   get #options() {
@@ -56,8 +71,9 @@ export class Search {
   /** @param {number} index */
   #activate(index) {
     const options = this.#options;
-    this.#active = options.length ? (index + options.length) % options.length : 0;
+    this.#active = Math.max(-1, Math.min(options.length - 1, index));
     options.forEach((option, position) => option.ariaSelected = String(position === this.#active));
     this.#input.setAttribute("aria-activedescendant", options[this.#active]?.id ?? "");
+    return /** @type {HTMLElement | undefined} */ (options[this.#active]);
   }
 }

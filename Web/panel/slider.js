@@ -9,11 +9,12 @@ import { element, inputById } from "../core/dom.js";
  * @property {number} max
  * @property {number} step
  * @property {number[]} values
+ * @property {string[]} [texts] What each value stands for, if it is not the number itself.
  * @property {boolean} isSliding Whether the handles are ahead of the screen that answers them, and must stay as they are.
  */
 
 /** @param {Slider} slider */
-export function slider({ ids, labels, min, max, step, values, isSliding }) {
+export function slider({ ids, labels, min, max, step, values, texts, isSliding }) {
   const ends = isSliding && inputById(ids[0]) ? ids.map((id) => inputById(id).valueAsNumber) : values;
   const shares = ends.map((value) => Math.max(0, Math.min(100, 100 * (value - min) / (max - min))));
   return element(
@@ -29,6 +30,7 @@ export function slider({ ids, labels, min, max, step, values, isSliding }) {
         step,
         value: ends[end],
         "aria-label": labels[end],
+        "aria-valuetext": texts?.[ends[end]],
         "data-above": end === 0 && shares[0] > 50,
       })
     ),

@@ -3,10 +3,11 @@ import AmbitFormats
 import AmbitStore
 
 extension ImportTools {
-    /// The tools of the `ambit` command: libarchive, PROJ, and GDAL and Gnumeric if they are installed.
+    /// The tools of the `ambit` command: libarchive, PROJ, libexif, and GDAL and Gnumeric if they are installed.
     static var command: ImportTools {
         var tools = ImportTools()
         tools.unpack = { try Archive.unpack($0, $1) }
+        tools.photoTags = Exif.tags
         tools.projection = { Projection(from: $0)?.toDegrees }
         tools.converter = { format in
             let convert = format.isSpreadsheet ? Gnumeric.installed?.convert : GDAL.installed?.convert

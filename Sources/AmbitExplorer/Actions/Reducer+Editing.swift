@@ -1,28 +1,45 @@
 import AmbitStore
 
 extension Reducer {
-    /// On a map, the next press drops a pin. In a table, a form opens for a new record.
+    /// On a map, the next press drops a pin. Beside the table, the new record is of its layer. A layer without positions
+    /// gets a form straight away.
     mutating func startAdding() throws {
-        guard state.form == nil else { return }
-        let form = try resolve { resolved -> RecordForm? in
-            guard resolved.isTable, let table = resolved.activeLayer else { return nil }
-            return try RecordForm(for: nil, in: table, of: resolved)
+        guard state.form == nil, case let layer = try resolve(\.activeLayer) else { return }
+        if let layer, layer.isTable {
+            (state.form, state.selection) = (try resolve { try RecordForm(for: nil, in: layer, of: $0) }, nil)
+        } else if state.showsTable, layer?.kind == .shapes {
+            take(.polygon)
+        } else {
+            if state.showsTable { state.layerOfNewPlaces = layer?.name }
+            (state.isAddingPin, state.sketch) = (!state.isAddingPin, nil)
         }
-        if let form { (state.form, state.selection) = (form, nil) } else { state.isAddingPin.toggle() }
     }
 
     /// Opens the form of a new pin.
     mutating func dropPin(at place: Coordinate) throws {
-        guard state.form == nil else { return }
-        var form = try resolve { resolved -> RecordForm in
-            if let layer = resolved.pinLayer { return try RecordForm(for: nil, in: layer, of: resolved) }
-            // The default name may be taken by a track or a table, which cannot hold pins.
-            var name = ResolvedState.pinLayerName
-            while resolved.layers.contains(where: { $0.name.lowercased() == name.lowercased() }) { name += " 2" }
-            return RecordForm(forPinIn: name)
-        }
+        guard state.form == nil, state.sketch == nil else { return }
+        var form = try resolve { try $0.newForm(of: .places, in: state.layerOfNewPlaces) }
         form.movePin(to: place.normalized)
-        (state.form, state.selection, state.search, state.isAddingPin) = (form, nil, "", false)
+        (state.form, state.selection, state.isAddingPin) = (form, nil, false)
+    }
+
+    mutating func moveForm(toLayer name: String, values: [String: String]) throws {
+        guard var old = state.form, old.id == nil else { return }
+        old.take(values)
+        var form = try resolve { try $0.newForm(of: old.geometry == nil ? .places : .shapes, in: name) }
+        var typed = Dictionary(old.entries.filter { $0.text != $0.original }.map { ($0.field, $0.text) }) { first, _ in
+            first
+        }
+        // The two layers may keep a record's name, or its description, in different fields.
+        let (from, to) = try resolve { ($0.layer(named: old.layer)?.roles, $0.layer(named: form.layer)?.roles) }
+        for role in [FieldRole.name, .description] {
+            if let text = typed.removeValue(forKey: from?[role] ?? role.rawValue) {
+                typed[to?[role] ?? role.rawValue] = text
+            }
+        }
+        form.take(typed)
+        form.geometry = old.geometry
+        state.form = form
     }
 
     /// Dragging the record that is being edited only changes its form. Any other drag is saved at once.
@@ -49,35 +66,37 @@ extension Reducer {
 
     mutating func startEditing(_ id: RecordID) throws {
         guard state.form == nil else { return }
-        (state.selection, state.search) = (id, "")
-        state.form = try resolve { resolved in
-            guard let record = try resolved.snapshot.record(id), let layer = resolved.layer(of: id) else { return nil }
-            return try RecordForm(for: record, in: layer, of: resolved)
-        }
+        (state.selection, state.sketch) = (id, nil)
+        state.form = try resolve { try $0.form(of: id) }
     }
 
-    /// A save that fails leaves the form open, with what was typed and why.
     mutating func save(_ values: [String: String]) {
-        guard var form = state.form else { return }
+        guard let form = state.form else { return }
+        state.form = save(form, taking: values)
+        if state.form == nil { listPosition = .selection }
+    }
+
+    /// Returns nil once it is saved. A save that fails returns the form, with what was typed and why.
+    mutating func save(_ form: RecordForm, taking values: [String: String]) -> RecordForm? {
+        var form = form
         form.take(values)
         do {
             try write(form)
-            (state.form, listPosition) = (nil, .selection)
+            return nil
         } catch {
             let error = AmbitError(error)
             form.problem =
                 error.kind == .notFound
                 ? "This record has been deleted. Restore it to save your changes." : error.description
             form.problemField = error.subject
-            state.form = form
+            return form
         }
     }
 
     private mutating func write(_ form: RecordForm) throws {
-        let (changes, place) = (
-            try form.changes(zone: state.zone), form.changesPosition ? try form.typedPosition() : nil
-        )
-        guard !changes.isEmpty || form.changesPosition else { return }
+        let (typed, place) = (try form.changes(zone: state.zone), form.changesPosition ? try form.typedPosition() : nil)
+        guard !typed.isEmpty || form.changesPosition || form.geometry != nil else { return }
+        let (changes, kind) = try resolve { ($0.withCodes(typed, in: form.layer), $0.layer(named: form.layer)?.kind) }
         if let id = form.id {
             let move = form.changesPosition ? try moveEdit(of: id, to: place) : nil
             try store.editNow { editor in
@@ -85,7 +104,11 @@ extension Reducer {
                 try move?(editor)
             }
         } else {
-            state.selection = try store.editNow { try $0.addPlace(at: place, fields: changes, to: form.layer) }
+            state.selection = try store.editNow { editor in
+                try form.geometry.map { try editor.addShape($0, fields: changes, to: form.layer) }
+                    ?? editor.addPoint(at: place, fields: changes, to: form.layer, kind: kind ?? .places)
+            }
+            if place != nil { state.layerOfNewPlaces = form.layer }
             state.hiddenLayers.removeAll { $0 == form.layer }
         }
         notice = .init(form.id == nil ? "Added." : "Saved.", offersUndo: true)
@@ -116,56 +139,6 @@ extension Reducer {
         // What this window has just undone need not be reported as deleted.
         if wasDone, let id = state.selection, try store.readRecord(id) == nil {
             (state.selection, state.form) = (nil, nil)
-        }
-    }
-}
-
-extension Coordinate {
-    /// Rounded, and with its longitude wrapped: the map repeats sideways, so a press may lie beyond 180°.
-    fileprivate var normalized: Coordinate {
-        Coordinate(
-            latitude: (latitude * 1e8).rounded() / 1e8,
-            longitude: (Coordinate.wrap(longitude: longitude) * 1e8).rounded() / 1e8)
-    }
-}
-
-extension Reducer {
-    /// Counts what would be erased, and asks the user to confirm.
-    mutating func startErasing(_ scope: PendingErasure.Scope) throws {
-        var pending = PendingErasure(scope: scope, link: state.exactLink, segment: state.segment)
-        let report = try store.eraseNow(erasure(of: pending), isPreview: true)
-        pending.contents = report.description
-        if report.isEmpty { notice = .init("There is nothing to erase.") } else { state.erasure = pending }
-    }
-
-    mutating func confirmErasure() throws {
-        guard let pending = state.erasure.take() else { return }
-        let report = try store.eraseNow(erasure(of: pending))
-        notice = .init("Erased \(report.description) for good.")
-        state.segment = nil
-        if let id = state.selection, try store.readRecord(id) == nil { (state.selection, state.form) = (nil, nil) }
-    }
-
-    private func erasure(of pending: PendingErasure) throws -> Erasure {
-        let asked = ExplorerState(link: pending.link, size: state.size, timeZone: state.timeZone)
-        switch pending.scope {
-        case .record(let id): return Erasure(records: [id])
-        case .trash: return Erasure(trash: true)
-        case .messages: return Erasure(messages: true)
-        case .view:
-            return try store.resolve(asked, cache: cache) { resolved in
-                // A filter that no longer applies is dropped, which would widen the erasure.
-                guard resolved.state.filters == asked.filters, resolved.state.activeLayerName == asked.activeLayerName
-                else {
-                    throw AmbitError(.invalidRequest, "The layer has changed since you asked, so nothing was erased.")
-                }
-                return Erasure(try resolved.query())
-            }
-        case .segment:
-            guard let segment = pending.segment else { return Erasure() }
-            var query = try store.resolve(asked, cache: cache) { $0.query(of: segment) }
-            query.viewport = nil
-            return Erasure(query)
         }
     }
 }

@@ -57,7 +57,10 @@ extension Reducer {
 
     mutating func followCamera(_ camera: Viewport, size: ExplorerState.Size) throws {
         (state.camera, state.size) = (camera.reachingPoles, size)
-        guard state.filters == .init(), state.listScope == .view else { return }
+        guard state.filters == .init(), state.listScope == .view, !state.hasSearch, state.charts.isEmpty,
+            !state.showsTable,
+            state.ticked.isEmpty, state.sheet != .style
+        else { return }
         // If the active layer has nothing in view, one that has becomes active.
         let next = try resolve { resolved -> Layer? in
             guard resolved.visibleLayers.count > 1, !resolved.isHistory, let active = resolved.activeLayer,
@@ -92,8 +95,8 @@ extension Reducer {
     /// Shows the active layer's places in the chosen area, whatever the other filters say.
     private mutating func zoomToActiveLayer() throws {
         var unfiltered = state
-        (unfiltered.filters, unfiltered.camera) = (
-            .init(area: state.filters.area, areaField: state.filters.areaField), nil
+        (unfiltered.filters, unfiltered.camera, unfiltered.search) = (
+            .init(area: state.filters.area, areaField: state.filters.areaField), nil, ""
         )
         if try zoomToChosenDays() { return }
         let bounds = try store.resolve(unfiltered, cache: cache) { resolved -> Bounds? in
@@ -135,6 +138,7 @@ extension Reducer {
             let query = try resolved.query(atSpot: place)
             return (place, resolved.layer(of: id)?.kind == .places ? try resolved.plan.rowCount(query).get() : 0)
         }
+        if let place, state.sketch != nil { return try addVertex(at: place) }
         if let place, state.isAddingPin { return try dropPin(at: place) }
         if let place, placesAtSpot > 1 { return list(spot: place) }
         if case .spot = state.listScope { state.listScope = .view }
@@ -142,9 +146,52 @@ extension Reducer {
         listPosition = .selection
     }
 
+    /// Acts as a press on a place if all that are under the pointer share one spot, and otherwise zooms in on them.
+    mutating func press(densityAt place: Coordinate) throws {
+        let zoom = state.camera?.zoom ?? 0
+        let center = try place.checked()
+        let only = try resolve { resolved -> RecordID? in
+            var query = try resolved.query(atSpot: center)
+            (query.viewport, query.limit) = (Viewport(center: center, zoom: zoom, width: 12, height: 12), 1)
+            guard let first = try resolved.plan.rows(query).first, let spot = first.coordinate else { return nil }
+            return try resolved.plan.rowCount(query).get() == resolved.plan.rowCount(resolved.query(atSpot: spot)).get()
+                ? first.id : nil
+        }
+        if let only {
+            try press(place: only)
+        } else {
+            move(to: Viewport.centered(at: center, zoom: zoom.rounded(.down) + 2, size: state.size))
+        }
+    }
+
+    /// Shows where the user stands, lists the nearest first, and opens the nearest place if it could be the one in reach.
+    mutating func go(toLocation place: Coordinate, accuracy: Double) throws {
+        let (location, reach) = (try place.checked(), max(25, accuracy))
+        (state.location, state.sort, state.listScope) = (location, nil, .view)
+        move(to: Viewport.centered(at: location, zoom: reach > 200 ? 15 : 19.5, size: state.size))
+        let nearest = try resolve { resolved in
+            var query = try resolved.query(atSpot: location)
+            (query.viewport, query.limit) = (nil, 1)
+            return try resolved.plan.nearest(to: location, query).first
+        }
+        select(nearest.flatMap { $0.metres <= reach ? $0.record.id : nil })
+    }
+
+    mutating func submitSearch() throws {
+        let best = try resolve { resolved -> RecordID? in
+            guard let found = try SearchRequest(of: resolved, limit: SearchRequest.pageSize)?.results().records else {
+                return nil
+            }
+            let isListed = try !resolved.showsDays && resolved.plan.rowCount(resolved.query()).get() > 0
+            return found.count == 1 || !isListed ? found.first?.id : nil
+        }
+        state.resultLimit = 0
+        if let best { try visit(best) }
+    }
+
     /// Selects a record, and zooms in far enough to tell it from its neighbours.
     mutating func visit(_ id: RecordID) throws {
-        state.form = nil
+        (state.form, state.search) = (nil, "")
         select(id)
         let (size, current) = (state.size, state.camera)
         let (layer, camera) = try resolve { resolved -> (Layer?, Viewport?) in

@@ -1,5 +1,6 @@
 import AmbitFormats
 import AmbitStore
+import Foundation
 
 extension Reducer {
     func rememberView() {
@@ -57,5 +58,43 @@ extension Reducer {
             throw AmbitError(.invalidRequest, "\(pictureHost.quoted) is not the address of a server.")
         }
         try store.saveSettings([ExplorerSettings.hostPrefix + host: isAllowed ? "allowed" : nil])
+    }
+}
+
+extension Reducer {
+    /// A style that cannot be saved, as in a store that is only shown, still holds for this window.
+    mutating func changeStyle(_ part: LayerStyle.Part, to value: String?) throws {
+        guard let (layer, old) = try resolve({ resolved in resolved.activeLayer.map { ($0, resolved.style(of: $0)) } })
+        else { return }
+        var style = old
+        style[part] = value
+        state.styles[layer.name] = style
+        let json = String(decoding: try JSONEncoder().encode(style), as: UTF8.self)
+        try store.saveSettings([LayerSetting.style.key(inLayer: layer.number): style == LayerStyle() ? nil : json])
+        state.styles[layer.name] = nil
+    }
+
+    mutating func saveView(named typed: String) throws {
+        let name = typed.trimmingCharacters(in: .whitespacesAndNewlines)
+        guard (1...100).contains(name.count) else {
+            throw AmbitError(.invalidRequest, "A view needs a name of 1 to 100 characters.")
+        }
+        let key = ExplorerSettings.viewPrefix + name
+        let (link, isNew) = try resolve { ($0.linkWithStyles, $0.savedSettings[key] == nil) }
+        try store.saveSettings([key: link])
+        notice = .init("\(isNew ? "Saved" : "Replaced") the view \(name.quoted).")
+    }
+
+    mutating func openView(named name: String) throws {
+        guard state.form == nil else { throw AmbitError(.invalidRequest, "Save or cancel the form first.") }
+        guard let link = try resolve({ $0.savedSettings[ExplorerSettings.viewPrefix + name] }) else {
+            throw AmbitError(.notFound, about: name, "There is no view \(name.quoted). It may have been deleted.")
+        }
+        try open(link: link, size: state.size, timeZone: state.timeZone)
+    }
+
+    mutating func deleteView(named name: String) throws {
+        try store.saveSettings([ExplorerSettings.viewPrefix + name: nil])
+        notice = .init("Deleted the view \(name.quoted).")
     }
 }

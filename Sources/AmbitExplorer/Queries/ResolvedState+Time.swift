@@ -90,6 +90,30 @@ extension ResolvedState {
         }
     }
 
+    /// The zone in which a field's times are binned and their limits shown: that of its latest time.
+    func zone(of field: Layer.Field, in layer: Layer) throws -> TimeZone {
+        let offset = try cache.value(for: ["zone", layer.name, field.name], in: snapshot) { () -> [Int] in
+            var query = Query(layers: [layer.name])
+            (query.sort, query.limit) = (Sort(FieldName(field.name), descending: true), 1)
+            guard let record = try Plan(in: snapshot).rows(query).first, let date = record.value(of: field).date else {
+                return []
+            }
+            let offsets = try TimeOffsets(of: record, in: layer, snapshot)
+            return offsets.isBareDay(date, of: field) ? [0] : offsets.offset(of: field).map { [$0] } ?? []
+        }
+        return offset.first.flatMap(TimeZone.init(secondsFromGMT:)) ?? state.zone
+    }
+
+    /// The end of a range on a field of numbers or times. A midnight is shown as its day.
+    func shown(limit: Double?, on field: Layer.Field, in layer: Layer) throws -> ShownValue? {
+        guard let limit, field.type == .time, Timestamp.range.contains(limit) else {
+            return limit.map { .number(value: $0) }
+        }
+        let offset = try zone(of: field, in: layer).secondsFromGMT(for: Date(timeIntervalSince1970: limit))
+        return .time(
+            seconds: limit, isBareDay: Date(timeIntervalSince1970: limit + Double(offset)).isBareDay, utcOffset: offset)
+    }
+
     /// The offset that the record nearest in time is shown with.
     private func offset(near time: Double, on field: Layer.Field?, of layer: Layer) throws -> Int {
         let users = state.zone.secondsFromGMT(for: Date(timeIntervalSince1970: time))

@@ -23,8 +23,10 @@ package struct ExplorerScreen: Sendable {
     package let list: ListContent
     /// Nil unless the panel is about the days of a location history.
     package let history: HistoryContent?
-    /// Nil while nothing is being searched for.
+    /// Nil while nothing is being searched for, or the results are put away.
     package let results: [ListRow]?
+    package let hasMoreResults: Bool
+    package let overlays: Overlays
     package let details: RecordDetails?
     package let settings: ExplorerSettings
     /// What the open sheet shows.
@@ -43,15 +45,17 @@ package struct ExplorerScreen: Sendable {
         throws
     {
         let request = try ListContent.Request(of: resolved, at: listPosition)
-        let search = try SearchRequest(of: resolved)
+        let search = try SearchRequest(of: resolved, limit: resolved.state.resultLimit)
         let overview = try overview()
         let palette = overview.palette
         (map, panel, history, overviewStamp) = (overview.map, overview.panel, overview.history, overview.stamp)
         list = try ListContent(request, of: resolved, inView: overview.listed, palette: palette)
-        results = try search?.results().map { try ListRow($0, in: resolved, palette: palette) }
+        let found = try search?.results()
+        results = try found?.records.map { try ListRow($0, in: resolved, palette: palette) }
+        (hasMoreResults, overlays) = (found?.hasMore == true, try Overlays(of: resolved))
         details = try resolved.state.selection.map { try RecordDetails(of: $0, in: resolved, palette: palette) }
         sheet = resolved.state.sheet == nil ? nil : try SheetContent(of: resolved)
         (state, settings, canUndo, canRedo) = (resolved.state, resolved.settings, store.canUndo, store.canRedo)
-        state.window = list.window
+        (state.window, state.ticked) = (list.window, overlays.tickedIDs)
     }
 }

@@ -12,30 +12,36 @@ package struct ListRow: Hashable, Sendable, Encodable {
     package let value: ShownValue?
     package let colour: Int
     package let coordinate: Coordinate?
-    /// For a neighbour, how far away it is.
-    package var metres: Double?
+    /// How far away it is, in a list of the nearest.
+    package let metres: Double?
+    /// In a table, its value for each column.
+    package fileprivate(set) var cells: [ShownValue?] = []
 
     init(_ record: Record, in resolved: ResolvedState, palette: Palette) throws {
-        (id, colour, coordinate) = (record.id, palette.colour(of: record), record.coordinate)
+        (id, colour, coordinate, metres) = (record.id, palette.colour(of: record), record.coordinate, record.distance)
         let layer = resolved.layer(of: record.id)
         func text(_ role: FieldRole) -> String? { layer.flatMap { record.text(playing: role, in: $0) } }
-        func plain(_ text: String) -> ShownValue { .text(pieces: [WebLink(text: String(text.prefix(200)), url: nil)]) }
+        let plain = ShownValue.init(plain:)
         let time = try record.time.flatMap { try resolved.shown(.time($0), of: layer?.timeField, in: record) }
         let isPin = layer?.name == resolved.pinLayer?.name
         let name = record.name.flatMap { $0.allSatisfy(\.isWhitespace) ? nil : $0 } ?? text(.subtitle)
         title = name.map(plain) ?? time ?? plain(isPin ? "Dropped pin" : "\(record.layer) \(record.id.row)")
         let shown = [resolved.state.sort, resolved.state.measure].lazy.compactMap { layer?.field($0) }
             .first { $0.name != layer?.roles[.name] && $0.column != "name" && ($0.type != .time || name != nil) }
-        value = try shown.flatMap { field in
-            let value = record.value(of: field)
-            let isLabel = layer?.keyFields.contains(field.name) == true
-            return try value.string.map(plain) ?? resolved.shown(value, of: field, in: record, isLabel: isLabel)
-        }
+        value = try shown.flatMap { try resolved.cell(of: record, in: $0) }
         let lines = [text(.subtitle), text(.area), isPin ? text(.description) : nil].compactMap { $0 }.filter {
             $0 != name
         }
         let fallback = [text(.category).map(plain), name == nil || shown?.type == .time ? nil : time].compactMap { $0 }
         subtitle = lines.isEmpty ? fallback : lines.map(plain)
+    }
+}
+
+extension ResolvedState {
+    /// One of a record's values, short and without links.
+    fileprivate func cell(of record: Record, in field: Layer.Field) throws -> ShownValue? {
+        let (value, isLabel) = (record.value(of: field), layer(of: record.id)?.isIdentifier(field) == true)
+        return try value.string.map(ShownValue.init(plain:)) ?? shown(value, of: field, in: record, isLabel: isLabel)
     }
 }
 
@@ -56,7 +62,10 @@ package struct ListContent: Sendable {
     package private(set) var rows: [ListRow] = []
     /// The row to scroll to, if the action asks for one.
     package private(set) var revealedRow: Int?
+    /// The active layer's fields, which are also the table's columns.
     package let sorts: [PanelContent.Field]
+    /// What the order is called while no field has been chosen.
+    package private(set) var plainOrder = "Order added"
 
     /// What the list asks of the screen's plan. A jump to another row takes further steps, once the total is known.
     struct Request {
@@ -73,7 +82,7 @@ package struct ListContent: Sendable {
             query.limit = ListContent.length
             (self.query, self.position) = (query, position)
             total =
-                resolved.state.listScope == .view && resolved.activeLayer?.kind != .track
+                resolved.state.listScope == .view && !resolved.listsActiveLayerOnly
                 ? nil : try resolved.plan.rowCount(query)
             page =
                 position == nil
@@ -105,56 +114,19 @@ package struct ListContent: Sendable {
             let cursor = offset == 0 ? nil : try resolved.plan.cursor(before: offset, in: query, ofAbout: total)
             window = .init(offset: cursor == nil ? 0 : offset, cursor: cursor?.description)
         }
+        if resolved.state.hasSearch {
+            plainOrder = "Best match"
+        } else if resolved.state.location != nil {
+            plainOrder = "Nearest"
+        }
+        let columns = resolved.state.showsTable ? resolved.sorts : []
         let planned = window == resolved.state.window ? request.page : nil
         rows = try (planned ?? resolved.plan.page(query, after: window.cursor.flatMap(PageCursor.init))).get().rows.map
         {
-            try ListRow($0, in: resolved, palette: palette)
+            record in
+            var row = try ListRow(record, in: resolved, palette: palette)
+            row.cells = try columns.map { try resolved.cell(of: record, in: $0) }
+            return row
         }
-    }
-}
-
-/// Finds the best few matches for the typed text anywhere in the visible layers, whatever the view and the filters.
-struct SearchRequest {
-    private static let mostResults = 8
-
-    private let resolved: ResolvedState
-    private let typed: String
-    /// For each layer, its query and its matches by name. Names are searched apart from the other fields, because a
-    /// match in a name could otherwise be far down the rows.
-    private let layers: [(query: Query<Record>, byName: Planned<Page<Record>>)]
-
-    /// Adds the search of the names to the screen's plan. Nil if nothing has been typed.
-    init?(of resolved: ResolvedState) throws {
-        guard !resolved.state.search.allSatisfy(\.isWhitespace) else { return nil }
-        (self.resolved, typed) = (resolved, Self.folded(resolved.state.search.trimmingCharacters(in: .whitespaces)))
-        let hasWords = typed.contains { $0.isLetter || $0.isNumber }
-        layers = try resolved.visibleLayers.filter { hasWords && $0.kind != .track }.map { layer in
-            var query = Query(layers: [layer.name])
-            (query.search, query.limit) = (resolved.state.search, 40)
-            var names = query
-            names.searchesNamesOnly = true
-            return (query, try resolved.plan.page(names))
-        }
-    }
-
-    func results() throws -> [Record] {
-        let byName = try layers.map { try $0.byName.get().rows }
-        // Searching every field costs more, so it is done only in the layers that have too few matches by name.
-        let others = try zip(layers, byName).filter { $1.count < Self.mostResults }.map {
-            try resolved.plan.page($0.0.query)
-        }
-        let best = byName.joined().map { (record: $0, rank: rank(of: $0)) }.sorted { $0.rank < $1.rank }.map(\.record)
-        return try Array((best + others.flatMap { try $0.get().rows }).uniqued(by: \.id).prefix(Self.mostResults))
-    }
-
-    /// Lower is better. The active layer comes first: someone looking at a garden means its maples, not Maple Ridge.
-    private func rank(of record: Record) -> Int {
-        let name = Self.folded(record.name ?? "")
-        return name == typed
-            ? 0 : (name.hasPrefix(typed) ? 1 : 2) + (record.layer == resolved.state.activeLayerName ? 0 : 2)
-    }
-
-    private static func folded(_ text: String) -> String {
-        text.folding(options: [.caseInsensitive, .diacriticInsensitive], locale: nil)
     }
 }

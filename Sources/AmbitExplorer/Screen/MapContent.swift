@@ -1,90 +1,110 @@
 import AmbitIndex
 import AmbitStore
 
-/// What the map draws: each place as a dot if there is room, and otherwise clusters.
+/// What the map draws, in each layer's style. A place is a dot if there is room, and otherwise part of a density or a
+/// cluster.
 package struct MapContent: Sendable {
     package struct Dot: Hashable, Sendable {
         package let id: RecordID
         package let coordinate: Coordinate
         package let colour: Int
-    }
-
-    /// The name of an area, in the middle of its places.
-    package struct Label: Hashable, Sendable, Encodable {
-        package let text: String
-        package let coordinate: Coordinate
+        /// From 1 to 16 if it is sized by a number, and otherwise 0.
+        package var size = 0
     }
 
     package static let mostDots = 5000
 
+    /// In the order of drawing, so larger ones come first.
     package private(set) var dots: [Dot] = []
+    package private(set) var densities: [DensityImage] = []
     package private(set) var markers: [PlaceMarker] = []
     /// The user's own pins, which can be dragged. They stand above the rest.
     package private(set) var pins: [ListRow] = []
-    /// The fullest areas first.
-    package private(set) var labels: [Label] = []
+    /// The most important first.
+    package private(set) var labels: [MapLabel] = []
+    package private(set) var legends: [Legend] = []
     package let lines: [TrackLine]
     /// The part of them that belongs to the marked segment.
     package let markedLines: [TrackLine]
     package let flagged: [Dot]
     package let shapes: [VisibleShape]
+    /// One for each of the shapes.
+    package private(set) var shapeColours: [Int]
     package let credits: [String]
 
     init(_ frame: Frame<Record>, _ planned: OverviewPlan, of resolved: ResolvedState, palette: Palette) throws {
         (lines, markedLines) = try (planned.lines?.get().lines ?? frame.lines, planned.markedLines?.get().lines ?? [])
-        shapes = frame.shapes
-        flagged = frame.flaggedFixes.map { Dot(id: $0.id, coordinate: $0.coordinate, colour: Palette.flagged) }
+        (shapes, shapeColours) = (frame.shapes, frame.shapes.map { _ in Colour.shape })
+        flagged = frame.flaggedFixes.map { Dot(id: $0.id, coordinate: $0.coordinate, colour: Colour.flagged) }
         credits = Set(resolved.visibleLayers.flatMap(\.credits)).sorted { TextOrder.precedes($0, $1) }
         if let page = try planned.pins?.get(), page.nextPage == nil {
             pins = try page.rows.map { try ListRow($0, in: resolved, palette: palette) }
         }
         let pinned = Set(pins.map(\.id))
-        guard let places = try planned.dots.get() else {
-            markers = frame.markers.filter { $0.recordID.map(pinned.contains) != true }
-            return
+        let hasRoom = try planned.layers.reduce(0) { try $0 + ($1.dots == nil ? 0 : $1.count.get()) } <= Self.mostDots
+        if !hasRoom {
+            markers = try planned.markers?.get().markers.filter { $0.recordID.map(pinned.contains) != true } ?? []
         }
-        dots = places.filter { !pinned.contains($0.id) }.map {
-            Dot(id: $0.id, coordinate: $0.coordinate, colour: palette.colour(of: $0.id, category: $0.values[0]))
-        }
-        labels = Self.labels(for: places)
-    }
-
-    private static func labels(for dots: [PlaceDot]) -> [Label] {
-        let areas = Dictionary(grouping: dots) { $0.values[1]?.asText ?? "" }.filter { !$0.isEmpty && $1.count >= 10 }
-        return areas.sorted { ($1.value.count, $0.key) < ($0.value.count, $1.key) }.prefix(30).map { name, places in
-            func median(_ axis: KeyPath<Coordinate, Double>) -> Double {
-                places.map { $0.coordinate[keyPath: axis] }.sorted()[places.count / 2]
+        var grid = LabelGrid(zoom: resolved.state.camera?.zoom ?? 0)
+        for part in planned.layers {
+            guard case let count = try part.count.get(), count > 0 else { continue }
+            var candidates: [LayerMarks.Labelled]
+            if part.layer.kind == .shapes {
+                candidates = try addShapes(of: part, in: resolved)
+            } else if hasRoom, let places = try part.dots?.get() {
+                candidates = try addDots(places, of: part, in: resolved, without: pinned)
+            } else {
+                if pinned.first?.layer != part.layer.number { try addDensity(of: part, in: resolved) }
+                candidates = try part.leadingPlaces(in: resolved)
             }
-            return Label(
-                text: name, coordinate: Coordinate(latitude: median(\.latitude), longitude: median(\.longitude)))
+            candidates.removeAll { !grid.admits($0.coordinate) }
+            labels += try part.labels(for: candidates, in: resolved)
         }
-    }
-}
-
-/// Gives the active layer's commonest categories their colours. It goes by the whole layer, so a pan never changes one.
-struct Palette {
-    /// As many colours as people with any common colour blindness can tell apart.
-    static let size = 7
-    /// The colours of the other categories, of places that have no category field, of pins, and of flagged fixes.
-    static let (other, plain, pin, flagged) = (size, size + 1, size + 2, size + 3)
-
-    private let colours: [FieldValue: Int]
-    private let (active, pins): (Layer?, Layer?)
-
-    init(of resolved: ResolvedState) throws {
-        let commonest = try resolved.values(playing: .category).map(\.value).filter { $0 != .null }.prefix(Self.size)
-        colours = Dictionary(uniqueKeysWithValues: zip(commonest, 0...))
-        (active, pins) = (resolved.activeLayer, resolved.pinLayer)
+        labels = labels.filter { !$0.isArea } + labels.filter(\.isArea)
+        legends.removeAll(where: \.isEmpty)
     }
 
-    func colour(of value: FieldValue) -> Int { colours[value] ?? Self.other }
-
-    func colour(of id: RecordID, category: FieldValue?) -> Int {
-        guard id.layer != pins?.number else { return Self.pin }
-        return id.layer == active?.number && !colours.isEmpty ? colour(of: category ?? .null) : Self.plain
+    /// Returns the places to label, as `addShapes` does the shapes.
+    private mutating func addDots(
+        _ places: [PlaceDot], of part: LayerMarks, in resolved: ResolvedState, without pinned: Set<RecordID>
+    ) throws -> [LayerMarks.Labelled] {
+        var own = places.map {
+            Dot(
+                id: $0.id, coordinate: $0.coordinate, colour: part.classes.colour(of: $0.values[0]),
+                size: part.sizes?.size(of: $0.values[1]) ?? 0)
+        }
+        if part.sizes != nil { own.sort { $0.size > $1.size } }
+        dots += own.filter { !pinned.contains($0.id) }
+        try legends.append(
+            Legend(
+                of: part.layer, in: resolved, classes: part.classes, sizes: part.sizes, shown: Set(own.map(\.colour))))
+        guard part.style.labelBy == nil else { return own.map { ($0.id, $0.coordinate, $0.size) } }
+        labels += MapLabel.ofAreas(places.compactMap { place in place.values[2].map { ($0.asText, place.coordinate) } })
+        return []
     }
 
-    func colour(of record: Record) -> Int {
-        colour(of: record.id, category: active?.field(playing: .category).map(record.value(of:)))
+    private mutating func addDensity(of part: LayerMarks, in resolved: ResolvedState) throws {
+        guard let density = try part.density?.get() else { return }
+        let image = DensityImage(density, colours: part.densityClasses?.colours ?? [])
+        densities.append(image)
+        try legends.append(
+            part.densityClasses.map {
+                try Legend(of: part.layer, in: resolved, classes: $0, sizes: nil, shown: image.shownColours)
+            }
+                ?? Legend(ofDensityIn: part.layer, upTo: image.densest))
+    }
+
+    private mutating func addShapes(of part: LayerMarks, in resolved: ResolvedState) throws -> [LayerMarks.Labelled] {
+        let own = shapes.indices.filter { shapes[$0].id.layer == part.layer.number }
+        let values = try part.classes.field.map {
+            try part.selected.values(of: FieldName($0.name), for: own.map { shapes[$0].id })
+        }
+        for index in own { shapeColours[index] = part.classes.colour(of: values?[shapes[index].id]) }
+        try legends.append(
+            Legend(
+                of: part.layer, in: resolved, classes: part.classes, sizes: nil,
+                shown: Set(own.map { shapeColours[$0] })))
+        guard part.style.labelBy != nil else { return [] }
+        return own.compactMap { index in shapes[index].geometry.labelPoint.map { (shapes[index].id, $0, nil) } }
     }
 }

@@ -39,12 +39,6 @@ package struct PanelContent: Sendable, Encodable {
         init(_ field: Layer.Field) { (name, label, type) = (field.name, field.label, field.type) }
     }
 
-    /// A filter that no control shows.
-    package struct KeptFilter: Hashable, Sendable, Encodable {
-        package let label: String
-        package let filter: FieldFilter
-    }
-
     package struct Chart: Hashable, Sendable, Encodable {
         package struct Bar: Hashable, Sendable, Encodable {
             package let low: Double
@@ -88,7 +82,8 @@ package struct PanelContent: Sendable, Encodable {
     package private(set) var chart: Chart?
     /// The first and last day that any visible layer has.
     package private(set) var days: [String]?
-    package let keptFilters: [KeptFilter]
+    package let charts: [FieldChart]
+    package let filters: [ActiveFilter]
     package let hasFilters: Bool
     /// Why the filter that was just entered is invalid.
     package var filterProblem: String?
@@ -115,10 +110,11 @@ package struct PanelContent: Sendable, Encodable {
         (categoryLabel, measures) = (
             active?.field(playing: .category)?.label, resolved.showsDays ? [] : try resolved.measures().map(Field.init)
         )
-        keptFilters = state.filters.byField.map {
-            KeptFilter(label: active?.field($0.field)?.label ?? $0.field, filter: $0)
-        }
-        (hasFilters, flagged, isHistory) = (state.filters != .init(), frame.flaggedCount, resolved.isHistory)
+        charts = try planned.charts.map { try FieldChart($0, of: resolved, palette: palette) }
+        filters = try ActiveFilter.all(in: resolved)
+        (hasFilters, flagged, isHistory) = (
+            state.filters != .init() || !filters.isEmpty, frame.flaggedCount, resolved.isHistory
+        )
         categoriesFollowView = try resolved.values(playing: .category).count > Self.mostFixedChips
         categories =
             try planned.categories.map { try Self.chips(counting: $0.get(), of: resolved, palette: palette) } ?? []
@@ -142,10 +138,12 @@ package struct PanelContent: Sendable, Encodable {
         -> [Choice]
     {
         let inView = Dictionary(counts.map { ($0.value, $0.count) }, uniquingKeysWith: +)
+        let classes = palette[resolved.activeLayer?.number]
+        let areColoured = classes.field == resolved.activeLayer?.field(playing: .category)
         let chips = try resolved.values(playing: .category).map { whole in
             Choice(
                 value: whole.value.asText, count: inView[whole.value] ?? 0, total: whole.count,
-                colour: palette.colour(of: whole.value),
+                colour: areColoured ? classes.colour(of: whole.value) : nil,
                 isChosen: resolved.state.filters.categories.contains(whole.value.asText))
         }
         guard chips.count > mostFixedChips else { return chips }
@@ -161,8 +159,7 @@ extension PanelContent.Chart {
         }
         (count, mean, minimum, maximum) = (summary.count, summary.mean, summary.minimum, summary.maximum)
         sum = summary.count > 0 ? summary.sum : nil
-        let (tallest, total) = (whole.map(\.count).max() ?? 0, whole.reduce(0) { $0 + $1.count })
-        isLogarithmic = tallest > 50 && tallest * 10 > total * 7
+        isLogarithmic = whole.needsLogarithmicScale
         let width = bars.first.map { $0.high - $0.low } ?? 1
         step = pow(10, log10(width / 5 * 1.001).rounded(.down))
     }

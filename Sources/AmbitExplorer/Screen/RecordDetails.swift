@@ -15,6 +15,12 @@ package struct RecordDetails: Sendable, Encodable {
         package let url: String?
     }
 
+    package struct Attachment: Hashable, Sendable, Encodable {
+        package let id: Int
+        package let name: String
+        package let isPicture: Bool
+    }
+
     package let id: RecordID
     /// Nil if the record has been deleted.
     package private(set) var row: ListRow?
@@ -23,6 +29,10 @@ package struct RecordDetails: Sendable, Encodable {
     package private(set) var description: ShownValue?
     package private(set) var facts: [Fact] = []
     package private(set) var picture: Picture?
+    package private(set) var attachments: [Attachment] = []
+    package private(set) var isShape = false
+    /// Whether it has polygons, which can be the filter's area.
+    package private(set) var isArea = false
     package private(set) var nearby: [ListRow] = []
     /// A pin always can be. Any other place only while it is being edited, so that a pan cannot move it by accident.
     package private(set) var canBeDragged = false
@@ -34,6 +44,15 @@ package struct RecordDetails: Sendable, Encodable {
         subtitle = record.text(playing: .subtitle, in: layer).flatMap {
             record.name == nil || record.name == $0 ? nil : $0
         }
+        attachments = try resolved.snapshot.attachments(of: id).map {
+            Attachment(id: $0.id, name: $0.name, isPicture: $0.mediaType.hasPrefix("image/"))
+        }
+        isShape = layer.kind == .shapes
+        isArea =
+            try isShape
+            && resolved.cache.value(for: ["is area", id.description], in: resolved.snapshot) {
+                try resolved.snapshot.geometry(of: id)?.polygons.isEmpty == false
+            }
         if layer.kind == .track { subtitle = try Self.flagReason(of: record, in: resolved) }
         description = record.text(playing: .description, in: layer).flatMap { ShownValue(.text($0)) }
         canBeDragged = layer.kind != .shapes && (layer.name == resolved.pinLayer?.name || resolved.state.form?.id == id)
@@ -47,19 +66,11 @@ package struct RecordDetails: Sendable, Encodable {
             layer.roles[.name], layer.roles[.subtitle], layer.roles[.description],
             picture == nil ? nil : layer.roles[.picture],
         ]
-        // What plays a role comes first, and ids last.
-        func precedence(_ field: Layer.Field) -> Int {
-            layer.roles.values.contains(field.name)
-                ? 0
-                : field.label.uppercased().contains("ID") && field.label == field.label.uppercased()
-                    || layer.keyFields.contains(field.name) ? 2 : 1
-        }
-        facts = try layer.shownFields.filter {
+        facts = try layer.fieldsByImportance.filter {
             !shownAbove.contains($0.name) && ($0.isFromSource || !["name", "description"].contains($0.column))
         }
-        .sorted { precedence($0) < precedence($1) }
         .compactMap { field in
-            try resolved.shown(record.value(of: field), of: field, in: record, isLabel: precedence(field) == 2).map {
+            try resolved.shown(record.value(of: field), of: field, in: record, isLabel: layer.isIdentifier(field)).map {
                 Fact(label: field.label, value: $0)
             }
         }
@@ -70,10 +81,7 @@ package struct RecordDetails: Sendable, Encodable {
         var query = Query(layers: others.map(\.name))
         query.limit = 6
         nearby = try resolved.plan.nearest(to: place, query).filter { $0.record.id != id }.prefix(5).map {
-            record, metres in
-            var row = try ListRow(record, in: resolved, palette: palette)
-            row.metres = metres
-            return row
+            try ListRow($0.record, in: resolved, palette: palette)
         }
     }
 

@@ -1,8 +1,9 @@
+import AmbitIndex
 import AmbitStore
 import AmbitSupport
 import Foundation
 
-/// What the settings, and the sheet for importing and exporting, show beyond the rest of the screen.
+/// What the sheets show beyond the rest of the screen.
 package struct SheetContent: Sendable, Encodable {
     package struct Role: Hashable, Sendable, Encodable {
         package let role: FieldRole
@@ -30,6 +31,27 @@ package struct SheetContent: Sendable, Encodable {
         package let oddValue: String?
     }
 
+    package struct SavedView: Hashable, Sendable, Encodable {
+        package let name: String
+        package let link: String
+    }
+
+    /// The active layer's style, and the fields that each of its parts can go by.
+    package struct StyleChoices: Hashable, Sendable, Encodable {
+        package let style: LayerStyle
+        package let hasPlaces: Bool
+        /// The label of the field that colours the layer unasked.
+        package let category: String?
+        package let fields: [PanelContent.Field]
+        package let numbers: [PanelContent.Field]
+    }
+
+    /// In alphabetical order.
+    package let views: [SavedView]
+    /// A link to this screen that keeps its styles, even if the layers get others.
+    package let link: String
+    /// Nil for a track or a table.
+    package let styles: StyleChoices?
     /// The active layer's roles.
     package let roles: [Role]
     package let numericTexts: [NumericText]
@@ -43,6 +65,15 @@ package struct SheetContent: Sendable, Encodable {
         let all: [FieldRole] =
             resolved.activeLayer.map { $0.kind == .track ? [.category, .measure] : FieldRole.allCases } ?? []
         let measures = try resolved.measures()
+        (views, link) = (resolved.savedViews, resolved.linkWithStyles)
+        styles = resolved.activeLayer.flatMap { layer in
+            layer.kind == .track || layer.isTable
+                ? nil
+                : StyleChoices(
+                    style: resolved.style(of: layer), hasPlaces: layer.kind == .places,
+                    category: layer.field(playing: .category)?.label,
+                    fields: resolved.sorts.map(PanelContent.Field.init), numbers: measures.map(PanelContent.Field.init))
+        }
         roles = all.map { role in
             let type = role.requiredType ?? .text
             let choices = (role == .measure ? measures : resolved.sorts).filter {
@@ -64,6 +95,20 @@ package struct SheetContent: Sendable, Encodable {
 }
 
 extension ResolvedState {
+    fileprivate var savedViews: [SheetContent.SavedView] {
+        savedSettings.filter { $0.key.hasPrefix(ExplorerSettings.viewPrefix) }.map {
+            SheetContent.SavedView(name: String($0.dropFirst(ExplorerSettings.viewPrefix.count)), link: $1)
+        }.sorted { TextOrder.precedes($0.name, $1.name) }
+    }
+
+    var linkWithStyles: String {
+        var state = state
+        for layer in visibleLayers where layer.kind != .track && !layer.isTable {
+            state.styles[layer.name] = style(of: layer)
+        }
+        return state.link
+    }
+
     /// The active layer's fields that could be made numbers again, judged by its first records.
     fileprivate func numericTexts() throws -> [SheetContent.NumericText] {
         guard let active = activeLayer else { return [] }

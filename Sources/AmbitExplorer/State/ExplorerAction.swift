@@ -15,6 +15,10 @@ package enum ExplorerAction: Hashable, Sendable, Codable {
     case showAllPressed
     case clusterPressed(id: String, at: Coordinate)
     case placePressed(id: RecordID)
+    /// A cell of a layer's density was pressed.
+    case densityPressed(at: Coordinate)
+    /// The device has said where it is, to within so many metres.
+    case located(at: Coordinate, accuracy: Double)
     case mapPressed(at: Coordinate)
 
     case layerChosen(name: String)
@@ -26,11 +30,56 @@ package enum ExplorerAction: Hashable, Sendable, Codable {
     case daysChanged(first: String?, last: String?)
     case filterEntered(text: String)
     case fieldFilterRemoved(field: String)
+    case regionChosen(region: RegionChoice?)
     case filtersCleared
 
+    case chartAdded(field: String)
+    /// Takes a chart away, and its filter with it.
+    case chartRemoved(field: String)
+    /// A run of a histogram's bins was chosen. Nil leaves that end open.
+    case chartBrushed(field: String, low: Double?, below: Double?)
+    /// The same ends, as they were typed.
+    case limitsEntered(field: String, low: String, below: String)
+    case valueToggled(field: String, value: String)
+    case valueSearchTyped(field: String, text: String)
+    case playToggled(field: String)
+    /// It is time for the playing chart's next bin.
+    case playAdvanced
+
+    /// Changes the active layer's style, and saves it.
+    case styleChanged(part: LayerStyle.Part, value: String?)
+    case viewSaved(name: String)
+    case viewOpened(name: String)
+    case viewDeleted(name: String)
+
+    /// Nil puts the tool away. While one is in hand, `mapPressed` adds a vertex.
+    case toolChosen(tool: Sketch.Tool?)
+    case reshapePressed(id: RecordID)
+    case vertexMoved(vertex: Sketch.Vertex, to: Coordinate)
+    case vertexInserted(vertex: Sketch.Vertex, to: Coordinate)
+    /// Nil is the last one.
+    case vertexRemoved(vertex: Sketch.Vertex?)
+    case sketchFinished
+
+    case tableToggled
+    /// Sorts by a column, or reverses the order if it is sorted by that already.
+    case columnPressed(field: String)
+    /// Ticks the records or, if all of them are ticked, unticks them.
+    case ticksToggled(ids: [RecordID])
+    case ticksCleared
+    case cellPressed(id: RecordID, field: String)
+    /// Nil leaves the cell as it was.
+    case cellEntered(text: String?)
+    case addFieldPressed
+    case fieldAdded(name: String, type: FieldType)
+    /// Counts the ticked records, or else those of the table, for ``Explorer/apply(_:to:timeZone:progress:)``.
+    case bulkEditPressed
+
     case searchTyped(text: String)
-    /// Enter in the search field, which takes the best result.
+    /// Enter in the search field. It goes to the best result if that is the only one, or if none is in view.
     case searchSubmitted
+    case resultsToggled(areShown: Bool)
+    case moreResultsWanted
     /// A search result or a neighbour was chosen, or the details' "show on map".
     case recordVisited(id: RecordID)
     case recordSelected(id: RecordID?)
@@ -51,11 +100,14 @@ package enum ExplorerAction: Hashable, Sendable, Codable {
     case recordDragged(id: RecordID?, to: Coordinate)
     /// Some of the form's entries have changed. The pin follows its latitude and longitude.
     case formTyped(values: [String: String])
+    /// Another layer was chosen for a new record. What has been typed goes along, where that has the field.
+    case formLayerChosen(name: String, values: [String: String])
     case editPressed(id: RecordID)
     case savePressed(values: [String: String])
     case cancelPressed
     case deletePressed(id: RecordID)
     case restorePressed(id: RecordID)
+    case attachmentRemoved(id: Int)
     case undoPressed
     case redoPressed
     /// Asks whether to erase for good. Dismissing the question leaves everything as it is.

@@ -26,6 +26,8 @@ package struct ExplorerSettings: Hashable, Sendable, Encodable {
     package let pictureHosts: [String]
 
     static let hostPrefix = "pictures from "
+    /// What the key of a saved view has before its name.
+    static let viewPrefix = "view named "
 
     package init(_ saved: [String: String]) {
         start = saved[Key.start.rawValue].flatMap(Start.init) ?? .lastView

@@ -48,11 +48,24 @@ extension ExplorerState {
             firstDay: all("from").last, lastDay: all("to").last, expression: all("where").last ?? "",
             areaField: all("areaField").last, categoryField: all("categoryField").last, timeField: all("timeField").last
         )
-        let keptFields = pairs.compactMap { $0.name.split(separator: ".", maxSplits: 1).dropFirst().first }
-        for field in Set(keptFields.map(String.init)).sorted().prefix(Self.mostFieldFilters) {
+        var keptFields = Set<String>()
+        for (name, value) in pairs {
+            guard case let parts = name.split(separator: ".", maxSplits: 1).map(String.init), parts.count == 2 else {
+                continue
+            }
+            if let part = LayerStyle.Part(rawValue: parts[0]) {
+                styles[parts[1], default: LayerStyle()][part] = value
+            } else {
+                keptFields.insert(parts[1])
+            }
+        }
+        filters.region = RegionChoice(corners: numbers("within"), circle: numbers("circle"), shape: all("shape").last)
+        (search, charts, showsTable) = (String(all("q").last?.prefix(200) ?? ""), all("chart"), !all("table").isEmpty)
+        for field in keptFields.sorted().prefix(Self.mostFieldFilters) {
             filters[field: field] = FieldFilter(
                 field: field, values: all("is.\(field)"), low: numbers("min.\(field)").first,
-                high: numbers("max.\(field)").first, firstDay: all("from.\(field)").last,
+                high: numbers("max.\(field)").first, below: numbers("below.\(field)").first,
+                firstDay: all("from.\(field)").last,
                 lastDay: all("to.\(field)").last)
         }
         (sort, sortsDescending) = (all("sort").last ?? all("desc").last, !all("desc").isEmpty)
@@ -73,6 +86,7 @@ extension ExplorerState {
         (view.camera, view.activeLayerName, view.hiddenLayers, view.measure) = (
             camera, activeLayerName, hiddenLayers, measure
         )
+        (view.charts, view.showsTable) = (charts, showsTable)
         return view.link
     }
 
@@ -97,13 +111,19 @@ extension ExplorerState {
         for kept in filters.byField {
             var parts: [(String, String?)] = kept.values.map { ("is", $0) }
             parts += [
-                ("min", kept.low?.asText), ("max", kept.high?.asText), ("from", kept.firstDay), ("to", kept.lastDay),
+                ("min", kept.low?.asText), ("max", kept.high?.asText), ("below", kept.below?.asText),
+                ("from", kept.firstDay), ("to", kept.lastDay),
             ]
             pairs += parts.map { ("\($0).\(kept.field.percentEncoded())", $1) }
         }
         pairs += [
             ("where", filters.expression.isEmpty ? nil : filters.expression), (sortsDescending ? "desc" : "sort", sort),
         ]
+        pairs += [("q", hasSearch ? search : nil), ("table", showsTable ? "1" : nil)] + charts.map { ("chart", $0) }
+        if let region = filters.region { pairs.append(region.parameter) }
+        for (layer, style) in styles.sorted(by: { $0.key < $1.key }) {
+            pairs += LayerStyle.Part.allCases.map { ("\($0.rawValue).\(layer.percentEncoded())", style[$0]) }
+        }
         if case .spot(let place) = listScope {
             pairs.append(("spot", "\(place.latitude.asText),\(place.longitude.asText)"))
         }
@@ -120,5 +140,36 @@ extension ExplorerState {
         let scale = pow(10, (log10(Viewport.worldWidth(at: camera.zoom) / 360) + 1).rounded(.up))
         let center = [camera.center.latitude, camera.center.longitude].map { ($0 * scale).rounded() / scale }
         return (center + [(camera.zoom * 100).rounded() / 100]).map(\.asText).joined(separator: ",")
+    }
+}
+
+extension RegionChoice {
+    fileprivate var parameter: (String, String?) {
+        func spelling(_ places: [Coordinate], _ more: Double...) -> String {
+            (places.flatMap { [$0.latitude, $0.longitude] } + more).map(\.asText).joined(separator: ",")
+        }
+        return switch self {
+        case .polygon(let corners): ("within", spelling(corners))
+        case .circle(let center, let metres): ("circle", spelling([center], metres))
+        case .shape(let id): ("shape", id.description)
+        }
+    }
+
+    /// Takes whichever of a link's three parameters makes sense.
+    fileprivate init?(corners: [Double], circle: [Double], shape: String?) {
+        func places(_ numbers: [Double]) -> [Coordinate] {
+            (0..<numbers.count / 2).compactMap {
+                Coordinate(latitude: numbers[2 * $0], longitude: numbers[2 * $0 + 1]).wrapped
+            }
+        }
+        if case let places = places(corners), places.count >= 3, places.count * 2 == corners.count {
+            self = .polygon(corners: places)
+        } else if circle.count == 3, circle[2] >= 0, let center = places(circle).first {
+            self = .circle(center: center, metres: circle[2])
+        } else if let id = shape.flatMap(RecordID.init) {
+            self = .shape(id: id)
+        } else {
+            return nil
+        }
     }
 }

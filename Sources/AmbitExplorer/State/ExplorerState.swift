@@ -29,6 +29,7 @@ package struct ExplorerState: Hashable, Sendable, Codable {
         var categoryField: String?
         var timeField: String?
         package var byField: [FieldFilter] = []
+        package var region: RegionChoice?
 
         var hasDays: Bool { firstDay != nil || lastDay != nil }
     }
@@ -63,7 +64,7 @@ package struct ExplorerState: Hashable, Sendable, Codable {
     }
 
     package enum Sheet: String, Hashable, Sendable, Codable {
-        case settings, data
+        case settings, data, style, views
     }
 
     /// What the map shows, or nil until it has been placed.
@@ -76,7 +77,24 @@ package struct ExplorerState: Hashable, Sendable, Codable {
     package var hiddenLayers: [String] = []
     package var measure: String?
     package var filters = Filters()
+    /// The typed words, which narrow the records down as the filters do.
     package var search = ""
+    /// How many matches from anywhere are offered beside the search. It is 0 while they are put away.
+    package var resultLimit = 0
+    /// The fields of the active layer that have been added as charts.
+    package var charts: [String] = []
+    /// By field, what has been typed to find values in its chart.
+    package var chartSearches: [String: String] = [:]
+    /// The chart whose range moves on by itself.
+    package var playingChart: String?
+    /// By layer, the styles that take the place of the saved ones in this window, as a link's do.
+    package var styles: [String: LayerStyle] = [:]
+    /// Whether the list is shown as a table of the active layer, with all its fields.
+    package var showsTable = false
+    /// The records of the active layer that are ticked in the table and ringed on the map.
+    package var ticked: [RecordID] = []
+    /// Where the user stands, if they have asked. It is in no link.
+    package var location: Coordinate?
     package var sort: String?
     package var sortsDescending = false
     package var listScope = ListScope.view
@@ -87,6 +105,13 @@ package struct ExplorerState: Hashable, Sendable, Codable {
     /// Whether a press on the map drops a pin.
     package var isAddingPin = false
     package var form: RecordForm?
+    /// The layer that the last new place went to, which the next one is offered.
+    var layerOfNewPlaces: String?
+    /// The form of the one cell that is being edited in the table.
+    package var cellForm: RecordForm?
+    package var fieldForm: FieldForm?
+    package var bulkEdit: PendingBulkEdit?
+    package var sketch: Sketch?
     package var sheet: Sheet?
     package var erasure: PendingErasure?
 
@@ -96,6 +121,8 @@ package struct ExplorerState: Hashable, Sendable, Codable {
 extension ExplorerState {
     var zone: TimeZone { TimeZone(identifier: timeZone) ?? .gmt }
 
+    var hasSearch: Bool { !search.allSatisfy(\.isWhitespace) }
+
     /// Whether both states list the same rows in the same order.
     func hasSameList(as other: ExplorerState) -> Bool {
         (activeLayerName, hiddenLayers, filters, sort, sortsDescending, listScope)
@@ -103,6 +130,7 @@ extension ExplorerState {
                 other.activeLayerName, other.hiddenLayers, other.filters, other.sort, other.sortsDescending,
                 other.listScope
             )
+            && (search, showsTable, location) == (other.search, other.showsTable, other.location)
             && (camera == other.camera || ![.view, .fixes].contains(listScope))
     }
 
@@ -117,8 +145,9 @@ extension ExplorerState {
     mutating func activate(_ layer: Layer?) {
         guard layer?.name != activeLayerName else { return }
         (activeLayerName, measure, sort, listScope) = (layer?.name, nil, nil, .view)
-        filters = Filters(firstDay: filters.firstDay, lastDay: filters.lastDay)
-        if layer?.period == nil { filters = Filters() }
+        (charts, chartSearches, playingChart, ticked, cellForm) = ([], [:], nil, [], nil)
+        filters = Filters(firstDay: filters.firstDay, lastDay: filters.lastDay, region: filters.region)
+        if layer?.period == nil { filters = Filters(region: filters.region) }
     }
 }
 
@@ -141,4 +170,24 @@ package struct PendingErasure: Hashable, Sendable, Codable {
     let segment: ExplorerState.Segment?
     /// What would be erased, as in "2 places and 1 fix".
     package var contents = ""
+}
+
+/// The form that adds a field to the active layer. The view holds what is typed.
+package struct FieldForm: Hashable, Sendable, Codable {
+    /// Why the last try failed.
+    package var problem: String?
+}
+
+/// Many records that have been counted, and that wait for the user to change or delete them.
+package struct PendingBulkEdit: Hashable, Sendable, Codable {
+    /// A step to undo is held in memory, so there is a limit to its records.
+    static let mostRecords = 1_000_000
+
+    package let count: Int
+    /// The ticked records. If there are none, it is those that `link` lists.
+    package let ids: [RecordID]
+    /// The view as it was when the user asked.
+    let link: String
+    /// An empty entry for each field that can be changed.
+    package let form: RecordForm
 }

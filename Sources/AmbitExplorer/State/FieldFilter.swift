@@ -1,7 +1,8 @@
 import AmbitStore
 
-/// A filter on a field that no control is showing: the limit of an earlier measure, or what a link chose before the
-/// layer's roles changed. It goes back to its control when the field does.
+/// What one field has been narrowed down to, by its chart or by a control.
+///
+/// While the area menu, the chips, the slider or the days show the field, they hold their part of it.
 package struct FieldFilter: Hashable, Sendable, Codable {
     package let field: String
     /// The chosen values, as text.
@@ -9,6 +10,8 @@ package struct FieldFilter: Hashable, Sendable, Codable {
     /// The ends of a range, both included.
     package var low: Double?
     package var high: Double?
+    /// An upper end that is not included, as that of a histogram's bin. For a time, the ends are seconds since 1970.
+    package var below: Double?
     /// The first and the last day, as in 2024-03-09.
     package var firstDay: String?
     package var lastDay: String?
@@ -76,5 +79,39 @@ extension ExplorerState.Filters {
         if area == nil { areaField = nil }
         if categories.isEmpty { categoryField = nil }
         if !hasDays { timeField = nil }
+    }
+}
+
+extension ExplorerState {
+    /// The filters of the controls, and then those of the other fields. A field may have one of each.
+    var fieldFilters: [FieldFilter] {
+        [
+            FieldFilter(field: filters.areaField ?? "", values: filters.area.map { [$0] } ?? []),
+            FieldFilter(field: filters.categoryField ?? "", values: filters.categories),
+            FieldFilter(field: measure ?? "", low: filters.low, high: filters.high),
+        ].filter { !$0.isEmpty } + filters.byField
+    }
+
+    /// The whole filter on a field, whichever controls hold it. The state must have been resolved.
+    subscript(filterOn field: String) -> FieldFilter {
+        get {
+            var filter = filters[field: field]
+            for part in fieldFilters where part.field == field {
+                if filter.values.isEmpty { filter.values = part.values }
+                (filter.low, filter.high) = (filter.low ?? part.low, filter.high ?? part.high)
+            }
+            if filters.timeField == field, filters.hasDays {
+                (filter.firstDay, filter.lastDay) = (filters.firstDay, filters.lastDay)
+            }
+            return filter
+        }
+        // Resolving the state hands the controls their parts again.
+        set {
+            if filters.areaField == field { filters.area = nil }
+            if filters.categoryField == field { filters.categories = [] }
+            if filters.timeField == field { (filters.firstDay, filters.lastDay) = (nil, nil) }
+            if measure == field { (filters.low, filters.high) = (nil, nil) }
+            filters[field: field] = newValue
+        }
     }
 }

@@ -12,6 +12,10 @@ package struct RecordForm: Hashable, Sendable, Codable {
         package var isLong = false
         /// Whether it is the latitude or the longitude.
         package var isPosition = false
+        /// The values to pick from, if the field has a domain or only a few.
+        package var choices: [String]?
+        /// Whether a domain allows no others.
+        package var allowsOnlyChoices = false
         let original: String
         /// The offset that a time is shown with, in seconds east of UTC. Nil means the user's time zone.
         var utcOffset: Int?
@@ -23,20 +27,24 @@ package struct RecordForm: Hashable, Sendable, Codable {
     package let id: RecordID?
     package let layer: String
     package var entries: [Entry]
+    /// For a new record, the layers that it could go to.
+    package var layers: [String] = []
+    /// The lines and polygons of a new shape.
+    package var geometry: Geometry?
     /// Where the pin is, if it is new or has been moved since the form opened.
     package private(set) var pin: Coordinate?
     /// Why the last save failed, and the field at fault.
     package var problem: String?
     package var problemField: String?
 
-    /// The form of a new pin, in a layer that saving it will make.
-    init(forPinIn layer: String) {
+    /// The form of a new pin or shape, in a layer that saving it will make.
+    init(inNewLayer layer: String, of kind: Layer.Kind) {
         (id, self.layer) = (nil, layer)
         entries =
             [
                 Entry(field: "name", label: "Name", type: .text, original: "", text: ""),
                 Entry(field: "description", label: "Description", type: .text, isLong: true, original: "", text: ""),
-            ] + Self.entries(for: nil)
+            ] + (kind == .shapes ? [] : Self.entries(for: nil))
     }
 
     /// Takes the text of some entries. While a position is half typed, the pin stays at the last valid one.
@@ -47,23 +55,8 @@ package struct RecordForm: Hashable, Sendable, Codable {
 
     /// The values of the fields that differ from how they started.
     func changes(zone: TimeZone) throws -> [String: FieldValue] {
-        try entries.filter { !$0.isPosition && $0.text != $0.original }.reduce(into: [:]) { changes, entry in
-            let text = entry.text.trimmingCharacters(in: .whitespacesAndNewlines)
-            let value: FieldValue? =
-                switch entry.type {
-                case _ where text.isEmpty: .null
-                case .text: .text(text)
-                case .boolean: Bool(text).map(FieldValue.boolean)
-                case .number: Int64(text).map(FieldValue.integer) ?? Self.number(text).map(FieldValue.init(numeric:))
-                case .time: Self.time(text, utcOffset: entry.utcOffset, zone: zone).map { .text($0.iso) }
-                }
-            guard let value else {
-                let expected =
-                    entry.type == .number ? "a number, such as 12.5" : entry.type == .time ? "a date" : "yes or no"
-                throw AmbitError(
-                    .wrongType, about: entry.field, "\(entry.label) must be \(expected), and \(text.quoted) is not.")
-            }
-            changes[entry.field] = value
+        try entries.filter { !$0.isPosition && $0.text != $0.original }.reduce(into: [:]) {
+            $0[$1.field] = try $1.value(zone: zone)
         }
     }
 
@@ -76,11 +69,31 @@ package struct RecordForm: Hashable, Sendable, Codable {
     }
 
     /// A time is typed with the offset that it is shown with. One that had no zone, and a bare date, stay without one.
-    private static func time(_ text: String, utcOffset: Int?, zone: TimeZone) -> Timestamp? {
+    fileprivate static func time(_ text: String, utcOffset: Int?, zone: TimeZone) -> Timestamp? {
         guard let typed = Timestamp(iso: text) else { return nil }
         guard typed.isZoneless, utcOffset != 0 else { return typed }
         if let utcOffset { return Timestamp(seconds: typed.seconds - Double(utcOffset), utcOffset: utcOffset) }
         return text.count > 10 ? typed.placed(in: zone) : typed
+    }
+}
+
+extension RecordForm.Entry {
+    /// What its text stands for.
+    func value(zone: TimeZone) throws -> FieldValue {
+        let text = text.trimmingCharacters(in: .whitespacesAndNewlines)
+        let value: FieldValue? =
+            switch type {
+            case _ where text.isEmpty: .null
+            case .text: .text(choices?.contains(self.text) == true ? self.text : text)
+            case .boolean: Bool(text).map(FieldValue.boolean)
+            case .number: Int64(text).map(FieldValue.integer) ?? RecordForm.number(text).map(FieldValue.init(numeric:))
+            case .time: RecordForm.time(text, utcOffset: utcOffset, zone: zone).map { .text($0.iso) }
+            }
+        guard let value else {
+            let expected = type == .number ? "a number, such as 12.5" : type == .time ? "a date" : "yes or no"
+            throw AmbitError(.wrongType, about: field, "\(label) must be \(expected), and \(text.quoted) is not.")
+        }
+        return value
     }
 }
 

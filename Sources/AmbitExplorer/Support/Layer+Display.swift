@@ -27,8 +27,27 @@ extension Layer {
         }
     }
 
+    /// The shown fields, with the name and the other roles first, and the ids last.
+    var fieldsByImportance: [Field] {
+        let leading = [roles[.name] ?? "name", roles[.subtitle]]
+        func rank(_ field: Field) -> Int {
+            leading.firstIndex(of: field.name) ?? (roles.values.contains(field.name) ? 2 : isIdentifier(field) ? 4 : 3)
+        }
+        return shownFields.sorted { rank($0) < rank($1) }
+    }
+
+    /// Whether a field's numbers are labels, which are shown without separators.
+    func isIdentifier(_ field: Field) -> Bool {
+        keyFields.contains(field.name) || field.label.contains("ID") && field.label == field.label.uppercased()
+    }
+
     /// The field that the days are chosen on.
     var timeField: Field? { field(playing: .time) ?? fields.first { $0.column == "time" } }
+}
+
+extension Layer.Field {
+    /// Whether it is charted and coloured by ranges, and not value by value.
+    var hasBins: Bool { type == .number || type == .time }
 }
 
 extension Record {

@@ -25,6 +25,28 @@ package enum ShownValue: Hashable, Sendable, Encodable {
     }
 }
 
+extension ShownValue: ExpressibleByStringLiteral {
+    package init(stringLiteral text: String) { self.init(plain: text) }
+
+    /// Text without links, cut to what a line or two can show.
+    init(plain text: String) { self = .text(pieces: [WebLink(text: String(text.prefix(200)), url: nil)]) }
+}
+
+/// Words and values, which a view formats and joins with spaces.
+package typealias Phrase = [ShownValue]
+
+extension Phrase {
+    /// A range, as in "10 to under 20". It is empty if there are no limits.
+    init(from low: ShownValue?, to high: ShownValue? = nil, below limit: ShownValue? = nil) {
+        var (isTime, words) = (false, Phrase())
+        if case .time = limit { isTime = true }
+        if let low { words = high == nil && limit == nil ? ["from", low] : [low] }
+        if let high { words += [low == nil ? "up to" : "to", high] }
+        if let limit { words += (low == nil ? [] : ["to"]) + [isTime ? "before" : "under", limit] }
+        self = words
+    }
+}
+
 /// A run of text, which may be a link. Only http and https addresses ever are.
 package struct WebLink: Hashable, Sendable, Encodable {
     package let text: String

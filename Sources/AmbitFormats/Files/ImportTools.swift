@@ -59,7 +59,19 @@ package struct ImportTools: Sendable {
         .missing(advice: "the ambit command reads it, with \(format.isSpreadsheet ? "Gnumeric" : "GDAL's ogr2ogr")")
     }
 
+    /// Reads a photo's Exif tags, if it has any.
+    package var photoTags: (@Sendable ([UInt8]) -> PhotoTags?)?
+
     package init() {}
+}
+
+/// Where and when a photo was taken.
+package struct PhotoTags: Sendable {
+    package let coordinate: Coordinate?
+    /// In ISO 8601, with an offset only if the camera wrote one.
+    package let time: String?
+
+    package init(coordinate: Coordinate?, time: String?) { (self.coordinate, self.time) = (coordinate, time) }
 }
 
 /// A tool's error. The message is worded to follow the name of the file.

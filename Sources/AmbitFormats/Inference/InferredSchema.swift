@@ -183,6 +183,7 @@ struct InferredSchema {
             var plan = LayerPlan.Field(name: field.name, type: parsers[number]?.type)
             let unit = plan.type == .number ? field.unit : nil
             plan.label = field.hint.label ?? unit.map { "\(field.name.asLabel) (\($0))" }
+            plan.domain = field.hint.domain
             plan.roles = roles.filter { $1 == number && (kind != .track || $0 == .time) }.map(\.key)
             let column: String? =
                 switch field.name.lowercased() {

@@ -146,7 +146,7 @@ struct EsriFields {
         for (name, folded, stored) in members where !["Geometry", "Blob", "Raster"].contains(types[folded]) {
             if names.hints[name] == nil {
                 names.hints[name] = FieldNames.Hint(
-                    label: labels[folded] == name ? nil : labels[folded],
+                    label: labels[folded] == name ? nil : labels[folded], domain: codedValues(of: folded),
                     // A global id outlasts the renumbering that comes with republishing.
                     idRank: folded == globalIDField || types[folded] == "GlobalID"
                         ? 0 : folded == idField?.lowercased() ? 1 : nil,
@@ -168,6 +168,14 @@ struct EsriFields {
             guard stored.cellKind == .number || Self.numberTypes.contains(types[folded] ?? "") else { continue }
             let code = stored.integer.map(JSONNode.integer) ?? stored.double.map(JSONNode.number) ?? .null
             try record.add(name + "_code", code, in: names)
+        }
+    }
+
+    /// The values of a field's own domain and of its subtypes', in the order of their codes.
+    private func codedValues(of field: String) -> [CodedValue] {
+        let all = [domains[field]] + subtypes.flatMap { $0.domains.values.map { $0[field] } }
+        return Set(all.flatMap { $0 ?? [:] }.map { CodedValue(code: $0, label: $1) }).sorted {
+            (Double($0.code) ?? .infinity, $0.code, $0.label) < (Double($1.code) ?? .infinity, $1.code, $1.label)
         }
     }
 

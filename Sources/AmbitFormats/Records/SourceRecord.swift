@@ -105,6 +105,7 @@ struct SourceRecord {
 final class FieldNames {
     struct Hint {
         var label: String?
+        var domain: [CodedValue] = []
         /// `latitude` or `longitude`, for a column that holds just that.
         var axis: String?
         /// Whether it holds the position in another form, such as a pair or projected metres. It then gets no role.

@@ -10,7 +10,7 @@ package final class MaskNames: @unchecked Sendable {  // The conditions are immu
         let version: Int
     }
 
-    private static let limit = 16
+    private static let limit = 32
 
     /// The least recently used comes first.
     private let state = Locked((entries: [(subject: [String], condition: Any, name: Name)](), version: 0))

@@ -45,14 +45,35 @@ extension LayerIndex {
     /// Returns a function that gives the ids of a block, for about `count` of its rows. A few are read from planes,
     /// which take under half the bytes of the column.
     package func ids(of block: Block, count: Int) throws -> (Int) -> Int64 {
-        guard count * 8 < block.count, block.savedID != nil, setup.kind != .fixes else {
+        guard count * 8 < block.count, let planes = try savedIDPlanes(of: block) else {
             let ids = try column(.id, of: block).ids
             return { ids[$0] }
         }
-        let planes = try codes(ColumnKey.id.planes, of: block) {
+        return { [first = block.header.extent.firstID] in first &+ Int64(bitPattern: planes[$0]) }
+    }
+
+    /// Those of a block's `rows` whose id is above `id` or, unless `above`, below it.
+    package func rows(among rows: RowMask, of block: Block, beyondID id: Int64, above: Bool) throws -> RowMask {
+        let (first, last) = (block.header.extent.firstID, block.header.extent.lastID)
+        if above ? id < first : id > last { return rows }
+        if above ? id >= last : id <= first { return RowMask(none: rows.rowCount) }
+        var found = rows
+        guard let planes = try savedIDPlanes(of: block) else {
+            let ids = try column(.id, of: block).ids
+            rows.forEachRow { found[$0] = above ? ids[$0] > id : ids[$0] < id }
+            return found
+        }
+        let bound = UInt64(bitPattern: (above ? id + 1 : id - 1) &- first)
+        guard bound <= planes.greatestCode, planes.rowCount == rows.rowCount else { throw DamagedIndex() }
+        planes.narrow(&found, to: bound, atMost: !above)
+        return found
+    }
+
+    private func savedIDPlanes(of block: Block) throws -> BitPlanes? {
+        guard block.savedID != nil, setup.kind != .fixes else { return nil }
+        return try codes(ColumnKey.id.planes, of: block) {
             try load(ColumnKey.id.planes, of: block) { try block.idPlanes(column(.id, of: block).ids) }
         }
-        return { [first = block.header.extent.firstID] in first &+ Int64(bitPattern: planes[$0]) }
     }
 
     /// The sums of the coarse x and y of a block's chosen rows, of which there are `count`.

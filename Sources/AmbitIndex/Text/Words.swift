@@ -25,7 +25,7 @@ package enum Words {
     static func indexedLength(ofWordStarting byte: UInt8) -> Int { startsAnywhere(byte) ? 12 : 32 }
 
     /// Whether a typed word starts one of the words of a text.
-    static func text(_ text: String, hasWordStarting typed: [UInt8]) -> Bool {
+    package static func text(_ text: String, hasWordStarting typed: [UInt8]) -> Bool {
         var (text, isFound, scratch) = (text, false, [UInt8]())
         text.withUTF8 { bytes in
             forEachToken(in: UnsafeRawBufferPointer(bytes)) { token in

@@ -122,7 +122,7 @@ extension Plan {
     }
 
     /// How many selected records have each value of a field, in the layers that have it.
-    func counts(of name: FieldName<some Any>?, in layers: [SelectedLayer], byMembers: Bool) throws -> Planned<
+    package func counts(of name: FieldName<some Any>?, in layers: [SelectedLayer], byMembers: Bool) throws -> Planned<
         [FieldValue: Int]
     > {
         let parts = try layers.compactMap { layer in
@@ -138,7 +138,7 @@ extension Plan {
 
 extension [FieldValue: Int] {
     /// The commonest values first, with ties in sorted order.
-    func commonest(_ limit: Int) -> [CategoryCount] {
+    package func commonest(_ limit: Int) -> [CategoryCount] {
         least(limit) { $0.value != $1.value ? $0.value > $1.value : $0.key.isListed(before: $1.key) }
             .map { CategoryCount(value: $0.key, count: $0.value) }
     }

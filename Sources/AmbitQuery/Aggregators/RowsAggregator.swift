@@ -35,6 +35,15 @@ package struct PlaceDot {
 }
 
 extension Plan {
+    /// The ids of all the selected records, in order.
+    package func ids(in layers: [SelectedLayer]) throws -> [RecordID] {
+        try layers.flatMap { layer in
+            var rows: [Int64] = []
+            try layer.selection.forEachID { row, _ in rows.append(row) }
+            return rows.sorted().map { RecordID(layer: layer.schema.id, row: $0) }
+        }
+    }
+
     /// All of a query's places. It runs the plan straight away.
     package func dots(_ query: Query<Record>, with fields: [String] = []) throws -> [PlaceDot] {
         try dots(in: select(query), limit: .max, with: fields).get() ?? []

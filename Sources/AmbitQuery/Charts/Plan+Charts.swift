@@ -33,39 +33,45 @@ extension Plan {
     /// The answers to the query's facets, in order.
     func facets<Row>(_ query: Query<Row>, in selected: [SelectedLayer]) throws -> [Planned<FacetCounts>] {
         try query.facets.map { facet in
-            let (name, layers) = (
-                facet.field, try selected.map { try select(query, like: $0, withoutTermsOn: facet.field) }
-            )
-            let type = layers.lazy.compactMap { $0.schema.field(name)?.type }.first
-            // A listed layer without the field, or with another type of it, has only records that lack a value.
-            func lacking(_ hasField: (SelectedLayer) -> Bool) -> Planned<Int> {
-                count(in: layers.listed.filter { !hasField($0) })
-            }
-            guard let type, type.isOrdered else {
-                guard type == nil || facet.binning == .automatic else {
-                    throw AmbitError(
-                        .wrongType, about: name.name,
-                        "The field \(name.name.quoted) holds \(type?.noun ?? ""), so it has no bins; expected numbers or times."
-                    )
-                }
-                let (counted, others) = (
-                    try counts(of: name, in: layers, byMembers: true), lacking { $0.schema.field(name) != nil }
+            try self.facet(
+                facet, of: query, in: selected.map { try select(query, like: $0, withoutTermsOn: facet.field) })
+        }
+    }
+
+    /// One field's bins or values, over just the records that are selected.
+    package func facet<Row>(_ facet: Facet<Row>, of query: Query<Row>, in layers: [SelectedLayer]) throws -> Planned<
+        FacetCounts
+    > {
+        let name = facet.field
+        let type = layers.lazy.compactMap { $0.schema.field(name)?.type }.first
+        // A listed layer without the field, or with another type of it, has only records that lack a value.
+        func lacking(_ hasField: (SelectedLayer) -> Bool) -> Planned<Int> {
+            count(in: layers.listed.filter { !hasField($0) })
+        }
+        guard let type, type.isOrdered else {
+            guard type == nil || facet.binning == .automatic else {
+                throw AmbitError(
+                    .wrongType, about: name.name,
+                    "The field \(name.name.quoted) holds \(type?.noun ?? ""), so it has no bins; expected numbers or times."
                 )
-                return answer {
-                    var counts = try counted.get()
-                    let missing = try (counts.removeValue(forKey: .null) ?? 0) + others.get()
-                    return FacetCounts(
-                        field: name.name, type: type, values: counts.commonest(CategoryCount.limit), missing: missing)
-                }
             }
-            let fields = try NumericField.all(name, in: layers, ofTypes: type)
-            let binned = try histogram(
-                of: name.name, fields, binning: facet.binning, for: query, isByCalendar: type == .time)
-            let others = lacking { $0.schema.field(name)?.type == type }
+            let (counted, others) = (
+                try counts(of: name, in: layers, byMembers: true), lacking { $0.schema.field(name) != nil }
+            )
             return answer {
-                let (bins, missing) = try binned.get()
-                return FacetCounts(field: name.name, type: type, bins: bins, missing: try missing + others.get())
+                var counts = try counted.get()
+                let missing = try (counts.removeValue(forKey: .null) ?? 0) + others.get()
+                return FacetCounts(
+                    field: name.name, type: type, values: counts.commonest(CategoryCount.limit), missing: missing)
             }
+        }
+        let fields = try NumericField.all(name, in: layers, ofTypes: type)
+        let binned = try histogram(
+            of: name.name, fields, binning: facet.binning, for: query, isByCalendar: type == .time)
+        let others = lacking { $0.schema.field(name)?.type == type }
+        return answer {
+            let (bins, missing) = try binned.get()
+            return FacetCounts(field: name.name, type: type, bins: bins, missing: try missing + others.get())
         }
     }
 

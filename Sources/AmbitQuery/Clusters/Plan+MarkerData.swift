@@ -40,24 +40,38 @@ extension Plan {
         }
     }
 
-    /// Gives each marker of one place its values of these fields. They are read from the rows, since they are few.
+    /// Gives each marker of one place its values of these fields.
     func addFields(_ names: [FieldName<some Any>], to markers: inout [PlaceMarker], in layers: [SelectedLayer]) throws {
-        for layer in names.isEmpty ? [] : layers.of(.places) {
-            let places = markers.indices.compactMap { position in
-                markers[position].recordID.flatMap {
-                    $0.layer == layer.schema.id ? (marker: position, row: $0.row) : nil
-                }
-            }.sorted { $0.row < $1.row }
-            for name in names where !places.isEmpty {
-                guard let field = layer.schema.field(name) else { continue }
-                let values = try FieldReader.Values(
-                    column: layer.index.read(field.key, ids: places.map(\.row)),
-                    remainders: field.type == .number
-                        ? layer.index.read(field.key.remainders, ids: places.map(\.row)).numbers : [])
-                for (row, place) in places.enumerated() {
-                    markers[place.marker].fields[name.name] = FieldValue(values[row], as: field.type)
+        let ids = names.isEmpty ? [] : markers.compactMap(\.recordID)
+        for layer in layers.of(.places) {
+            for name in names {
+                let values = try layer.values(of: name, for: ids)
+                for position in markers.indices {
+                    if let value = markers[position].recordID.flatMap({ values[$0] }) {
+                        markers[position].fields[name.name] = value
+                    }
                 }
             }
         }
+    }
+}
+
+extension Plan.SelectedLayer {
+    /// A field's value for each of these records that is in the layer. They are read from the rows, so should be few.
+    package func values(of name: FieldName<some Any>, for ids: [RecordID]) throws -> [RecordID: FieldValue] {
+        let rows = ids.filter { $0.layer == schema.id }.map(\.row).sorted()
+        guard !rows.isEmpty, let field = schema.field(name) else { return [:] }
+        let values = try FieldReader.Values(
+            column: index.read(field.key, ids: rows),
+            remainders: field.type == .number ? index.read(field.key.remainders, ids: rows).numbers : [])
+        let pairs = rows.indices.map {
+            (RecordID(layer: schema.id, row: rows[$0]), FieldValue(values[$0], as: field.type))
+        }
+        return Dictionary(pairs) { first, _ in first }
+    }
+
+    /// Whether every value of a field is an array, so that it is counted and filtered by its members.
+    package func holdsArrays(in name: String) throws -> Bool {
+        try schema.field(named: name).map { try $0.type == .text && index.summary(of: $0.key).hasOnlyArrays } ?? false
     }
 }

@@ -146,9 +146,20 @@ extension Filter where Row == Record {
         Filter(.whereApplicable(Filter(field: field.name, among: values).expression, field.type))
     }
 
-    /// Both ends are included.
-    package static func facet(_ field: Layer.Field, from low: Double?, to high: Double?) -> Filter {
-        let ends: [(Relation, Double?)] = [([.greater, .equal], low), ([.less, .equal], high)]
+    /// For a field of arrays, holds where one has any of the members. Null stands for the records that have none.
+    package static func facet(_ field: Layer.Field, withAnyOf members: [FieldValue]) -> Filter {
+        let name = field.name
+        let listed = FilterExpression.members(
+            field: name, property: nil, members.filter { $0 != .null }.map(\.canonicalJSON), needsAll: false)
+        let none = members.contains(.null) ? [Filter(field: name, among: [.null, .text("[]")]).expression] : []
+        return Filter(.whereApplicable(.or([listed] + none), field.type))
+    }
+
+    /// `low` and `high` are included, and `limit` is not.
+    package static func facet(
+        _ field: Layer.Field, from low: Double?, to high: Double? = nil, below limit: Double? = nil
+    ) -> Filter {
+        let ends: [(Relation, Double?)] = [([.greater, .equal], low), ([.less, .equal], high), (.less, limit)]
         let parts = ends.compactMap { relation, end in
             end.map { FilterExpression.comparison(field: field.name, relation, .number($0)) }
         }

@@ -72,10 +72,13 @@ extension Plan {
                 let (schema, index) = (layer.schema, layer.index)
                 var columns: [any SortColumn] = query.near.map { [DistanceColumn(origin: $0, index: index)] } ?? []
                 if query.sortsByRelevance {
-                    try columns.append(
-                        RelevanceColumn(
-                            words: Words.typed(query.search), keys: query.searchedKeys(in: schema),
-                            nameKeys: schema.searchedKeys(namesOnly: true), index: index))
+                    let key = try RelevanceColumn.Key(
+                        layer: schema.id, words: Words.typed(query.search), keys: query.searchedKeys(in: schema))
+                    let column =
+                        try shared[key] as? RelevanceColumn
+                        ?? RelevanceColumn(key, nameKeys: schema.searchedKeys(namesOnly: true), index: index)
+                    shared[key] = column
+                    columns.append(column)
                 }
                 for sort in query.sorts {
                     try columns.append(Self.column(for: sort, in: layer, isFirst: columns.isEmpty))

@@ -94,10 +94,11 @@ extension Ranking.List {
             tied = compared.tied
         }
         guard !tied.isEmpty else { return found }
-        let ids = try selection.index.ids(of: selection.index.blocks[position], count: tied.count)
-        tied.forEachRow { row in
-            let id = RecordID(layer: selection.layer, row: ids(row))
-            found[row] = after ? rank.id < id : id < rank.id
+        if selection.layer == rank.id.layer {
+            let block = selection.index.blocks[position]
+            try found.formUnion(selection.index.rows(among: tied, of: block, beyondID: rank.id.row, above: after))
+        } else if (selection.layer > rank.id.layer) == after {
+            found.formUnion(tied)
         }
         return found
     }

@@ -229,36 +229,3 @@ struct DistanceColumn: SortColumn {
         origin.distances(to: index.setup.kind.mayReachBeyond(box) ? .world : box)
     }
 }
-
-/// How well a record matches a search. Each typed word scores 4 as a whole word of the name, 3 as a whole word
-/// elsewhere, 2 as the start of a word of the name, and 1 otherwise.
-struct RelevanceColumn: SortColumn {
-    let descends = true
-    /// For each typed word, the tests for a score of 2, 3 and 4.
-    private let tests: [[Matcher]]
-
-    init(words: [[UInt8]], keys: [ColumnKey], nameKeys: [ColumnKey], index: LayerIndex) throws {
-        let names = nameKeys.filter(keys.contains)
-        tests = try words.map { word in
-            try [(false, names), (true, keys), (true, names)].map {
-                try Matcher(.word(word, isWhole: $0, in: $1, of: index), on: index)
-            }
-        }
-    }
-
-    func bound(at node: Int, isBest: Bool) -> Rank.Key { key(.number(Double(tests.count * (isBest ? 4 : 1)))) }
-
-    func keys(ofBlock position: Int, at rows: RowMask) throws -> (Int) -> Rank.Key {
-        let masks = try tests.map { try $0.map { try $0.rows(ofBlock: position) } }
-        return { row in
-            key(.number(Double(masks.reduce(0) { sum, masks in sum + (masks.lastIndex { $0[row] } ?? -1) + 2 })))
-        }
-    }
-
-    func compare(_ rows: RowMask, ofBlock position: Int, with key: Rank.Key, after: Bool) throws -> (
-        beyond: RowMask, tied: RowMask
-    ) {
-        let own = try keys(ofBlock: position, at: rows)
-        return compare(rows, after: after) { own($0).precedes(key) }
-    }
-}

@@ -24,6 +24,7 @@ package final class Plan {
     private enum Term: Equatable {
         case box(Bounds)
         case filter(FilterExpression)
+        case inClass(FilterExpression, number: Int)
         case period(from: Date?, to: Date?)
         case periods([ClosedRange<Double>])
         case words([[UInt8]], position: Int, in: [ColumnKey])
@@ -33,12 +34,18 @@ package final class Plan {
             switch self {
             case .box: ["box"]
             case .filter(let expression): ["filter"] + expression.subjects
+            case .inClass(_, let number): ["class \(number)"]
             case .period, .periods: ["period"]
             case .words(_, let position, let keys): ["word \(position) of \(keys.count)"]
             }
         }
 
-        var expression: FilterExpression? { if case .filter(let expression) = self { expression } else { nil } }
+        var expression: FilterExpression? {
+            switch self {
+            case .filter(let expression), .inClass(let expression, _): expression
+            default: nil
+            }
+        }
     }
 
     /// A term with all else that its rows depend on, in a layer whose blocks may outlast a change of its columns.
@@ -50,6 +57,8 @@ package final class Plan {
 
     let snapshot: any Snapshot
     private var layers: [Int: (index: LayerIndex, matchers: [(term: Term, matcher: Matcher)])] = [:]
+    /// Work that several answers can use, such as the scores of a search, by what it depends on.
+    var shared: [AnyHashable: AnyObject] = [:]
     private var walks: [Walk] = []
     private var searches: [() -> Void] = []
     /// The first error of a walk. It leaves aggregators incomplete, so every later answer throws it too.
@@ -74,6 +83,12 @@ package final class Plan {
         let filters = zip(all.filters, layer.terms).filter { $1?.testsOnly(omitted, in: schema) != true }.map(\.0)
         return SelectedLayer(
             schema: schema, selection: Selection(layer: all.layer, index: all.index, filters: filters, box: all.box))
+    }
+
+    /// Compiles the filters that divide a layer's records into classes. Each keeps its masks, as the query's terms do.
+    func matchers(forClasses classes: [Filter<Record>], in layer: SelectedLayer) throws -> [Matcher] {
+        let compiler = FilterCompiler(schema: layer.schema, index: layer.index)
+        return try classes.enumerated().map { try matcher(for: .inClass($1.expression, number: $0), with: compiler) }
     }
 
     /// Adds an aggregator to the next walk.
@@ -201,7 +216,7 @@ package final class Plan {
         case .box(let bounds):
             let kind = compiler.index.setup.kind
             return .inBox(kind == .fixes ? .fixes(in: bounds) : BoxFilter(bounds, kind: kind))
-        case .filter(let expression): return try compiler.condition(for: expression)
+        case .filter(let expression), .inClass(let expression, _): return try compiler.condition(for: expression)
         case .period(let from, let to): return compiler.condition(from: from, to: to)
         case .periods(let ranges): return .number(.time, in: ranges)
         case .words(let words, _, let keys):

@@ -214,7 +214,7 @@ public struct CategoryCount: Hashable, Sendable, Identifiable {
     public let count: Int
 
     /// The most values that a frame lists for one field.
-    static let limit = 1000
+    package static let limit = 1000
 
     /// The value.
     public var id: FieldValue { value }

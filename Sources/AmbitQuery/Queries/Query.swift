@@ -58,8 +58,6 @@ public struct Query<Row>: Hashable, Sendable {
     public var markerBudget = 300
     /// The most vertices that its lines and shapes may have together. The default is 20,000.
     public var vertexBudget = 20_000
-    /// Whether ``search`` looks at nothing but the name.
-    package var searchesNamesOnly = false
     /// Whether an ``ArraySource`` made it, so that it cannot read a store's records as rows.
     package var isForArray = false
     /// By layer number, the periods in seconds since 1970 that replace ``from`` and ``to`` in that layer. Local days
@@ -103,7 +101,7 @@ public struct Query<Row>: Hashable, Sendable {
             throw AmbitError(
                 .wrongType, about: field.name,
                 "The field \(field.name.quoted) holds \(field.type.noun), so it cannot be searched; expected text.")
-        } ?? schema.searchedKeys(namesOnly: searchesNamesOnly)
+        } ?? schema.searchedKeys(namesOnly: false)
     }
 
     /// Throws if the viewport, a limit or a budget is out of range.

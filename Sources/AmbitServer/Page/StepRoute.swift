@@ -38,7 +38,8 @@ extension Route {
         let stamp = screen.panel.filterProblem == nil ? screen.overviewStamp : nil
         let sendsOverview = stamp == nil || stamp != drawnStamp
         var small: JSONObject = [
-            "state": screen.state, "results": screen.results, "details": screen.details, "settings": screen.settings,
+            "state": screen.state, "results": screen.results, "hasMoreResults": screen.hasMoreResults,
+            "overlays": screen.overlays, "details": screen.details, "settings": screen.settings,
             "sheet": screen.sheet, "notice": screen.notice, "stamp": stamp, "title": title, "link": screen.state.link,
             "exactLink": screen.state.exactLink, "isNewPlaceInHistory": screen.isNewPlaceInHistory,
             "center": screen.movesCamera ? screen.state.camera.map { [$0.center.longitude, $0.center.latitude] } : nil,
@@ -46,9 +47,10 @@ extension Route {
             "tilesAreOpenStreetMap": baseMap?.isOpenStreetMap,
         ]
         let overview: JSONObject = [
-            "panel": screen.panel, "pins": screen.map?.pins ?? [], "labels": screen.map?.labels ?? [],
+            "panel": screen.panel, "pins": screen.map?.pins ?? [], "legends": screen.map?.legends ?? [],
             "history": screen.history,
         ]
+        if drawnStamp == nil { small.members.append(("colours", colours)) }
         if sendsOverview { small.members += overview.members }
         // Without its braces, the encoded object is a run of members, to which the two long ones are added.
         let members = String(try encode(small).dropFirst().dropLast())
@@ -59,72 +61,10 @@ extension Route {
         }
     }
 
+    /// The light and the dark colours, as red, green and blue.
+    private static let colours = [false, true].map { Colour.all(isDark: $0).map { [$0.red, $0.green, $0.blue] } }
+
     static func encode(_ value: some Encodable) throws -> String {
         String(decoding: try JSONEncoder.replies().encode(value), as: UTF8.self)
-    }
-}
-
-// The map and the list are long and go out with every pan, so they are written directly: `JSONEncoder` takes several
-// times as long.
-extension MapContent: JSONValue {
-    package func write(to json: inout JSONWriter) {
-        json.object { json in
-            json.key("dots")
-            json.array(dots + flagged) { json, dot in
-                json.literal("[\"\(dot.id)\",\(dot.coordinate.longitude),\(dot.coordinate.latitude),\(dot.colour)]")
-            }
-            json.member("markers", markers)
-            json.member("lines", lines)
-            json.member("markedLines", markedLines)
-            json.member("shapes", shapes)
-            json.member("credits", credits)
-        }
-    }
-}
-
-extension ListContent: JSONValue {
-    package func write(to json: inout JSONWriter) {
-        json.object { json in
-            json.member("total", total)
-            json.member("offset", window.offset)
-            if let revealedRow { json.member("revealedRow", revealedRow) }
-            json.objects("sorts", sorts) { json, field in
-                json.member("name", field.name)
-                json.member("label", field.label)
-            }
-            json.objects("rows", rows) { json, row in
-                json.member("id", row.id.description)
-                json.member("title", row.title)
-                json.member("subtitle", row.subtitle)
-                json.member("value", row.value)
-                json.member("colour", row.colour)
-                guard let place = row.coordinate else { return }
-                json.key("coordinate")
-                json.literal(#"{"latitude":\#(place.latitude),"longitude":\#(place.longitude)}"#)
-            }
-        }
-    }
-}
-
-// This is the form that `Encodable` gives, without the URLs, which a row does not have.
-extension ShownValue: JSONValue {
-    package func write(to json: inout JSONWriter) {
-        func write(_ kind: String, _ members: (inout JSONWriter) -> Void) {
-            json.object { json in
-                json.key(kind)
-                json.object(members)
-            }
-        }
-        switch self {
-        case .text(let pieces): write("text") { $0.objects("pieces", pieces) { $0.member("text", $1.text) } }
-        case .number(let value): write("number") { $0.member("value", value) }
-        case .truth(let value): write("truth") { $0.member("value", value) }
-        case .time(let seconds, let isBareDay, let utcOffset):
-            write("time") {
-                $0.member("seconds", seconds)
-                $0.member("isBareDay", isBareDay)
-                if let utcOffset { $0.member("utcOffset", utcOffset) }
-            }
-        }
     }
 }

@@ -6,7 +6,7 @@ import Foundation
 extension Route {
     static let uploadPath = "/ui/upload"
 
-    /// The page's routes for importing, refreshing and exporting. None takes the path of a file.
+    /// The page's routes for long work: importing, refreshing, editing in bulk and exporting. None takes the path of a file.
     static func transfers(of explorer: Explorer, in store: Store) -> [Route] {
         let previews = OpenPreviews()
         /// With `preview` among the values, a line of the reply shows one, and `/ui/previews/{id}` takes the answer.
@@ -53,6 +53,26 @@ extension Route {
                         isCancelled: { stream.isCancelled }, progress: stream.progressListener())
                 }
             },
+            Route("POST", "/ui/bulk-edit") { request, _ in
+                let edit = try request.decoded(BulkEditRequest.self)
+                return reporting { stream in
+                    let summary = try explorer.apply(edit.change, to: edit.records, timeZone: edit.timeZone) { done in
+                        try stream.sendLine([
+                            "activity": "Editing", "records": done,
+                            "fraction": Double(done) / Double(edit.records.count),
+                        ])
+                    }
+                    return ["summary": summary] as JSONObject
+                }
+            },
+            Route("POST", "/ui/photos", bodyLimit: RecordAttachment.sizeLimit) { request, _ in
+                let name = request.parameters.last { $0.name == "name" }?.value ?? "photo.jpg"
+                let type = request.headers["content-type"] ?? "image/jpeg"
+                return reporting { _ in
+                    let isNew = try explorer.addPlace(ofPhoto: request.body, named: name, mediaType: type)
+                    return ["layer": Explorer.photoLayerName, "isNew": isNew] as JSONObject
+                }
+            },
             Route("GET", "/ui/export") { request, _ in
                 let values = Dictionary(request.parameters) { $1 }
                 guard let format = ExportFormat(rawValue: values["format"] ?? "") else {
@@ -69,7 +89,7 @@ extension Route {
     }
 
     /// A reply in lines of JSON, the last of which has the report or the error.
-    private static func reporting(_ work: @escaping @Sendable (WorkStream) throws -> TransferReport) -> Response {
+    private static func reporting(_ work: @escaping @Sendable (WorkStream) throws -> any Encodable) -> Response {
         var response = Response(type: "application/x-ndjson", body: [])
         response.stream = WorkStream(heartbeat: [10]) { stream in
             do {
@@ -80,6 +100,12 @@ extension Route {
         }
         return response
     }
+}
+
+private struct BulkEditRequest: Decodable {
+    let records: PendingBulkEdit
+    let change: BulkChange
+    let timeZone: String
 }
 
 extension WorkStream {

@@ -15,7 +15,14 @@ public struct Editor {
     public func addPlace(at coordinate: Coordinate?, fields: [String: FieldValue] = [:], to layer: String) throws
         -> RecordID
     {
-        let schema = try rows.layers.layer(named: layer, kind: .places)
+        try addPoint(at: coordinate, fields: fields, to: layer, kind: .places)
+    }
+
+    /// Adds a place or a fix.
+    package func addPoint(at coordinate: Coordinate?, fields: [String: FieldValue], to layer: String, kind: Layer.Kind)
+        throws -> RecordID
+    {
+        let schema = try rows.layers.layer(named: layer, kind: kind)
         var cells = try Cells(position: coordinate, in: schema)
         try cells.set(fields, in: schema)
         return try rows.insert(cells, into: schema)

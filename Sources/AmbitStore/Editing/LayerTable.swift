@@ -55,6 +55,7 @@ struct LayerTable {
             WHERE s.type = 'table' AND s.name GLOB 'ambit_*' AND c.name = 'layer'
             """)
         for table in tables { try connection.run("DELETE FROM \(table.sqlName) WHERE layer = ?", FieldValue(layer)) }
+        try connection.run("DELETE FROM ambit_settings WHERE name GLOB ?", .text("layer \(layer) *"))
         try connection.run("DELETE FROM ambit_layers WHERE id = ?", FieldValue(layer))
     }
 
@@ -192,6 +193,11 @@ struct LayerTable {
         try connection.run(
             "UPDATE ambit_fields SET label = ? WHERE layer = ? AND name = ?", .text(label), FieldValue(schema.id),
             .text(name))
+    }
+
+    func setDomain(_ domain: [CodedValue], ofField name: String) throws {
+        let key = LayerSetting.domain(field: name).key(inLayer: schema.id)
+        try connection.saveSettings([key: String(decoding: JSONEncoder().encode(domain), as: UTF8.self)])
     }
 
     private mutating func name(_ position: Int, _ name: String) throws {

@@ -34,40 +34,72 @@ final class RowWriter {
 
     /// Writes the cells that differ. A write that changes nothing leaves no trace, and wakes no view.
     func update(_ row: Int64, in schema: LayerSchema, to cells: Cells) throws {
-        let target = RecordID(layer: schema.id, row: row)
-        guard let old = try self.cells(ofRow: row, in: schema) else { throw AmbitError.notFound(target) }
-        let new = cells.mapValues(\.asStored).changes(from: old)
-        guard !new.isEmpty else { return }
-        if !isMirroring { try schema.checkIsNotMirror() }
-        let sorted = new.sorted { $0.key < $1.key }
-        try schema.update(row: row, columns: sorted.map(\.key), to: sorted.map(\.value), connection)
-        for (column, value) in sorted where old["ambit_source"] != .null {
-            // A cell that is back at its imported value follows its source again.
-            try connection.run(
-                "DELETE FROM ambit_edits WHERE layer = ? AND record = ? AND column_name = ? AND imported IS ?",
-                FieldValue(schema.id), .integer(row),
-                .text(column), value)
+        guard try update([row], in: schema, to: cells) == 1 else {
+            throw AmbitError.notFound(RecordID(layer: schema.id, row: row))
         }
-        journal.append(.changed(target, from: old.filter { new[$0.key] != nil }, to: new))
+    }
+
+    /// Writes the same cells to several rows, and returns how many of those exist.
+    func update(_ rows: some Sequence<Int64>, in schema: LayerSchema, to cells: Cells) throws -> Int {
+        let (wanted, layer) = (cells.mapValues(\.asStored), FieldValue(schema.id))
+        let names = wanted.keys.sorted()
+        let read = try connection.statement(
+            "SELECT \((names + ["ambit_source"]).map { schema.sql($0) }.joined(separator: ", ")) FROM \(schema.table) WHERE _rowid_ = ?"
+        )
+        let forgetEdit = try connection.statement(
+            "DELETE FROM ambit_edits WHERE layer = ? AND record = ? AND column_name = ? AND imported IS ?")
+        return try rows.count { row in
+            let found = try read.first([.integer(row)]) { found in
+                (
+                    cells: Cells(uniqueKeysWithValues: zip(names, names.indices.map(found.value))),
+                    isImported: !found.isNull(names.count)
+                )
+            }
+            guard let (old, isImported) = found else { return false }
+            guard case let new = wanted.changes(from: old), !new.isEmpty else { return true }
+            if !isMirroring { try schema.checkIsNotMirror() }
+            let isWhole = new.count == wanted.count
+            let columns = isWhole ? names : new.keys.sorted()
+            try schema.update(row: row, columns: columns, to: columns.compactMap { new[$0] }, connection)
+            // A cell that is back at its imported value follows its source again.
+            for (column, value) in new where isImported {
+                try forgetEdit.run([layer, .integer(row), .text(column), value])
+            }
+            journal.append(
+                .changed(
+                    RecordID(layer: schema.id, row: row), from: isWhole ? old : old.filter { new[$0.key] != nil },
+                    to: isWhole ? wanted : new))
+            return true
+        }
     }
 
     /// Deletes a row, or returns false if there is none.
     func delete(_ target: RecordID, toTrash: Bool = true) throws -> Bool {
-        guard let schema = try layers.layer(id: target.layer), let old = try cells(ofRow: target.row, in: schema)
-        else { return false }
-        let (layer, row) = (FieldValue(target.layer), FieldValue.integer(target.row))
-        if !isMirroring { try schema.checkIsNotMirror() }
-        try connection.run("DELETE FROM ambit_trash WHERE layer = ? AND record = ?", layer, row)
-        for (column, value) in old where toTrash {
-            try connection.run("INSERT INTO ambit_trash VALUES (?, ?, ?, ?)", layer, row, .text(column), value)
+        try layers.layer(id: target.layer).map { try delete([target.row], in: $0, toTrash: toTrash) } == 1
+    }
+
+    /// Deletes several rows, and returns how many of them existed.
+    func delete(_ rows: some Sequence<Int64>, in schema: LayerSchema, toTrash: Bool = true) throws -> Int {
+        let (id, keyColumn) = (schema.id, schema.kind == .track ? schema.position(ofColumn: "ambit_key") : nil)
+        let cells = schema.columns.enumerated().map { "(\(id), ?1, \($1.name.sqlText), ?\($0 + 2))" }
+        let read = try connection.statement("SELECT * FROM \(schema.table) WHERE _rowid_ = ?")
+        let clear = try connection.statement("DELETE FROM ambit_trash WHERE layer = \(id) AND record = ?")
+        let keep = try connection.statement("INSERT INTO ambit_trash VALUES " + cells.joined(separator: ", "))
+        let remove = try connection.statement("DELETE FROM \(schema.table) WHERE _rowid_ = ?")
+        return try rows.count { number in
+            let row = [FieldValue.integer(number)]
+            guard let old = try read.first(row, read: { schema.columns.indices.map($0.value) }) else { return false }
+            if !isMirroring { try schema.checkIsNotMirror() }
+            try clear.run(row)
+            if toTrash { try keep.run(row + old) }
+            try remove.run(row)
+            // The triggers remember only imported rows. A recorded fix must not come back with a resend or an export.
+            if let key = keyColumn.map({ old[$0] }), key != .null {
+                try connection.run("INSERT OR IGNORE INTO ambit_deletions VALUES (?, ?)", FieldValue(id), key)
+            }
+            journal.append(.deleted(RecordID(layer: id, row: number)))
+            return true
         }
-        try connection.run("DELETE FROM \(schema.table) WHERE _rowid_ = ?", row)
-        // The triggers remember only imported rows. A recorded fix must not come back with a resend or an export.
-        if schema.kind == .track, let key = old["ambit_key"], key != .null {
-            try connection.run("INSERT OR IGNORE INTO ambit_deletions VALUES (?, ?)", layer, key)
-        }
-        journal.append(.deleted(target))
-        return true
     }
 
     /// Takes a row out of the trash, or returns false if it is not there or another has taken its id or key.

@@ -131,6 +131,7 @@ package final class ImportSession {
             }
             if field.type != nil { try table.setIsJSON(field.isJSON, ofField: field.name) }
             if let label = field.label { try table.setLabel(label, ofField: field.name) }
+            if !field.domain.isEmpty { try table.setDomain(field.domain, ofField: field.name) }
             let column = table.schema.columns[position]
             columns.append(column.name)
             guard field.builtIn == nil, let type = field.type, type != column.type else { continue }

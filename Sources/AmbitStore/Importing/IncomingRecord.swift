@@ -10,6 +10,8 @@ package struct LayerPlan {
         /// The roles that a user gave it in the store that it was exported from.
         package var chosenRoles: [FieldRole] = []
         package var label: String?
+        /// The values that the source allows in it, if it says.
+        package var domain: [CodedValue] = []
         /// Whether its text spells arrays or objects.
         package var isJSON = false
 

@@ -23,3 +23,25 @@ extension Connection {
         }
     }
 }
+
+/// Something that is saved among the settings for one layer, and goes when the layer is dropped.
+package enum LayerSetting {
+    case style
+    case domain(field: String)
+
+    package func key(inLayer number: Int) -> String {
+        switch self {
+        case .style: "layer \(number) style"
+        case .domain(let field): "layer \(number) domain of \(field)"
+        }
+    }
+}
+
+/// One of the values that a source allows in a field, as in an ArcGIS domain.
+package struct CodedValue: Hashable, Sendable, Codable {
+    package let code: String
+    /// What the field holds in its place.
+    package let label: String
+
+    package init(code: String, label: String) { (self.code, self.label) = (code, label) }
+}

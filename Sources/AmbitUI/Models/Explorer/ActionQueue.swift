@@ -25,6 +25,7 @@ extension ExplorerAction {
         switch (earlier, self) {
         case (_, .refreshed): false
         case (.refreshed, _), (.searchTyped, .searchTyped), (.rangeChanged, .rangeChanged): true
+        case (.valueSearchTyped(let one, _), .valueSearchTyped(let other, _)): one == other
         case (_, .cameraMoved): earlier.isCameraAction
         default: false
         }

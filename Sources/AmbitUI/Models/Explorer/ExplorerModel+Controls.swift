@@ -101,6 +101,36 @@ extension ExplorerModel {
         if isBusy || text != screen?.state.search { enqueue(.searchTyped(text: text)) }
     }
 
+    /// The field that the active layer is coloured by, or nil for its category.
+    var colourField: String? {
+        get { content?.sheet.styles?.style.colourBy }
+        set { send(.styleChanged(part: .colourBy, value: newValue)) }
+    }
+
+    /// The fields that have no chart yet.
+    var chartableFields: [PanelContent.Field] {
+        screen.map { screen in screen.list.sorts.filter { !screen.state.charts.contains($0.name) } } ?? []
+    }
+
+    /// Chooses a run of a chart's bins. One that reaches an end sets no limit there.
+    func brush(_ chart: FieldChart, from first: Int, through last: Int) {
+        guard let edges = chart.histogram?.edges, (0...max(0, last)).contains(first), last < edges.count - 1 else {
+            return
+        }
+        send(
+            .chartBrushed(
+                field: chart.field.name, low: first > 0 ? edges[first] : nil,
+                below: last < edges.count - 2 ? edges[last + 1] : nil))
+    }
+
+    private nonisolated static let colours = Colour.all(isDark: false)
+
+    /// A numbered colour's channels, from 0 to 1.
+    nonisolated static func colour(numbered number: Int?) -> (red: Double, green: Double, blue: Double)? {
+        guard let number, colours.indices.contains(number), case let colour = colours[number] else { return nil }
+        return (Double(colour.red) / 255, Double(colour.green) / 255, Double(colour.blue) / 255)
+    }
+
     func save(_ entries: [RecordForm.Entry]) {
         send(.savePressed(values: Dictionary(entries.map { ($0.field, $0.text) }) { first, _ in first }))
     }

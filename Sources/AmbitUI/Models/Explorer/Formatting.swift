@@ -26,6 +26,21 @@ extension ShownValue {
     }
 }
 
+extension ActiveFilter {
+    /// As in "Height: 10 to under 20".
+    var title: String { "\(label): \(text.map(\.text).joined(separator: " "))" }
+}
+
+extension FieldChart.Histogram {
+    /// What each edge is called.
+    var edgeNames: [String] {
+        edges.indices.map { index in
+            (offsets.map { ShownValue.time(seconds: edges[index], isBareDay: true, utcOffset: $0[index]) }
+                ?? .number(value: edges[index])).text
+        }
+    }
+}
+
 extension ExplorerSettings {
     func distanceText(metres: Double, locale: Locale = .autoupdatingCurrent) -> String {
         let isMetric = units.map { $0 == .metric } ?? (locale.measurementSystem == .metric)

@@ -77,6 +77,9 @@
                     Spacer()
                     Menu("Filter") { choices(of: screen) }.fixedSize()
                 }
+                ForEach(screen.panel.filters, id: \.self) { filter in
+                    Button(filter.title, systemImage: "xmark.circle.fill") { model.send(filter.removal) }
+                }
                 if let chart = screen.panel.chart, let range = model.measureRange {
                     VStack(alignment: .leading) {
                         HistogramChart(
@@ -92,6 +95,7 @@
                     }
                     .onAppear { dragged = screen.state.filters.low ?? range.lowerBound }
                 }
+                ForEach(screen.panel.charts, id: \.field.name) { ExplorerChart(model: model, chart: $0) }
                 if let credits = screen.map?.credits, !credits.isEmpty {
                     Text(credits.joined(separator: " · ")).font(.caption).foregroundStyle(Color.secondary)
                 }
@@ -106,16 +110,31 @@
                 .pickerStyle(.menu)
             }
             Picker("Sort By", selection: $model.sort) {
-                Text("Order Added").tag(String?.none)
+                Text(screen.list.plainOrder).tag(String?.none)
                 ForEach(screen.list.sorts, id: \.name) { Text($0.label).tag(String?.some($0.name)) }
             }
             .pickerStyle(.menu)
             if screen.state.sort != nil { Button("Reverse Order") { model.send(.sortReversed) } }
             ForEach(screen.panel.categories, id: \.value) { choice in
-                Button(
-                    "\(choice.value.isEmpty ? "None" : choice.value) (\(choice.count))",
-                    systemImage: choice.isChosen ? "checkmark.circle.fill" : "circle"
-                ) { model.send(.categoryToggled(value: choice.value)) }
+                Button(choice.title, systemImage: choice.symbol) { model.send(.categoryToggled(value: choice.value)) }
+            }
+            Menu("Add Chart") {
+                ForEach(model.chartableFields, id: \.name) { field in
+                    Button(field.label) { model.send(.chartAdded(field: field.name)) }
+                }
+            }
+            if let styles = model.content?.sheet.styles {
+                Picker("Colour By", selection: $model.colourField) {
+                    Text("Automatic").tag(String?.none)
+                    ForEach(styles.fields, id: \.name) { Text($0.label).tag(String?.some($0.name)) }
+                }
+                .pickerStyle(.menu)
+            }
+            if let views = model.content?.sheet.views, !views.isEmpty {
+                Menu("Saved Views") {
+                    ForEach(views, id: \.name) { view in Button(view.name) { model.send(.viewOpened(name: view.name)) }
+                    }
+                }
             }
             if screen.panel.hasFilters { Button("Clear Filters") { model.send(.filtersCleared) } }
             if screen.state.listScope != .view {

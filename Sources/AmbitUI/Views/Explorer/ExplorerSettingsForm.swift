@@ -23,7 +23,7 @@
                         Text("Metric").tag(ExplorerSettings.Units?.some(.metric))
                         Text("Imperial").tag(ExplorerSettings.Units?.some(.imperial))
                     }
-                    ForEach(model.content?.sources ?? [], id: \.self) { source($0, in: model) }
+                    ForEach(model.content?.sheet.sources ?? [], id: \.self) { source($0, in: model) }
                     ForEach(screen.settings.pictureHosts, id: \.self) { host in
                         Button("Stop Loading Pictures from \(host)") {
                             model.send(.pictureHostToggled(host: host, isAllowed: false))

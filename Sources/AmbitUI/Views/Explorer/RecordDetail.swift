@@ -2,6 +2,7 @@
     import Ambit
     import AmbitExplorer
     import AmbitMap
+    import AmbitSupport
     import Foundation
     import SwiftUI
 
@@ -87,6 +88,9 @@
 
         @ViewBuilder private func buttons(for row: ListRow) -> some View {
             if hasMap, row.coordinate != nil { Button("Show on Map") { model.send(.recordVisited(id: row.id)) } }
+            if model.screen?.details?.isArea == true, hasMap {
+                Button("Filter to This Shape") { model.send(.regionChosen(region: .shape(id: row.id))) }
+            }
             Button("Edit") { model.send(.editPressed(id: row.id)) }
             Button("Delete", role: .destructive) { model.send(.deletePressed(id: row.id)) }
         }
@@ -129,7 +133,15 @@
                             }
                         } else {
                             Section(entry.label) {
-                                TextField(entry.label, text: $entry.text, axis: entry.isLong ? .vertical : .horizontal)
+                                if !entry.allowsOnlyChoices {
+                                    TextField(
+                                        entry.label, text: $entry.text, axis: entry.isLong ? .vertical : .horizontal)
+                                }
+                                if let choices = entry.choices {
+                                    Picker("Choose", selection: $entry.text) {
+                                        ForEach(([entry.text, ""] + choices).uniqued(), id: \.self) { Text($0).tag($0) }
+                                    }
+                                }
                             }
                         }
                     }
