@@ -34,12 +34,12 @@ DOT_CENTRES = """canvas => {
 
 
 @contextmanager
-def opened(store: Path) -> Iterator[Page]:
+def opened(store: Path, link: str = "", ready: str = "#rows li") -> Iterator[Page]:
     with serving(store) as (url, _), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1280, "height": 800}, locale="en-US")
-        page.goto(url)
-        page.wait_for_selector("#rows li")
+        page.goto(url + link)
+        page.wait_for_selector(ready, state="attached")
         page.wait_for_timeout(2000)
         yield page
 

@@ -6,6 +6,7 @@ import sys
 import awkward
 import baseline
 import contention
+import explorer
 import history
 import limits
 import live
@@ -23,6 +24,7 @@ from table import Table
 # In the order that they run.
 PARTS = {
     "screen": screens.report,
+    "explorer": explorer.report,
     "import": places.report_import,
     "places": places.report_frames,
     "tiles": tiles.report,
@@ -59,7 +61,18 @@ SMALL_ONLY = {
     "size",
     "recorder",
 }
-WITH_OWN_STORE = {"screen", "import", "history", "takeout", "layers", "polygon", "memory", "size", "recorder"}
+WITH_OWN_STORE = {
+    "screen",
+    "explorer",
+    "import",
+    "history",
+    "takeout",
+    "layers",
+    "polygon",
+    "memory",
+    "size",
+    "recorder",
+}
 CHANGING = {"edits", "writers", "busy"}
 
 
