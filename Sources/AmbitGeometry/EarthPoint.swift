@@ -43,6 +43,19 @@ package struct EarthPoint: Hashable, Sendable, BitwiseCopyable {
     @usableFromInline
     func arcMetres(to other: EarthPoint) -> Double { coordinate.distance(to: other.coordinate) }
 
+    /// The distance in metres to the nearest point of the straight line between two nearby points.
+    @inlinable
+    package func metres(toSegment start: EarthPoint, _ end: EarthPoint) -> Double {
+        func offset(_ point: EarthPoint) -> SIMD3<Double> {
+            SIMD3(
+                Double(point.x) - Double(start.x), Double(point.y) - Double(start.y), Double(point.z) - Double(start.z))
+        }
+        let (run, own) = (offset(end), offset(self))
+        let length = (run * run).sum()
+        let rest = own - run * (length > 0 ? max(0, min(1, (own * run).sum() / length)) : 0)
+        return (rest * rest).sum().squareRoot() / 100
+    }
+
     /// Interpolates linearly, `share` of the way to a nearby point.
     @inlinable
     package func moved(towards other: EarthPoint, by share: Double) -> EarthPoint {

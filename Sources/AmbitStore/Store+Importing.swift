@@ -66,8 +66,10 @@ extension ImportWork {
 
 extension Store {
     /// Calls `body` with all that a query selects, from one committed state. It uses a separate cache, so that it
-    /// evicts nothing that frames need.
-    package func scanning<Output>(_ query: Query<some Any>, _ body: ([LayerScan]) throws -> Output) throws -> Output {
+    /// evicts nothing that frames need. What touches a private zone is left out, unless `includingPrivateZones` is set.
+    package func scanning<Output>(
+        _ query: Query<some Any>, includingPrivateZones: Bool = false, _ body: ([LayerScan]) throws -> Output
+    ) throws -> Output {
         try prepare(for: query, needsPosition: query.viewport != nil)
         let options = configuration.limitingCache(to: 32 << 20)
         var hasStarted = false
@@ -76,9 +78,16 @@ extension Store {
             guard !hasStarted else {
                 throw AmbitError(.storage, about: url.path, "The index is damaged. ambit check --repair rebuilds it.")
             }
-            let scans = try Plan(in: snapshot).select(query).compactMap { layer in
-                try snapshot.catalogue.layer(id: layer.schema.id).map {
-                    try LayerScan(layer.selection, of: $0, on: snapshot.connection)
+            let (plan, shared) = (
+                Plan(in: snapshot), try includingPrivateZones ? query : snapshot.leavingOutPrivateZones(query)
+            )
+            let scans = try zip(plan.select(shared), plan.select(query)).compactMap { layer, whole in
+                try snapshot.catalogue.layer(id: layer.schema.id).map { schema in
+                    var scan = try LayerScan(layer.selection, of: schema, on: snapshot.connection)
+                    if shared != query {
+                        scan.privateCount = try plan.count(in: [whole]).get() - plan.count(in: [layer]).get()
+                    }
+                    return scan
                 }
             }
             hasStarted = true

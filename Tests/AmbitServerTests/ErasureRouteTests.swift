@@ -17,7 +17,7 @@ import Testing
         let reply = post.send("/api/erase?bbox=19,9,21,11&yes=true")
         #expect(
             String(decoding: reply.body, as: UTF8.self)
-                == #"{"attachments":0,"erased":true,"fixes":1,"messages":2,"places":0,"shapes":0,"trashed":0,"versions":0}"#
+                == #"{"attachments":0,"corrections":0,"erased":true,"fixes":1,"messages":2,"places":0,"shapes":0,"trashed":0,"versions":0}"#
         )
         for body in bodies { #expect(post.send("owntracks", body).status == 200) }
         #expect(

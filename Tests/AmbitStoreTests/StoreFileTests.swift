@@ -7,7 +7,7 @@ import Testing
 @Suite struct StoreFileTests {
     @Test(arguments: [
         "", "PRAGMA journal_mode = WAL; CREATE TABLE t (a)",
-        "PRAGMA application_id = 0x414D4254; PRAGMA user_version = 4",
+        "PRAGMA application_id = 0x414D4254; PRAGMA user_version = 5",
     ])
     func otherFilesAreRefusedUntouched(sql: String) async throws {
         let scratch = try Scratch()
@@ -25,7 +25,7 @@ import Testing
         _ = try scratch.open()
         #expect(
             try scratch.sql("PRAGMA application_id; PRAGMA user_version; PRAGMA journal_mode") == [
-                "1095582292", "3", "wal",
+                "1095582292", "4", "wal",
             ])
         #expect(try FileManager.default.attributesOfItem(atPath: scratch.url.path)[.posixPermissions] as? Int == 0o600)
     }

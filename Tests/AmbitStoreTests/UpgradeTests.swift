@@ -21,13 +21,13 @@ import Testing
         let everything = tables.map { "SELECT * FROM \($0);" }.joined()
         let before = try scratch.sql(everything)
         let store = try Store(at: scratch.url)
-        #expect(try scratch.sql(everything) == before && scratch.sql("PRAGMA user_version") == ["3"])
+        #expect(try scratch.sql(everything) == before && scratch.sql("PRAGMA user_version") == ["4"])
         let oak = try await store.rows(in: "trees")[0].id
         let id = try await store.edit { try $0.attach(Data([1]), named: "bark", to: oak).id }
         #expect(try await store.data(ofAttachment: id) == Data([1]) && store.check().allSatisfy(\.isRepairable))
     }
 
-    @Test(arguments: [1, 2]) func aStoreThatCannotBeWrittenIsReadAsIfItHadTheLatestTables(format: Int) throws {
+    @Test(arguments: [1, 2, 3]) func aStoreThatCannotBeWrittenIsReadAsIfItHadTheLatestTables(format: Int) throws {
         let connection = try Connection(path: saved(format: format).url.path, immutable: true)
         try Migrations.emulateLatestFormat(on: connection, from: Int64(format))
         let new = try Scratch()

@@ -156,7 +156,7 @@ def test_a_store_restored_from_a_dump_is_repaired(ambit, shops):
     ambit.run("check", restored, "--repair")
     assert ambit.json("view", restored) == ambit.json("view", shops)
     assert (ambit.folder / restored).stat().st_mode & 0o777 == 0o600
-    assert ambit.sql(restored, "PRAGMA journal_mode; PRAGMA user_version").split() == ["wal", "3"]
+    assert ambit.sql(restored, "PRAGMA journal_mode; PRAGMA user_version").split() == ["wal", "4"]
     # Edits and deletions are still respected, and no id is used again.
     ambit.run("refresh", restored)
     ambit.sql(restored, "INSERT INTO shops (name, price) VALUES ('F', 1)")

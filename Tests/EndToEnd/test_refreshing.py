@@ -151,7 +151,7 @@ def test_a_dump_of_format_1_is_repaired_and_upgraded(ambit):
     shutil.copy(FORMAT_1, ambit.folder / "old")
     subprocess.run(["sqlite3", ambit.folder / "s"], input=ambit.sql("old", ".dump"), text=True, check=True)
     ambit.run("check", "s", "--repair")
-    assert ambit.sql("s", "PRAGMA user_version") == "3"
+    assert ambit.sql("s", "PRAGMA user_version") == "4"
     assert ambit.json("view", "s") == ambit.json("view", "old")
 
 

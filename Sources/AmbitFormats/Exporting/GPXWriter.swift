@@ -65,6 +65,7 @@ struct GPXWriter: ExportWriter {
             } else if !fix.continuesLine {
                 output.add(ending + "<trk>")
                 output.add(element: "name", fix.lineName)
+                output.add(element: "type", fix.lineSport)
                 output.add("<trkseg>\n")
                 ending = "</trkseg></trk>\n"
             }

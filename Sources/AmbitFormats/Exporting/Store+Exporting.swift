@@ -41,7 +41,7 @@ public struct ExportFormat: RawRepresentable, Hashable, Sendable, CaseIterable, 
 public struct ExportReport: Hashable, Sendable {
     /// How many records were written.
     public internal(set) var records = 0
-    /// What the format could not hold.
+    /// What the format could not hold, and how much was left out as private.
     public internal(set) var warnings: [String] = []
 }
 
@@ -49,20 +49,30 @@ extension Store {
     /// Writes all that a query selects to a file, from one committed state. The query's limit and sort do not apply.
     ///
     /// The file appears only once it is whole. If the export fails or its task is cancelled, one that was there stays.
-    /// Nobody else can read the file who cannot read the store.
+    /// Nobody else can read the file who cannot read the store. Records that touch a ``PrivateZone`` are left out.
     ///
     /// - Throws: ``AmbitError`` if the file is a store, a store's side file, or a source of this store.
     @discardableResult
     public func export<Row>(_ query: Query<Row>, as format: ExportFormat, to file: URL) async throws -> ExportReport {
+        try await export(query, as: format, to: file, includingPrivateZones: false)
+    }
+
+    /// Like ``export(_:as:to:)``, but the file may have the records of private zones too, as for a copy of one's own.
+    @discardableResult
+    public func export<Row>(_ query: Query<Row>, as format: ExportFormat, to file: URL, includingPrivateZones: Bool)
+        async throws -> ExportReport
+    {
         try await cancellably(as: "Ambit.export") { isCancelled in
             try Cancellation.$current.withValue(Cancellation(when: isCancelled)) {
-                try self.exportNow(query, as: format, to: file, isCancelled: isCancelled)
+                try self.exportNow(
+                    query, as: format, to: file, includingPrivateZones: includingPrivateZones, isCancelled: isCancelled)
             }
         }
     }
 
     package func exportNow(
-        _ query: Query<some Any>, as format: ExportFormat, to file: URL, isCancelled: @escaping () -> Bool
+        _ query: Query<some Any>, as format: ExportFormat, to file: URL, includingPrivateZones: Bool = false,
+        isCancelled: @escaping () -> Bool
     )
         throws -> ExportReport
     {
@@ -73,7 +83,7 @@ extension Store {
         defer { if !isDirect { unlink(draft.path) } }
         let output = try OutputFile(creating: draft, as: target.name, permissions: target.permissions)
         target.restrict(output.descriptor)
-        let report = try exportNow(query, as: format) { bytes in
+        let report = try exportNow(query, as: format, includingPrivateZones: includingPrivateZones) { bytes in
             if isCancelled() { throw CancellationError() }
             try output.write(bytes)
         }
@@ -89,11 +99,14 @@ extension Store {
     }
 
     /// Hands the bytes to `send` a chunk at a time. A query that is wrong throws before the first.
-    package func exportNow(_ query: Query<some Any>, as format: ExportFormat, send: @escaping ([UInt8]) throws -> Void)
+    package func exportNow(
+        _ query: Query<some Any>, as format: ExportFormat, includingPrivateZones: Bool = false,
+        send: @escaping ([UInt8]) throws -> Void
+    )
         throws
         -> ExportReport
     {
-        try scanning(query) { scans in
+        try scanning(query, includingPrivateZones: includingPrivateZones) { scans in
             let output = ExportOutput(send: send)
             let writer: any ExportWriter.Type =
                 switch format.writer {
@@ -104,6 +117,9 @@ extension Store {
                 }
             try writer.init(output: output).write(ExportLayer.all(scans, mapping: writer.mapping))
             try output.flush()
+            if case let count = scans.reduce(0, { $0 + $1.privateCount }), count > 0 {
+                output.report.warnings.append("Left out \(count.counting("record")) in private zones.")
+            }
             return output.report
         }
     }

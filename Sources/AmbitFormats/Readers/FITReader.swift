@@ -32,6 +32,7 @@ struct FITReader {
             utcOffset = Int((Double(local - utc) / 900).rounded()) * 900
         }
         if !isIntact { sink.note("its checksum is wrong, so some of its values may be too.") }
+        sink.sport = sessions.sport
         var (record, count) = (SourceRecord(), 0)
         try messages.forEachMessage { message in
             let isFix = message.kind == Self.record
@@ -62,7 +63,7 @@ struct FITReader {
     }
 }
 
-/// Tells which of a FIT file's fixes were recorded indoors or in a game. A file has a session for each sport in it.
+/// Tells a FIT file's sport, and which of its fixes were recorded indoors or in a game. A file has a session for each sport in it.
 struct FITSessions {
     private static let (fileID, sport, session) = (0, 12, 18)
     private static let zwift = 260
@@ -75,10 +76,23 @@ struct FITSessions {
     /// What the device said as it started, for a file that ends before its session was written.
     private var startedVirtual: Bool?
     private var isFromTrainer = false
+    private var sports: Set<Int> = []
+
+    /// The sport of all its sessions, if they have the same one and it is a way to travel.
+    var sport: String? {
+        let names = [
+            1: "running", 2: "cycling", 11: "walking", 17: "hiking", 20: "flying", 21: "e_biking", 22: "motorcycling",
+            24: "driving",
+        ]
+        return sports.count == 1 ? sports.first.flatMap { names[$0] } : nil
+    }
 
     mutating func take(_ message: FITMessages.Message) {
         func isVirtual(sport: Int, subSport: Int) -> Bool {
             message[sport] == Self.fitnessEquipment || message[subSport].map(Self.indoorSubSports.contains) == true
+        }
+        if let sport = message.kind == Self.sport ? message[0] : message.kind == Self.session ? message[5] : nil {
+            sports.insert(sport)
         }
         switch message.kind {
         case Self.fileID: isFromTrainer = message[1] == Self.zwift

@@ -90,9 +90,11 @@ final class GPXReader: XMLHandler {
             trackName = String(decoding: text, as: UTF8.self)
             isVirtual = isVirtual || VirtualTrip.isTitle(text)
         } else if element == "type" {
-            // Strava's older files give the type as a number, where 17 is a virtual ride.
-            let isNumbered = creator.starts(with: "Strava".utf8) && text.elementsEqual("17".utf8)
-            isVirtual = isVirtual || isNumbered || VirtualTrip.isType(text)
+            // Strava's older files give the type as a number.
+            let type = String(decoding: text, as: UTF8.self)
+            let numbered = ["1": "cycling", "4": "hiking", "9": "running", "10": "walking", "17": "VirtualRide"]
+            let sport = creator.starts(with: "Strava".utf8) ? numbered[type] ?? type : type
+            (sink.sport, isVirtual) = (sport, isVirtual || VirtualTrip.isType(Array(sport.utf8)[...]))
         }
     }
 

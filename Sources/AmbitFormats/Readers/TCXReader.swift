@@ -31,7 +31,9 @@ final class TCXReader: XMLHandler {
             try emitWaitingFixes()
             let sport = attributes.first { $0.name == "Sport" }
             isVirtual = VirtualTrip.isType(sport?.value ?? [])
-            sink.startRecording(named: sport.map { String(decoding: $0.value, as: UTF8.self) })
+            let stated = sport.map { String(decoding: $0.value, as: UTF8.self) }
+            sink.startRecording(named: stated)
+            sink.sport = stated
         }
     }
 

@@ -150,9 +150,9 @@ extension RecordBatch {
             for text in texts { writer.write(text: text) }
         }
         writer.write(array: recordings.map { SIMD2($0.key, $0.track) })
-        for name in recordings.map(\.name) {
-            writer.write(name != nil)
-            if let name { writer.write(text: name) }
+        for text in recordings.flatMap({ [$0.name, $0.sport] }) {
+            writer.write(text != nil)
+            if let text { writer.write(text: text) }
         }
     }
 
@@ -162,8 +162,9 @@ extension RecordBatch {
         (lengths, vertices) = try (reader.readArray(), reader.readArray())
         unreadable = try (0..<reader.readCount()).map { _ in try reader.readText() }
         nouns = try (0..<reader.readCount()).map { _ in try reader.readText() }
-        recordings = try reader.readArray(of: SIMD2<UInt64>.self).map {
-            Recording(key: $0.x, name: try reader.read(Bool.self) ? try reader.readText() : nil, track: $0.y)
+        recordings = try reader.readArray(of: SIMD2<UInt64>.self).map { keys in
+            let texts = try (0..<2).map { _ in try reader.read(Bool.self) ? reader.readText() : nil }
+            return Recording(key: keys.x, name: texts[0], track: keys.y, sport: texts[1])
         }
     }
 

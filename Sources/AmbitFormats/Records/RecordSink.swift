@@ -25,6 +25,8 @@ final class RecordSink {
     private var track: UInt64?
     private var recording: Recording?
     private var recordingName: String?
+    /// The sport that the file states for the current track.
+    var sport: String?
 
     init(
         _ context: ReaderContext, progress: @escaping (Int, Int) throws -> Void,
@@ -75,7 +77,7 @@ final class RecordSink {
     /// Makes the next fix the first of a new line. With `continuingTrack`, that is another segment of the same track.
     func startRecording(named name: String?, continuingTrack: Bool = false) {
         (recording, recordingName) = (nil, name)
-        if !continuingTrack { track = nil }
+        if !continuingTrack { (track, sport) = (nil, nil) }
     }
 
     /// Emits a fix of the current recording.
@@ -83,7 +85,8 @@ final class RecordSink {
         if recording == nil {
             let key = recordingKey(startingWith: record)
             track = track ?? key
-            recording = Recording(key: key, name: recordingName, track: track)
+            recording = Recording(
+                key: key, name: recordingName, track: track, sport: sport.map { String($0.prefix(100)) })
         }
         (record.recordType, record.recording) = (.fix, recording)
         try emit(&record)

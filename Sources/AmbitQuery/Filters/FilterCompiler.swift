@@ -158,7 +158,7 @@ struct FilterCompiler {
 
 extension Region {
     /// Throws for a corner, a centre or a radius that is impossible.
-    fileprivate func check() throws {
+    package func check() throws {
         func check(_ position: Coordinate) throws { if position.wrapped == nil { try position.check(in: "a region") } }
         switch shape {
         case .polygons(let polygons): try polygons.joined().joined().forEach(check)

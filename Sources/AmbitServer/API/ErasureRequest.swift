@@ -11,7 +11,7 @@ package struct ErasureRequest {
             [
                 "erased": isErased, "places": report.places, "fixes": report.fixes, "shapes": report.shapes,
                 "trashed": report.trashed, "versions": report.versions, "messages": report.messages,
-                "attachments": report.attachments,
+                "attachments": report.attachments, "corrections": report.corrections,
             ]
         }
     }

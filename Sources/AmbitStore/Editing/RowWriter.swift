@@ -9,6 +9,9 @@ enum RowEdit: Sendable {
     case changed(RecordID, from: Cells, to: Cells)
     /// An attachment was added or restored, or else removed. Its bytes stay in the file either way.
     case attachment(Int, isRemoved: Bool)
+    /// A correction or a private zone was added, or deleted.
+    case addedSystemRow(table: String, id: Int)
+    case deletedSystemRow(table: String, Cells)
 }
 
 /// Writes rows inside one transaction, and keeps a journal of what it did. The triggers do the rest.
@@ -22,6 +25,8 @@ final class RowWriter {
     var isMirroring = false
 
     init(_ connection: Connection, layers: SchemaEditor) { (self.connection, self.layers) = (connection, layers) }
+
+    func note(_ edit: RowEdit) { journal.append(edit) }
 
     func insert(_ new: Cells, into schema: LayerSchema) throws -> RecordID {
         if !isMirroring { try schema.checkIsNotMirror() }
@@ -161,6 +166,8 @@ final class RowWriter {
                 let wasRestored = added["_rowid_"] != nil
                 if try wasRestored || attachments.attachments(of: target).isEmpty { _ = try delete(target) }
             case .attachment(let id, let isRemoved): _ = try setAttachment(id, isRemoved: !isRemoved)
+            case .addedSystemRow(let table, let id): try delete(id, fromSystemTable: table)
+            case .deletedSystemRow(let table, let cells): try insert(cells, intoSystemTable: table)
             case .deleted(let target): _ = try restore(target)
             case .changed(let target, let old, let new):
                 guard let schema = try layers.layer(id: target.layer),

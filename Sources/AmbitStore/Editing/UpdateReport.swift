@@ -17,7 +17,7 @@ public struct UpdateReport: Hashable, Sendable {
             case .added: added += 1
             case .changed: updated += 1
             case .deleted: removed += 1
-            case .attachment: break
+            case .attachment, .addedSystemRow, .deletedSystemRow: break
             }
         }
     }

@@ -34,6 +34,8 @@ public struct ErasureReport: Hashable, Sendable, CustomStringConvertible {
     public internal(set) var messages = 0
     /// Photos and other files that were attached to records.
     public internal(set) var attachments = 0
+    /// Corrections of a location history that told of the erased places or times.
+    public internal(set) var corrections = 0
 
     /// Whether there is nothing to erase.
     public var isEmpty: Bool { self == ErasureReport() }
@@ -43,6 +45,7 @@ public struct ErasureReport: Hashable, Sendable, CustomStringConvertible {
         let parts = [
             (places, "place", ""), (fixes, "fix", ""), (shapes, "shape", ""), (trashed, "record", " in the trash"),
             (versions, "earlier version", ""), (messages, "tracker message", ""), (attachments, "attachment", ""),
+            (corrections, "correction", ""),
         ]
         let phrases = parts.filter { $0.0 > 0 }.map { $0.0.counting($0.1) + $0.2 }
         guard let last = phrases.last else { return "nothing" }

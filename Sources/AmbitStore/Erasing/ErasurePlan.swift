@@ -22,6 +22,7 @@ struct ErasurePlan {
     private(set) var parts: [Part]
     private(set) var messages: [Int] = []
     private var attachments: [Int] = []
+    private var corrections: [Int] = []
     /// Whether the trash of dropped layers goes too.
     let emptiesAllTrash: Bool
 
@@ -59,10 +60,14 @@ struct ErasurePlan {
         }
         try selectTexts(erasure, among: named, on: connection)
         try selectAttachments(erasure, among: named, in: AttachmentTable(connection: connection, catalogue: catalogue))
+        corrections = try StoreSnapshot(on: connection, catalogue: catalogue, options: options).run { [parts] in
+            try CorrectionMatcher.select(with: parts, query: erasure.query, in: $0)
+        }
     }
 
     var report: ErasureReport {
-        var report = ErasureReport(messages: messages.count, attachments: attachments.count)
+        var report = ErasureReport(
+            messages: messages.count, attachments: attachments.count, corrections: corrections.count)
         for part in parts {
             switch part.schema.kind {
             case .places: report.places += part.rows.count
@@ -168,6 +173,7 @@ extension ErasurePlan {
         try connection.execute("PRAGMA secure_delete = ON")
         for part in parts { try part.apply(with: rows) }
         try rows.attachments.erase(attachments)
+        for id in corrections { try rows.delete(id, fromSystemTable: CorrectionRow.table) }
         for id in messages { try MessageTable(connection: connection).erase(id) }
         if emptiesAllTrash {
             try Editor(rows: rows).emptyTrash()

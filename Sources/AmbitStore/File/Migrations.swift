@@ -8,6 +8,7 @@ struct Migrations: Sendable {
 
     static let released = Migrations(steps: [
         { try $0.execute(format1) }, { try format2($0) }, { try $0.execute(format3) },
+        { try $0.execute(format4Tables + "ALTER TABLE ambit_recordings ADD COLUMN sport TEXT") },
     ])
 
     /// Step `n - 1` produces format `n`.
@@ -121,9 +122,8 @@ extension Migrations {
         }.filter { !URLSecrets(in: $0.origin).values.isEmpty }
     }
 
-    /// Temporary views that stand in for the columns which format 2 adds.
+    /// A temporary view that stands in for the column which format 2 adds to the fields.
     private static let format2Views = """
-        CREATE TEMP VIEW ambit_recordings AS SELECT *, NULL AS track FROM main.ambit_recordings;
         CREATE TEMP VIEW ambit_fields AS SELECT rowid AS rowid, *, NULL AS is_json FROM main.ambit_fields;
         """
 
@@ -174,12 +174,27 @@ extension Migrations {
         """
 }
 
+// Format 4 adds tables for the corrections of a location history and for private zones, and each recording's sport.
+extension Migrations {
+    private static let format4Tables = """
+        CREATE TABLE ambit_corrections (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            kind TEXT NOT NULL, layer INTEGER NOT NULL, device TEXT, latitude REAL, longitude REAL, start_time REAL,
+            end_time REAL, place TEXT, value TEXT);
+        CREATE TABLE ambit_zones (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            name TEXT NOT NULL, latitude REAL NOT NULL, longitude REAL NOT NULL, radius REAL NOT NULL);
+        """
+}
+
 extension Migrations {
     /// Makes a store of an earlier format that cannot be written read like a new one, on this connection alone.
     static func emulateLatestFormat(on connection: Connection, from format: Int64) throws {
         // AUTOINCREMENT would make a temporary sqlite_sequence, which would hide the store's own.
-        let tables = [format2Tables + format2Views, format3].dropFirst(Int(format) - 1).joined()
+        let tables = [format2Tables + format2Views, format3, format4Tables].dropFirst(Int(format) - 1).joined()
             .replacing("CREATE TABLE", with: "CREATE TEMP TABLE").replacing(" AUTOINCREMENT", with: "")
-        try connection.execute("PRAGMA temp_store = MEMORY; " + tables)
+        let added = (format < 2 ? "NULL AS track, " : "") + "NULL AS sport"
+        let recordings = "CREATE TEMP VIEW ambit_recordings AS SELECT *, \(added) FROM main.ambit_recordings"
+        try connection.execute("PRAGMA temp_store = MEMORY; " + tables + recordings)
     }
 }

@@ -55,9 +55,11 @@ package struct Recording: Equatable {
     package let name: String?
     /// The key of the first segment of its track.
     package let track: UInt64
+    /// The sport that its file states, in the file's own words.
+    package let sport: String?
 
-    package init(key: UInt64, name: String?, track: UInt64? = nil) {
-        (self.key, self.name, self.track) = (key, name, track ?? key)
+    package init(key: UInt64, name: String?, track: UInt64? = nil, sport: String? = nil) {
+        (self.key, self.name, self.track, self.sport) = (key, name, track ?? key, sport)
     }
 }
 

@@ -235,10 +235,13 @@ package final class LayerLoader {
         if let id {
             try connection.run(
                 "UPDATE ambit_recordings SET track = ? WHERE id = ? AND track ISNULL", track, .integer(id))
+            try connection.run(
+                "UPDATE ambit_recordings SET sport = ?1 WHERE id = ?2 AND sport ISNULL AND ?1 NOTNULL",
+                FieldValue(recording.sport), .integer(id))
         } else {
             try connection.run(
-                "INSERT INTO ambit_recordings (layer, key, name, track) VALUES (?, ?, ?, ?)", layer, key,
-                FieldValue(recording.name), track)
+                "INSERT INTO ambit_recordings (layer, key, name, track, sport) VALUES (?, ?, ?, ?, ?)", layer, key,
+                FieldValue(recording.name), track, FieldValue(recording.sport))
             id = connection.lastInsertedID
         }
         lastRecording = (recording.key, id ?? 0)

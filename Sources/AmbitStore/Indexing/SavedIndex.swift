@@ -18,7 +18,7 @@ struct SavedIndex {
     let isOutdated: Bool
 
     /// Raise it whenever blocks are laid out or encoded differently.
-    private static let version = 9
+    private static let version = 10
     /// The signature that invalidates an index whose table may have been replaced.
     private static let invalidSignature = "void"
     /// Replacing a layer's table unnoticed takes at least five changes of the schema: a drop, and the creation of four

@@ -23,6 +23,8 @@ package struct LayerScan {
         package var continuesTrack = false
         /// The name of the recording that a fix is part of.
         package var lineName: String?
+        /// The sport that the recording states.
+        package var lineSport: String?
     }
 
     package struct Field {
@@ -47,6 +49,8 @@ package struct LayerScan {
     package private(set) var fields: [Field] = []
     /// Whether any text is blank, which a reader takes for no value, or has control characters.
     package private(set) var needsVerbatimText = false
+    /// How many of the query's records are left out, since they touch a private zone.
+    package internal(set) var privateCount = 0
     package var hasNamedLines: Bool { lines.contains { $0.name != nil } }
     package var hasSegments: Bool { lines.contains(where: \.continuesTrack) }
 
@@ -130,6 +134,7 @@ package struct LayerScan {
         }
         for line in lines {
             (row.lineName, row.continuesTrack, row.continuesLine) = (line.name, line.continuesTrack, false)
+            row.lineSport = line.sport
             for id in line.ids.joined() {
                 try send(id)
                 row.continuesLine = true
@@ -186,6 +191,7 @@ private struct ScannedLine {
     /// The fixes, in the order in which they join. Their ids mostly count up, so they take little room as ranges.
     private(set) var ids: [ClosedRange<Int64>]
     private(set) var name: String?
+    private(set) var sport: String?
     /// Whether it is another segment of the same track as the line before it.
     private(set) var continuesTrack = false
 
@@ -250,13 +256,14 @@ private struct ScannedLine {
 
     private mutating func describe(in schema: LayerSchema, on connection: Connection) throws {
         let sql = """
-            SELECT fix.time, r.name, r.track
+            SELECT fix.time, r.name, r.track, r.sport
             FROM (SELECT \(schema.sql(.time)) AS time, \(schema.sql("ambit_recording")) AS recording
                 FROM \(schema.table) WHERE _rowid_ = ?) fix
             LEFT JOIN ambit_recordings r ON r.id = fix.recording AND r.layer = \(schema.id)
             """
         try connection.statement(sql).withRow(id: firstID) { row in
             (start, name, track) = (row.seconds(0) ?? .infinity, row.text(1), row.isNull(2) ? nil : row.integer(2))
+            sport = row.text(3)
         }
     }
 }

@@ -74,7 +74,8 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
             if schemaVersion != latest.schemaVersion || catalogue.dependsOnRows {
                 catalogue = try Catalogue(reading: connection)
             }
-            let state = StoreState(catalogue, loader: IndexLoader(after: latest.state.loader, catalogue: catalogue))
+            let state = StoreState(
+                catalogue, loader: IndexLoader(after: latest.state.loader, catalogue: catalogue), after: latest.state)
             // If a commit came between the two polls, the state's version is unknown, so no later transaction may share
             // it.
             latest = (state, before == after ? after : nil, schemaVersion)

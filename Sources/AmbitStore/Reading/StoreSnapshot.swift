@@ -8,8 +8,13 @@ final class StoreState: Sendable {
     let loader: IndexLoader
     fileprivate let layers = Memo<Bool, [Layer]>()
     fileprivate let records = RecordReader.Cache()
+    fileprivate let derived = Memo<ObjectIdentifier, any Sendable>()
+    /// What is handed on from each state to the next.
+    fileprivate let lasting: Memo<ObjectIdentifier, any Sendable>
 
-    init(_ catalogue: Catalogue, loader: IndexLoader) { (self.catalogue, self.loader) = (catalogue, loader) }
+    init(_ catalogue: Catalogue, loader: IndexLoader, after earlier: StoreState? = nil) {
+        (self.catalogue, self.loader, lasting) = (catalogue, loader, earlier?.lasting ?? Memo())
+    }
 
     var version: Int64 { loader.version }
 }
@@ -80,6 +85,16 @@ package struct StoreSnapshot: Snapshot {
     package func record(_ id: RecordID) throws -> Record? { try records([id]).first }
 
     package func layers() throws -> [Layer] { try state.layers.value(for: true, unless: cancellation, describeLayers) }
+
+    /// A value that is worked out once for each state.
+    package func derived<Value: Sendable>(_ make: () throws -> Value) throws -> Value {
+        try state.derived.value(for: ObjectIdentifier(Value.self), unless: cancellation, make) as? Value ?? make()
+    }
+
+    /// A value that is made once and shared by all later states, such as a cache that can tell what has changed.
+    package func lasting<Value: Sendable>(_ make: () -> Value) throws -> Value {
+        try state.lasting.value(for: ObjectIdentifier(Value.self), unless: cancellation, make) as? Value ?? make()
+    }
 
     /// The box of a shape's vertices.
     package func bounds(ofShape id: RecordID) throws -> Bounds? { try geometry(of: id)?.vertexBounds }

@@ -1,4 +1,5 @@
 import AmbitGeometry
+import AmbitIndex
 import AmbitSupport
 
 /// Groups a run's good fixes by clock minute, and works out how far each minute went once jitter is smoothed away, and
@@ -25,6 +26,8 @@ struct MinuteSummaries {
     /// one part in this number squared.
     private static let jittersPerBaseline = 7.0
     private static let restSeconds = 230.0
+    /// How far a path may stray from the smoothed fixes, in metres.
+    private static let pathTolerance = 6.0
 
     private var points: [EarthPoint] = []
     private var times: [Double] = []
@@ -74,10 +77,67 @@ struct MinuteSummaries {
                         motion.millimetres += Int(step * 1000)
                     }
                 }
+                motion.topSpeed = Int32(100 * speed(of: minute, recorded: motion.metres))
+                for fix in minute.fixes { motion.millimetres += Int(1000 * cutCorner(at: fix)) }
             }
             motionSpans.append(joining: motion)
         }
         return motionSpans
+    }
+
+    /// The first fix of each moving minute, and those after it at which the way bends (Douglas and Peucker's method).
+    var path: [PathVertex] {
+        var kept: [Int] = []
+        for minute in minutes where minute.isOwn && !minute.isStill {
+            let (first, last) = (minute.fixes.lowerBound, minute.fixes.upperBound - 1)
+            let goesOn = isJoined(last) && times[last + 1] - times[last] <= 60
+            var (start, ends) = (first, [goesOn ? last + 1 : last])
+            kept.append(first)
+            while let end = ends.last, end > start {
+                let strays = (start + 1..<end).lazy.map {
+                    ($0, smoothed[$0].metres(toSegment: smoothed[start], smoothed[end]))
+                }
+                if let furthest = strays.max(by: { $0.1 < $1.1 }), furthest.1 > Self.pathTolerance {
+                    ends.append(furthest.0)
+                } else {
+                    start = ends.removeLast()
+                    if start <= last { kept.append(start) }
+                }
+            }
+        }
+        return kept.map { PathVertex(time: times[$0], point: GridPoint(smoothed[$0].coordinate)) }
+    }
+
+    private func isJoined(_ fix: Int) -> Bool {
+        points.indices.contains(fix) && fix + 1 < points.count
+            && Link(metres: smoothed[fix].metres(to: smoothed[fix + 1]), from: times[fix], to: times[fix + 1])
+                == .joined
+    }
+
+    /// Metres a second, from the fix before a minute to its last. It is 0 if that is too short or too long a time to tell.
+    private func speed(of minute: Minute, recorded: Double) -> Double {
+        var (first, metres) = (minute.fixes.lowerBound, recorded)
+        if isJoined(first - 1), times[first] - times[first - 1] <= 150 {
+            (first, metres) = (first - 1, metres + smoothed[first - 1].metres(to: smoothed[first]))
+        }
+        let seconds = times[minute.fixes.upperBound - 1] - times[first]
+        return seconds >= 30 ? min(1000, metres / seconds) : 0
+    }
+
+    /// The metres that straight lines between sparse fixes lose around one of them.
+    ///
+    /// What corners cost grows with the time between fixes. So what would be lost by leaving this fix out too is an
+    /// estimate of what is lost already (Richardson's extrapolation). The limit is for turning back, where little is.
+    private func cutCorner(at fix: Int) -> Double {
+        guard fix > 0, fix + 1 < times.count,
+            [times[fix] - times[fix - 1], times[fix + 1] - times[fix]].allSatisfy({ $0 >= 15 && $0 <= 600 }),
+            isJoined(fix - 1), isJoined(fix)
+        else { return 0 }
+        let (before, after) = (smoothed[fix - 1].metres(to: smoothed[fix]), smoothed[fix].metres(to: smoothed[fix + 1]))
+        let detour = before + after - smoothed[fix - 1].metres(to: smoothed[fix + 1])
+        // Between near fixes, a bend is mostly jitter.
+        let (step, jitter) = (min(before, after), max(90, 3 * qualities[fix].accuracy))
+        return max(0, min(detour, step / 5)) * max(0, min(1, step / jitter - 1))
     }
 
     /// Replaces each fix by the mean of its neighbours, over a length of path that is long compared with the jitter. A

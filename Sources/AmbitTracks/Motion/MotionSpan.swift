@@ -23,6 +23,8 @@ package struct MotionSpan: PlainData {
     /// The local clock's seconds east of UTC at either end.
     package var startOffset = FixQuality.unknownOffset
     package var endOffset = FixQuality.unknownOffset
+    /// The speed of its fastest minute, in centimetres a second, or 0 if that is not known.
+    package var topSpeed: Int32 = 0
     /// An integer and not a `Bool`, since spans are read from raw bytes, and most bit patterns are no valid `Bool`.
     private var stillness: Int32
 
@@ -49,6 +51,7 @@ package struct MotionSpan: PlainData {
         millimetres &+= isStill ? 0 : Int(step * 1000) &+ next.millimetres
         (end, last, endOffset) = (next.end, next.last, next.endOffset)
         (fixCount, accuracy) = (fixCount &+ next.fixCount, max(accuracy, next.accuracy))
+        topSpeed = max(topSpeed, next.topSpeed)
         sum.add(next.sum)
         box.add(next.box)
         return true
