@@ -9,7 +9,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 MODULES = sorted(folder for folder in (ROOT / "Sources").iterdir() if any(folder.rglob("*.swift")))
 LIBRARIES = {"SQLite": "SQLite", "libxml2": "LibXML2", "zlib": "Zlib", "PROJ": "Proj", "ICU": "Collation"}
-LIBRARIES |= {"libarchive": "LibArchive", "libmicrohttpd": "Microhttpd", "uchardet": "Uchardet"}
+LIBRARIES |= {"libarchive": "LibArchive", "libmicrohttpd": "Microhttpd", "uchardet": "Uchardet", "libexif": "Exif"}
 TOP_LEVEL = r"^(?:@\w+(?:\(\w+\))? )*(?:public |package |final |indirect )*"
 
 
