@@ -31,6 +31,13 @@ import Testing
         try window.send(.erasePressed(scope: .view))
         try data.scratch.sql("UPDATE data SET name = 'z' WHERE name = 'a'")
         try window.send(.eraseConfirmed)
+        #expect(try await data.rows().count == 4)
+
+        try await data.store.edit { try $0.addField("note", type: .text, to: "data") }
+        window = try Window(on: data.store, link: "at=2,2,6&is.note=")
+        try window.send(.erasePressed(scope: .view))
+        try data.scratch.sql("ALTER TABLE data RENAME note TO remark")
+        try window.send(.eraseConfirmed)
         #expect(try await data.rows().count == 4 && window.screen.notice?.isProblem == true)
     }
 }

@@ -12,7 +12,7 @@ import Testing
         var window = try Window(on: homes.store, link: "at=50.1,4.15,7")
         let plain = try #require(window.screen.map?.densities.first)
         #expect(
-            plain.count == 5200 && window.screen.map?.dots == [] && window.screen.map?.legends.first?.densest == 100)
+            plain.count == 5200 && window.screen.map?.dots == [] && window.screen.map?.legends.first?.densest == 1000)
 
         // Whole halves of the town then have one class, so each cell away from the middle has that class's colour.
         try homes.scratch.sql(
@@ -65,7 +65,8 @@ import Testing
         let homes = try await Imported.homes(50)
         try await homes.store.edit { editor in
             _ = try editor.addShape(
-                Geometry(polygon: [at(50, 4), at(50, 4.1), at(50.1, 4.1)]), fields: ["name": .text("Dale")], to: "plots"
+                Geometry(polygon: [at(50, 4), at(50, 4.1), at(50.1, 4.1)]), fields: ["name": .text("Home dale")],
+                to: "plots"
             )
         }
         var window = try Window(on: homes.store)
@@ -77,7 +78,7 @@ import Testing
             .viewSaved(name: " New & old "))
         let saved = try #require(window.screen.map)
         #expect(
-            saved.shapeColours == [0] && saved.labels.map(\.text.text) == ["Dale"]
+            saved.shapeColours == [0] && saved.labels.map(\.text.text) == ["Home dale"]
                 && Set(saved.dots.map(\.colour)) == [2])
         #expect(try Window(on: homes.scratch.open()).screen.map?.legends == saved.legends)
 
@@ -127,7 +128,7 @@ import Testing
         for sight in Self.sights {
             let seen = colours.map { oklab($0, seenWith: sight) }
             // A difference of about 0.02 can just be seen.
-            for one in 0..<Colour.categoryCount {
+            for one in 0...Colour.other {
                 for other in 0..<one {
                     #expect(
                         ((seen[one] - seen[other]) * (seen[one] - seen[other])).sum().squareRoot() > 0.06,

@@ -9,13 +9,13 @@ package enum Colour {
     /// From little to much, in steps that look equal. Much has the most contrast with the map in either appearance.
     package static let ramp = 12..<31
 
-    /// The categories are Okabe and Ito's.
+    /// The categories are Okabe and Ito's, moved a little for a dark map. A middle grey would look like their pink.
     private static let light = [
-        0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0xd9cc26, 0x8a929c, 0x41567a, 0xe0342b, 0x1b222c,
+        0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0xd9cc26, 0xb4b8be, 0x41567a, 0xe0342b, 0x1b222c,
         0x7a3fc4,
     ]
     private static let dark = [
-        0x2487d1, 0xe69f00, 0x009e73, 0xcc79a7, 0x96d4f7, 0xd55e00, 0xf0e442, 0x8a929c, 0xb4c6e6, 0xff5a4f, 0xffffff,
+        0x2673d0, 0xe69f00, 0x00a577, 0xcc79a7, 0x96d4f7, 0xd55e00, 0xf0e442, 0x5c616a, 0xb4c6e6, 0xff5a4f, 0xffffff,
         0xc29bff,
     ]
 
