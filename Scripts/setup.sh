@@ -92,8 +92,8 @@ for_apps="pkg-config libsqlite3-dev libxml2-dev zlib1g-dev libuchardet-dev"
 case "$1" in
 build)
     system_packages \
-        "$for_apps libarchive-dev libproj-dev libmicrohttpd-dev libjs-leaflet" \
-        "pkgconf libarchive proj libmicrohttpd"
+        "$for_apps libarchive-dev libproj-dev libmicrohttpd-dev libexif-dev libjs-leaflet" \
+        "pkgconf libarchive proj libmicrohttpd libexif"
     if [ ! -f /usr/share/javascript/leaflet/leaflet.js ]; then
         fetch_leaflet leaflet.css p4NxAoJBhIIN+hmNHrzRCf9tD/miZyoHS5obTRR9BMY=
         fetch_leaflet leaflet.js 20nQCchB9co0qIjJZRGuk2/Z9VM+kNiyxNV1lvTlZBo=
@@ -118,7 +118,7 @@ docs | apple)
 lint) python_tools lint ;;
 bench)
     python_tools peers
-    system_packages "gdal-bin" "gdal"
+    system_packages "gdal-bin procps postgresql-postgis" "gdal"
     sqlite_and_browser
     ;;
 esac

@@ -25,6 +25,7 @@ const connection = new Connection({
     document.body.classList.remove("loading");
     document.body.classList.toggle("table", !screen.map);
     document.body.classList.toggle("empty", screen.panel.layers.length === 0);
+    document.body.classList.toggle("read-only", screen.isReadOnly);
     useColours(screen.colours);
     // The table takes room from the map, so it comes first.
     table.draw(screen);

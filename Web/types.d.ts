@@ -368,6 +368,8 @@ export interface Screen {
   canRedo: boolean;
   tiles: string | null;
   tilesAreOpenStreetMap: boolean | null;
+  tileFile: { credit: string | null; minZoom: number; maxZoom: number } | null;
+  isReadOnly: boolean;
 }
 
 /** A case of ExplorerAction with its values. */

@@ -33,6 +33,8 @@ public final class Store: LayerSource, SnapshotProvider {
         package var compactionDelay: TimeInterval = 5
         /// The folders whose sources are remembered by relative paths.
         package var appFolders = AppFolders.current
+        /// With a restriction the file is opened read-only, and must exist. Nothing else in it can be read.
+        package var restriction: Restriction?
 
         package static let phoneCacheSize = 24 << 20
         #if os(macOS) || os(Linux) || targetEnvironment(macCatalyst)
@@ -57,7 +59,7 @@ public final class Store: LayerSource, SnapshotProvider {
         var configuration: StoreConfiguration {
             StoreConfiguration(
                 cacheSize: cacheSize, busyTimeout: busyTimeout, blockCapacity: blockCapacity,
-                renderedRangeSize: renderedRangeSize, appFolders: appFolders)
+                renderedRangeSize: renderedRangeSize, appFolders: appFolders, restriction: restriction)
         }
     }
 
@@ -104,13 +106,17 @@ public final class Store: LayerSource, SnapshotProvider {
         let path = url.absoluteURL.path
         let migrations = try MigrationList(
             options.migrations.map(\.name), allowsUnknown: options.allowsUnknownMigrations)
-        try StoreFile.prepare(
-            path: path, creates: options.createsFile || temporaryFolder != nil, busyTimeout: options.busyTimeout)
+        let creates = options.createsFile && options.restriction == nil || temporaryFolder != nil
+        try StoreFile.prepare(path: path, creates: creates, busyTimeout: options.busyTimeout)
         (self.url, self.temporaryFolder, configuration) = (url, temporaryFolder, options.configuration)
         readers = try ReaderPool(path: path, options: configuration)
-        monitor = try ChangeMonitor(path: path, busyTimeout: options.busyTimeout)
+        monitor = try ChangeMonitor(path: path, options: configuration)
         writer = Writer(path: path, options: configuration, monitor: monitor, history: history, migrations: migrations)
         trackerQueue = TrackerQueue(beside: url)
+        guard !isReadOnly else {
+            try read { try $0.checkRestriction() }
+            return
+        }
         try apply(options.migrations, listedIn: migrations)
         recoverQueue()
         // Frames are right without compaction, so a store that is busy or read-only can stay as it is.
@@ -121,9 +127,14 @@ public final class Store: LayerSource, SnapshotProvider {
 
     package var isInMemory: Bool { temporaryFolder != nil }
 
+    /// Whether it was opened with a ``Restriction``, so that every write throws.
+    package var isReadOnly: Bool { configuration.restriction != nil }
+
     /// A connection outside the pool, for long work that should not hold up queries.
     func connectToRead() throws -> Connection {
-        try StoreFile.connect(path: url.absoluteURL.path, writes: false, busyTimeout: configuration.busyTimeout)
+        // Such a connection sees the whole file.
+        try configuration.requireOwner()
+        return try configuration.connectToRead(path: url.absoluteURL.path)
     }
 
     /// How Ambit reads the store.

@@ -1,5 +1,5 @@
 /// A set of row ids, optimised for testing every row of a layer against it.
-package struct IDSet {
+package struct IDSet: Sendable {
     /// A bitmap indexed by an id's low bits, which is small enough for the processor's cache. Where two ids can share a
     /// bit, a binary search confirms each hit.
     private var bits: [UInt64]
@@ -27,7 +27,7 @@ package struct IDSet {
     }
 
     @inline(__always)
-    private func contains(_ id: Int64) -> Bool {
+    package func contains(_ id: Int64) -> Bool {
         guard bits[Int(truncatingIfNeeded: id >> 6) & (bits.count &- 1)] &>> UInt64(id & 63) & 1 == 1, id >= ids[0],
             id <= ids[ids.count - 1]
         else { return false }

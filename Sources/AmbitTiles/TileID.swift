@@ -17,7 +17,7 @@ public struct TileID: Hashable, Sendable {
     /// Creates the name of a tile.
     public init(z: Int, x: Int, y: Int) { (self.z, self.x, self.y) = (z, x, y) }
 
-    func check() throws {
+    package func check() throws {
         guard (0...Self.maximumZoom).contains(z) else {
             throw AmbitError(.invalidRequest, "The tile's zoom \(z) is outside 0...\(Self.maximumZoom).")
         }

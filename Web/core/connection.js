@@ -55,6 +55,8 @@ const UNREPEATABLE = [
   "undoPressed",
   "redoPressed",
 ];
+/** What a long press, a key or a paste starts, with no control that a read-only page could hide. */
+const EDITING_GESTURES = ["pinDropped", "editPressed", "undoPressed", "redoPressed", "sheetChosen"];
 
 /** @param {Action} action */
 const nameOf = (action) => Object.keys(action)[0];
@@ -114,9 +116,10 @@ export class Connection {
   /** @param {Action} action */
   send(action) {
     const name = nameOf(action);
+    if (this.#screen?.isReadOnly && EDITING_GESTURES.includes(name)) return;
     if (CONTINUOUS.includes(name)) this.#forget(name, fieldOf(action));
     else if (ABORTABLE.includes(name)) this.#grace = GRACE;
-    if (name === "cameraRested") this.#hasRested = true;
+    if (name === "cameraRested") this.#hasRested = !this.#screen?.isReadOnly;
     else this.#waiting.push(action);
     if (this.#isBusy) this.#abortIfSuperseded();
     else this.#drain();

@@ -1,4 +1,5 @@
 /** @import { Screen } from "../types.d.ts" */
+import { route } from "../core/address.js";
 import { byId, element } from "../core/dom.js";
 import { usesMiles } from "../core/format.js";
 import { addOutlines } from "./outlines.js";
@@ -24,13 +25,14 @@ export class BaseMap {
   }
 
   /** @param {Screen} screen */
-  draw({ map, settings, tiles, tilesAreOpenStreetMap }) {
+  draw({ map, settings, tiles, tilesAreOpenStreetMap, tileFile, isReadOnly }) {
     const template = settings.showsBaseMap && map ? tiles : null;
     const source = tilesAreOpenStreetMap
       ? '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors, whose server'
       : `${escaped(template?.split("/")[2] ?? "")}, which`;
     const credits = [
-      template && `Base map: ${source} sees where you look (Settings turns it off)`,
+      template && !tileFile && `Base map: ${source} sees where you look${isReadOnly ? "" : " (Settings turns it off)"}`,
+      template && tileFile?.credit && `Base map: ${escaped(tileFile.credit)}`,
       ...(map?.credits ?? []).map(escaped),
       "Outlines: Natural Earth",
     ].filter(Boolean).join(" · ");
@@ -42,9 +44,10 @@ export class BaseMap {
       this.#tiles?.remove();
       this.#tiles = null;
     } else if (!this.#tiles) {
-      this.#tiles = L.tileLayer(template, {
+      this.#tiles = L.tileLayer(tileFile ? route(template) : template, {
         className: tilesAreOpenStreetMap ? "openstreetmap" : "",
-        maxNativeZoom: 19,
+        minZoom: tileFile?.minZoom ?? 0,
+        maxNativeZoom: tileFile?.maxZoom ?? 19,
         maxZoom: 23,
         zIndex: 1,
       }).addTo(this.#map);

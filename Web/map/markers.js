@@ -26,7 +26,7 @@ export class Markers {
   }
 
   /** @param {Screen} screen */
-  draw({ map, pins, details, history, state }) {
+  draw({ map, pins, details, history, state, isReadOnly }) {
     const stale = new Set(this.#shown.keys());
     /** @type {(key: string, at: Coordinate, make: (position: L.LatLngTuple) => L.Marker) => HTMLElement[]} */
     const show = (key, at, make) =>
@@ -68,7 +68,8 @@ export class Markers {
       ? details.row
       : null;
     for (const row of [...pins.filter((pin) => pin.id !== selected?.id), ...selected ? [selected] : []]) {
-      const canBeDragged = row !== selected || Boolean(details?.canBeDragged || state.form?.pin);
+      const canBeDragged = !isReadOnly &&
+        (row !== selected || Boolean(details?.canBeDragged || state.form?.pin));
       const make = (/** @type {L.LatLngTuple} */ position) => this.#makePin(row, canBeDragged, position);
       for (const node of row.coordinate ? show(`pin ${row.id} ${canBeDragged}`, row.coordinate, make) : []) {
         node.classList.toggle("selected", row === selected);

@@ -1,3 +1,4 @@
+import AmbitExplorer
 import AmbitFormats
 import AmbitServer
 import AmbitStore
@@ -15,19 +16,37 @@ extension Command {
         Option(
             "tracker-token", "SECRET",
             help: "A secret for phones, which can only add fixes (default: $AMBIT_TRACKER_TOKEN)"),
-        Option("basemap", "URL|none", help: "A tile URL with {z}/{x}/{y} (default: OpenStreetMap), or none"),
+        Option(
+            "basemap", "URL|FILE|none",
+            help: "A tile URL with {z}/{x}/{y} (default: OpenStreetMap), a raster MBTiles file, or none"),
+    ]
+
+    static let sharingOptions = [
+        Option("read-only", help: "Serve a public site, which can change nothing and needs no token"),
+        Option(
+            "show", "LAYER", help: "A layer that it shows; repeat it for several (default: all but location history)"),
+        Option("field", "[LAYER:]FIELD", help: "A field that it shows; repeat it for several (default: all)"),
+        Option("embed", "SITE", help: "A site that may frame it and read its data, such as https://example.org"),
+        Option(
+            "time-limit", "SECONDS",
+            help: "How long a visitor's query may run (default: \(VisitorPolicy.defaultTimeLimit.asText))"),
     ]
 
     static let serve = Command(
         name: "serve", summary: "Serve a store's web map and HTTP API", operands: "STORE", operandCount: 1...1,
         options: [Option("follow", "DATABASE", help: "Mirror an app's SQLite or Core Data file into the store, live")]
-            + importOptions.filter { FollowedFile.optionNames.contains($0.name) } + servingOptions,
+            + importOptions.filter { FollowedFile.optionNames.contains($0.name) } + servingOptions + sharingOptions,
         examples: [
             "ambit serve trees.ambit", "ambit serve trees.ambit --port 0 --basemap none",
             "ambit serve app.ambit --follow app.sqlite",
+            "ambit serve trees.ambit --read-only --field name --field height --embed https://example.org",
         ]
     ) { arguments in
         let launcher = try ServerLauncher(arguments)
+        guard !arguments.has("read-only") else {
+            try launcher.run(readOnlyStore(arguments))
+            return 0
+        }
         let followed = try FollowedFile(arguments.all("follow").map { URL(filePath: $0) }, arguments)
         let store =
             try followed.isEmpty
@@ -90,6 +109,26 @@ extension Command {
             given.isEmpty ? Store(at: url, options: .forAnyApp) : Store(existingAt: url),
             opensBrowser: !arguments.has("no-browser"))
         return 0
+    }
+
+    /// Opens the store for visitors, and tells its owner what they will see.
+    private static func readOnlyStore(_ arguments: Arguments) throws -> Store {
+        var options = Store.Options.forAnyApp
+        options.restriction = Restriction(
+            layers: arguments.has("show") ? arguments.all("show") : nil,
+            fields: arguments.has("field") ? arguments.all("field").filter { !$0.isEmpty } : nil)
+        options.restriction?.settings = VisitorPolicy.settings
+        let store = try Store(at: URL(filePath: arguments.operands[0]), options: options)
+        // This also loads the indexes, which the first visitor would otherwise wait for.
+        let layers = try store.readLayers()
+        for layer in layers {
+            let names = layer.shownFields.map(\.name.quoted).joined(separator: ", ")
+            Output.remark(
+                "Showing \(layer.count.counting("record")) of \(layer.name.quoted), with \(names.isEmpty ? "no fields" : names)."
+            )
+        }
+        if layers.isEmpty { Output.remark("No layer is shown. Location history is shown only if --show names it.") }
+        return store
     }
 
     private static func isStore(_ url: URL) throws -> Bool {

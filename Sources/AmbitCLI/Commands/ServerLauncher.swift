@@ -16,7 +16,9 @@ struct ServerLauncher {
         HTTPServer.keepMemorySteady()
         let host = arguments["host"] ?? "127.0.0.1"
         let token = try Self.secret("token", or: "AMBIT_TOKEN", in: arguments)
-        let trackerToken = try Self.secret("tracker-token", or: "AMBIT_TRACKER_TOKEN", in: arguments)
+        let visitors = try Self.visitors(arguments)
+        let trackerToken =
+            visitors != nil ? nil : try Self.secret("tracker-token", or: "AMBIT_TRACKER_TOKEN", in: arguments)
         self.host = host
         baseMap = try BaseMap(setting: arguments["basemap"])
         guard token == nil || token != trackerToken else {
@@ -28,7 +30,7 @@ struct ServerLauncher {
         }
         func listen(on port: Int) throws -> Listener {
             try Listener(host: host, port: port) { isLoopback in
-                guard isLoopback || token != nil else {
+                guard isLoopback || token != nil || visitors != nil else {
                     throw AmbitError.wrongCall(
                         "Listening on \(host) would show the store to other machines. Add --token SECRET"
                             + (trackerToken == nil ? "." : ": the tracker token guards only the routes for phones."))
@@ -41,7 +43,22 @@ struct ServerLauncher {
             listener = try listen(on: 0)
         }
         access = Access(
-            token: token, trackerToken: trackerToken, network: listener.isLoopback ? nil : (host, listener.port))
+            token: token, trackerToken: trackerToken, network: listener.isLoopback ? nil : (host, listener.port),
+            visitors: visitors)
+    }
+
+    /// Nil without `--read-only`. An option that would be passed over is refused, since its user believes that it hides
+    /// something.
+    private static func visitors(_ arguments: Arguments) throws -> VisitorPolicy? {
+        guard arguments.has("read-only") else {
+            guard let option = Command.sharingOptions.first(where: { arguments.has($0.name) }) else { return nil }
+            throw AmbitError.wrongCall("--\(option.name) needs --read-only.")
+        }
+        if let name = (["follow", "tracker-token"] + FollowedFile.optionNames).first(where: arguments.has) {
+            let advice = name == "layer" ? " Choose its layers with --show." : ""
+            throw AmbitError.wrongCall("--\(name) does not go with --read-only.\(advice)")
+        }
+        return try VisitorPolicy(sites: arguments.all("embed"), timeLimit: arguments["time-limit"])
     }
 
     /// The environment keeps a secret out of the list of processes.

@@ -25,7 +25,14 @@ struct ExternalProgram: Sendable {
 
     /// Waits until it ends, or kills it if the job is cancelled. Its messages do not name the job's folder.
     func run(_ arguments: [String], environment: [String: String], for job: ImportTools.Conversion) throws -> Outcome {
-        let logs = ["output", "errors"].map { job.folder.appending(path: $0) }
+        try run(arguments, environment: environment, in: job.folder, isCancelled: job.isCancelled)
+    }
+
+    /// `folder` takes its logs.
+    func run(_ arguments: [String], environment: [String: String], in folder: URL, isCancelled: () -> Bool) throws
+        -> Outcome
+    {
+        let logs = ["output", "errors"].map { folder.appending(path: $0) }
         for log in logs { try Data().write(to: log) }
         let process = Process()
         (process.executableURL, process.arguments, process.standardInput) = (url, arguments, FileHandle.nullDevice)
@@ -37,20 +44,20 @@ struct ExternalProgram: Sendable {
         process.terminationHandler = { _ in done.signal() }
         try process.run()
         while done.wait(timeout: .now() + 0.05) == .timedOut {
-            if job.isCancelled() { kill(process.processIdentifier, SIGKILL) }
+            if isCancelled() { kill(process.processIdentifier, SIGKILL) }
         }
-        if job.isCancelled() { throw CancellationError() }
+        if isCancelled() { throw CancellationError() }
         let texts = try logs.map { String(decoding: try Data(contentsOf: $0), as: UTF8.self) }
         return Outcome(
             succeeded: process.terminationStatus == 0, output: texts[0],
-            errors: texts[1].replacing(job.folder.path + "/", with: ""))
+            errors: texts[1].replacing(folder.path + "/", with: ""))
     }
 }
 
 /// Converts Shapefiles and GeoPackages to GeoJSON or CSV with GDAL's programs.
 struct GDAL: Sendable {
-    static let installationAdvice =
-        "reading it needs GDAL's ogr2ogr. Install that with \"apt install gdal-bin\" or \"brew install gdal\""
+    static let requirement = "needs GDAL's ogr2ogr. Install that with \"apt install gdal-bin\" or \"brew install gdal\""
+    static let installationAdvice = "reading it " + requirement
 
     /// The programs on the user's path, if they are there.
     static var installed: GDAL? {

@@ -16,7 +16,7 @@ extension Layer {
     func field(playing role: FieldRole) -> Field? { field(roles[role]) }
 
     /// The fields that people would want to see, so not the position or an empty built-in one.
-    var shownFields: [Field] {
+    package var shownFields: [Field] {
         fields.filter { field in
             switch field.column {
             case "latitude", "longitude": false
@@ -52,7 +52,7 @@ extension Layer.Field {
 
 extension Record {
     /// The value of a field, including the name and the time, which a record keeps outside `fields`.
-    func value(of field: Layer.Field) -> FieldValue {
+    package func value(of field: Layer.Field) -> FieldValue {
         if let value = fields[field.name] { return value }
         return field.column == "name"
             ? name.map(FieldValue.text) ?? .null : field.column == "time" ? time.map(FieldValue.time) ?? .null : .null

@@ -14,6 +14,8 @@ package struct RowChanges {
     private var current: [Int] = []
     /// The ids whose last change has no copy, so that they must be read from the table.
     private var uncopied: [Int64] = []
+    /// Whether each line stays in the order that it has, even if it loses its untimed fixes.
+    fileprivate var keepsOrder = false
 
     /// Takes every change in the order that it was made, and a copy of the row for each that says it has one.
     package init(
@@ -34,6 +36,11 @@ package struct RowChanges {
             ids.append(id)
             if copy < 0 { uncopied.append(id) } else { current.append(copy) }
         }
+    }
+
+    /// Takes rows out although the table still has them. `samples` has one of them from each block that holds any.
+    package init(hiding ids: [Int64], samples: [(id: Int64, position: Coordinate?)]) {
+        (self.ids, copies, removals, keepsOrder) = (ids.sorted(), [], samples, true)
     }
 
     /// The changed rows that still exist, as they now are: the chosen `rows` of `table`.
@@ -75,7 +82,7 @@ extension LayerIndex {
             for group in newGroups.values { result += try replace(nil, removing: changed, adding: group, from: table) }
             result.sort { $0.header.firstKey < $1.header.firstKey }
         }
-        guard setup.kind != .fixes || Self.linesKeepTheirOrder(result) else { return nil }
+        guard setup.kind != .fixes || changes.keepsOrder || Self.linesKeepTheirOrder(result) else { return nil }
         let keepsShape =
             setup.kind != .fixes && newGroups.isEmpty && touched.count <= blocks.count / 8
             && replacements.joined().allSatisfy { $0.count == 1 }

@@ -11,12 +11,16 @@ public struct Filter<Row>: Hashable, Sendable {
     init(_ expression: FilterExpression) { self.expression = expression }
 
     /// Reads OGC CQL2 text, as in `price >= 20 AND "Life_Form" IN ('Tree', 'Shrub')`.
-    public init(parsing text: String) throws {
+    public init(parsing text: String) throws { try self.init(parsing: text, isStandard: false) }
+
+    /// With `isStandard`, a backslash in text starts an escape and `geometry IS NULL` tests the position, as other
+    /// programs expect of CQL2. Someone who types a filter means a backslash as it is.
+    package init(parsing text: String, isStandard: Bool) throws {
         guard text.utf8.count <= 1_000_000 else {
             throw AmbitError(
                 .invalidRequest, "The filter has \(text.utf8.count.grouped) bytes; the limit is 1,000,000.")
         }
-        var parser = try FilterParser(text)
+        var parser = try FilterParser(text, isStandard: isStandard)
         expression = try parser.parse()
     }
 
@@ -46,6 +50,8 @@ indirect enum FilterExpression: Hashable, Sendable {
     case like(field: String, pattern: String, ignoresCase: Bool)
     case isNull(field: String)
     case isUnplaced
+    /// The record's time, in seconds since 1970, is in the range, or it has none.
+    case untimedOrDuring(ClosedRange<Double>)
     case inRegion(Region)
     /// The field's array has all of the members, or else any. They are spelt as `JSONText.canonical`.
     case members(field: String, property: StoredProperty?, [String], needsAll: Bool)
@@ -60,7 +66,7 @@ indirect enum FilterExpression: Hashable, Sendable {
         case .and(let parts), .or(let parts): parts.flatMap(\.fieldNames)
         case .not(let part), .folded(let part, _): part.fieldNames
         case .property(let test): [test.property.name]
-        case .whereApplicable, .isUnplaced, .inRegion: []
+        case .whereApplicable, .isUnplaced, .untimedOrDuring, .inRegion: []
         case .members(let field, _, _, _): [field]
         case .fields(let one, _, let other): [one, other]
         case .comparison(let field, _, _), .oneOf(let field, _), .like(let field, _, _), .isNull(let field): [field]
@@ -73,6 +79,7 @@ indirect enum FilterExpression: Hashable, Sendable {
         case .and(let parts), .or(let parts): Set(parts.flatMap(\.subjects)).sorted()
         case .not(let part), .whereApplicable(let part, _): part.subjects
         case .isUnplaced, .inRegion: [""]
+        case .untimedOrDuring: ["time"]
         default: fieldNames
         }
     }
@@ -168,4 +175,23 @@ extension Filter where Row == Record {
 
     /// Holds for places without a position.
     package static var unplaced: Filter { Filter(.isUnplaced) }
+}
+
+// OGC API Features has its `bbox` and `datetime` pass the records that they cannot judge.
+extension Filter where Row == Record {
+    package static func unplacedOr(within box: Bounds) -> Filter { Filter(.or([.isUnplaced, .inRegion(Region(box))])) }
+
+    /// The range is in seconds since 1970.
+    package static func untimedOr(during range: ClosedRange<Double>) -> Filter { Filter(.untimedOrDuring(range)) }
+}
+
+extension Region {
+    /// The inside of a box, with its edges.
+    package init(_ box: Bounds) {
+        // Thirds are never more than 180° long, so no edge is taken the short way round.
+        let longitudes = (0..<3).map { box.west + box.width * Double($0) / 3 } + [box.east]
+        self = .polygon(
+            longitudes.map { Coordinate(latitude: box.south, longitude: $0) }
+                + longitudes.reversed().map { Coordinate(latitude: box.north, longitude: $0) })
+    }
 }

@@ -22,6 +22,10 @@ struct FilterCompiler {
             return applies ? try condition(for: part, negated: negated) : negated ? .never : .always
         case .property(let test): return try condition(for: test, negated: negated)
         case .isUnplaced: return schema.kind == .places ? .hasPosition(negated) : negated ? .always : .never
+        case .untimedOrDuring(let range):
+            let key = schema.timeField.key
+            let outside = [(-Double.infinity)...range.lowerBound.nextDown, range.upperBound.nextUp...Double.infinity]
+            return negated ? .number(key, in: outside) : .any([.isMissing(key), .number(key, in: [range])])
         case .inRegion(let region):
             try region.check()
             return .inRegion(RegionFilter(region, kind: index.setup.kind, negated: negated))

@@ -9,10 +9,18 @@ struct FilterLexer {
         case end
     }
 
+    /// What CQL2 lets a backslash and one more character stand for. Any other pair stays as it is, for `LIKE`.
+    private static let escapes: [Unicode.Scalar: String] = [
+        "'": "'", "a": "\u{7}", "b": "\u{8}", "t": "\t", "n": "\n", "v": "\u{B}", "f": "\u{C}", "r": "\r",
+    ]
+
     private let scalars: [Unicode.Scalar]
+    private let takesEscapes: Bool
     private var index = 0
 
-    init(_ text: String) { scalars = Array(text.unicodeScalars) }
+    init(_ text: String, takesEscapes: Bool) {
+        (scalars, self.takesEscapes) = (Array(text.unicodeScalars), takesEscapes)
+    }
 
     /// Every token with the position of its first character, ending with `end`.
     mutating func tokens() throws -> [(token: Token, position: Int)] {
@@ -83,13 +91,24 @@ struct FilterLexer {
         var pieces: [String] = []
         while index < scalars.count, scalars[index] == quote {
             index += 1
-            pieces.append(take { $0 != quote })
+            pieces.append(takesEscapes && quote == "'" ? escapedText() : take { $0 != quote })
             guard index < scalars.count else {
                 throw error(at: start, expected: "a closing \(quote) for the text that starts here")
             }
             index += 1
         }
         return pieces.joined(separator: String(quote))
+    }
+
+    /// Reads up to a single quote that no backslash comes before.
+    private mutating func escapedText() -> String {
+        var text = ""
+        while true {
+            text += take { $0 != "'" && $0 != "\\" }
+            guard index < scalars.count, scalars[index] == "\\" else { return text }
+            if index + 1 < scalars.count { text += Self.escapes[scalars[index + 1]] ?? "\\\(scalars[index + 1])" }
+            index = min(index + 2, scalars.count)
+        }
     }
 
     private mutating func take(while belongs: (Unicode.Scalar) -> Bool) -> String {

@@ -50,23 +50,33 @@ extension FilterParser {
     }
 
     private mutating func polygons() throws -> Region {
-        if skipCall("BBOX") {
-            var edges: [Double] = []
-            for limit in [360.0, 90, 360, 90] {
-                if !edges.isEmpty { try require(",") }
-                edges.append(try number("degrees from -\(limit.asText) to \(limit.asText)") { abs($0) <= limit })
-            }
+        if skipCall("BBOX") { return Region(try box()) }
+        if skipCall("POINT") {
+            let point = try position()
             try require(")")
-            // Thirds are never more than 180° long, so no edge is taken the short way round.
-            let width = Bounds(west: edges[0], south: edges[1], east: edges[2], north: edges[3]).width
-            let longitudes = (0..<3).map { edges[0] + width * Double($0) / 3 } + [edges[2]]
-            return .polygon(
-                longitudes.map { Coordinate(latitude: edges[1], longitude: $0) }
-                    + longitudes.reversed().map { Coordinate(latitude: edges[3], longitude: $0) })
+            return Region(polygons: [[[point, point]]])
         }
         if skip("MULTIPOLYGON") { return Region(polygons: try list { try $0.rings() }) }
-        guard skip("POLYGON") else { throw expected("geometry and a POLYGON, MULTIPOLYGON or BBOX") }
+        guard skip("POLYGON") else { throw expected("geometry and a POLYGON, MULTIPOLYGON, POINT or BBOX") }
         return Region(polygons: [try rings()])
+    }
+
+    /// Reads the numbers of a `BBOX`. With six, the third and the last are heights, which play no part.
+    private mutating func box() throws -> Bounds {
+        var ahead = self
+        var count = 0
+        while (try? ahead.number("") { _ in true }) != nil {
+            count += 1
+            _ = ahead.skip(",")
+        }
+        var edges: [Double] = []
+        for limit in count == 6 ? [360.0, 90, .infinity, 360, 90, .infinity] : [360.0, 90, 360, 90] {
+            if !edges.isEmpty { try require(",") }
+            let edge = try number("degrees from -\(limit.asText) to \(limit.asText)") { abs($0) <= limit }
+            if limit.isFinite { edges.append(edge) }
+        }
+        try require(")")
+        return Bounds(west: edges[0], south: edges[1], east: edges[2], north: edges[3])
     }
 
     private mutating func rings() throws -> [[Coordinate]] {

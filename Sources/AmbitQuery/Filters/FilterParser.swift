@@ -21,9 +21,11 @@ struct FilterParser {
     private var depth = 0
     /// What `CASEI` and `ACCENTI` have asked for in the predicate that is being read. It applies to both sides.
     private var folding: TextFolding = []
+    private let isStandard: Bool
 
-    init(_ text: String) throws {
-        lexer = FilterLexer(text)
+    init(_ text: String, isStandard: Bool) throws {
+        self.isStandard = isStandard
+        lexer = FilterLexer(text, takesEscapes: isStandard)
         tokens = try lexer.tokens()
     }
 
@@ -159,7 +161,7 @@ struct FilterParser {
 
     private mutating func nullTest(_ field: String) throws -> FilterExpression {
         try require("NULL")
-        return .isNull(field: field)
+        return isStandard && field == "geometry" ? .isUnplaced : .isNull(field: field)
     }
 
     private mutating func membership(_ field: String) throws -> FilterExpression {

@@ -218,7 +218,7 @@ package final class Plan {
             return .inBox(kind == .fixes ? .fixes(in: bounds) : BoxFilter(bounds, kind: kind))
         case .filter(let expression), .inClass(let expression, _): return try compiler.condition(for: expression)
         case .period(let from, let to): return compiler.condition(from: from, to: to)
-        case .periods(let ranges): return .number(.time, in: ranges)
+        case .periods(let ranges): return .number(compiler.schema.timeField.key, in: ranges)
         case .words(let words, _, let keys):
             return .joining(try words.map { try .word($0, in: keys, of: compiler.index) })
         }

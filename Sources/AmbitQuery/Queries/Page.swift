@@ -55,6 +55,11 @@ public struct PageCursor: Hashable, Sendable, LosslessStringConvertible {
         (self.rank, self.order) = (Rank(keys, id: rank.id), order)
     }
 
+    /// The cursor that follows a record, in a list that is in the order of its ids.
+    package init(after id: RecordID) {
+        self.init(rank: Rank([Rank.Key(.missing, descends: false)], id: id), order: [Key(name: nil, descends: false)])
+    }
+
     /// Reads a cursor from its ``description``.
     public init?(_ description: String) {
         guard let json = Data(base64Encoded: description.replacing("-", with: "+").replacing("_", with: "/")),

@@ -187,8 +187,7 @@ package struct ViewParameters {
         }
     }
 
-    private func read<Value>(_ name: String, expecting expectation: String, parse: (String) -> Value?) throws -> Value?
-    {
+    func read<Value>(_ name: String, expecting expectation: String, parse: (String) -> Value?) throws -> Value? {
         try text(name).map { try self.parse($0, of: name, expecting: expectation, parse) }
     }
 

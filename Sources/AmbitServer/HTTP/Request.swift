@@ -29,6 +29,19 @@ package struct Request: Sendable {
         (self.method, self.path, self.parameters, self.headers, self.body) = (method, path, parameters, headers, body)
     }
 
+    var segments: [Substring] { path.split(separator: "/") }
+
+    /// The full address of one of the server's paths, as this request's client reaches it and with the token that it gave.
+    func address(of path: String, _ values: [(name: String, value: String)] = []) -> String {
+        // A proxy that ends TLS says so.
+        let scheme = headers["x-forwarded-proto"]?.lowercased().hasPrefix("https") == true ? "https" : "http"
+        let query = (values.filter { $0.name != "token" } + parameters.filter { $0.name == "token" }).map {
+            "\($0.name.percentEncoded())=\($0.value.percentEncoded(but: ",:"))"
+        }
+        let host = (headers["host"] ?? "localhost").percentEncoded(but: ":[]")
+        return "\(scheme)://\(host)\(path)" + (query.isEmpty ? "" : "?" + query.joined(separator: "&"))
+    }
+
     /// Some of the body from `offset` on, wherever it is. It is empty only at the end.
     func chunk(at offset: Int) throws -> [UInt8] {
         let count = 1 << 18

@@ -1,5 +1,6 @@
 import AmbitFormats
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// An HTTP response.
@@ -9,6 +10,8 @@ package struct Response: Sendable {
     package var body: [UInt8]
     /// A body that is sent as it is made, in place of `body`.
     var stream: (any ResponseStream)?
+    /// What the body says, if it is an error.
+    private(set) var problem: (kind: String, message: String)?
 
     package init(status: Int = 200, type: String, body: [UInt8]) {
         (self.status, headers, self.body) = (status, ["Content-Type": type], body)
@@ -31,6 +34,20 @@ package struct Response: Sendable {
 
     init(status: Int, error kind: String, _ message: String) {
         self.init(status: status, object: ["error": message, "kind": kind])
+        problem = (kind, message)
+    }
+
+    /// A response that a client may keep, and must ask about before it uses it again. It has no body if the request says
+    /// that the client has this one.
+    init(type: String, body: [UInt8], revalidating request: Request) {
+        var hash = StableHash()
+        hash.add(body[...])
+        let tag = "\"\(String(hash.value, radix: 16))\""
+        // A proxy that compresses a reply puts `W/` before its tag.
+        let isKnown = request.headers["if-none-match"].map { $0 == "*" || $0.contains(tag) } == true
+        self.init(status: isKnown ? 304 : 200, type: type, body: isKnown ? [] : body)
+        headers["ETag"] = tag
+        headers["Cache-Control"] = "private, no-cache"
     }
 
     init(_ error: any Error) {

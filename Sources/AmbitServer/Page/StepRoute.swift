@@ -21,7 +21,8 @@ extension Route {
                 let step = try request.decoded(Step.self)
                 let screen = try explorer.step(
                     step.state ?? ExplorerState(), step.action, after: step.earlier ?? [], unless: request.cancellation)
-                return try reply(with: screen, drawnStamp: step.stamp, title: title, baseMap: baseMap)
+                return try reply(
+                    with: screen, drawnStamp: step.stamp, title: title, baseMap: baseMap, isReadOnly: store.isReadOnly)
             },
             Route("POST", "/ui/last-view") { request, _ in
                 explorer.rememberView(of: try request.decoded(ExplorerState.self))
@@ -31,7 +32,9 @@ extension Route {
     }
 
     /// The screen, without its overview if the tab has drawn that already.
-    private static func reply(with screen: ExplorerScreen, drawnStamp: String?, title: String, baseMap: BaseMap?) throws
+    private static func reply(
+        with screen: ExplorerScreen, drawnStamp: String?, title: String, baseMap: BaseMap?, isReadOnly: Bool
+    ) throws
         -> Response
     {
         // A filter's problem is shown once, so the tab must not reuse a panel that holds one.
@@ -44,7 +47,7 @@ extension Route {
             "exactLink": screen.state.exactLink, "isNewPlaceInHistory": screen.isNewPlaceInHistory,
             "center": screen.movesCamera ? screen.state.camera.map { [$0.center.longitude, $0.center.latitude] } : nil,
             "canUndo": screen.canUndo, "canRedo": screen.canRedo, "tiles": baseMap?.template,
-            "tilesAreOpenStreetMap": baseMap?.isOpenStreetMap,
+            "tilesAreOpenStreetMap": baseMap?.isOpenStreetMap, "tileFile": baseMap?.fileJSON, "isReadOnly": isReadOnly,
         ]
         let overview: JSONObject = [
             "panel": screen.panel, "pins": screen.map?.pins ?? [], "legends": screen.map?.legends ?? [],

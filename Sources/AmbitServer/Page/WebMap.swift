@@ -8,16 +8,18 @@ struct WebMap: Sendable {
 
     private let baseMap: BaseMap?
     private let explorer: Explorer
+    /// The sites that may show the page in a frame.
+    private let sites: [String]
 
     private static let types = [
         "html": "text/html; charset=utf-8", "css": "text/css; charset=utf-8", "js": "text/javascript; charset=utf-8",
         "json": "application/json", "svg": "image/svg+xml",
     ]
 
-    init(baseMap: BaseMap?, explorer: Explorer) {
-        (self.baseMap, self.explorer) = (baseMap, explorer)
+    init(baseMap: BaseMap?, explorer: Explorer, framedBy sites: [String]) {
+        (self.baseMap, self.explorer, self.sites) = (baseMap, explorer, sites)
         securityHeaders = [
-            "Content-Security-Policy": Self.policy(imagesFrom: []),
+            "Content-Security-Policy": Self.policy(imagesFrom: [], framedBy: []),
             // OpenStreetMap requires a referrer. This one leaves out the path and any token.
             "Referrer-Policy": "strict-origin",
             "X-Content-Type-Options": "nosniff",
@@ -33,42 +35,15 @@ struct WebMap: Sendable {
         else { return nil }
         var response = Response(type: type, body: text.withUTF8Buffer { Array($0) })
         guard name == "index.html" else { return response }
-        let hosts = (baseMap.map { [$0.origin] } ?? []) + ((try? explorer.settings().pictureHosts) ?? [])
-        response.headers["Content-Security-Policy"] = Self.policy(imagesFrom: hosts)
+        let hosts = (baseMap?.origin.map { [$0] } ?? []) + ((try? explorer.settings().pictureHosts) ?? [])
+        response.headers["Content-Security-Policy"] = Self.policy(imagesFrom: hosts, framedBy: sites)
         return response
     }
 
-    private static func policy(imagesFrom hosts: [String]) -> String {
+    private static func policy(imagesFrom hosts: [String], framedBy sites: [String]) -> String {
+        let ancestors = sites.isEmpty ? "'none'" : sites.joined(separator: " ")
         let images = (["'self'", "data:"] + hosts).joined(separator: " ")
         return
-            "default-src 'self'; img-src \(images); object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+            "default-src 'self'; img-src \(images); object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors \(ancestors)"
     }
-}
-
-/// Where the page gets its map tiles. They are the one thing that it asks of another host.
-package struct BaseMap: Sendable {
-    let template: String
-    /// The tile server, as a Content Security Policy names it.
-    let origin: String
-
-    private static let openStreetMapTemplate = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
-
-    /// Reads `--basemap`: a URL template, `none`, or nothing for OpenStreetMap.
-    package init?(setting: String?) throws {
-        guard setting != "none" else { return nil }
-        template = setting ?? Self.openStreetMapTemplate
-        let parts = template.split(separator: "/", maxSplits: 3, omittingEmptySubsequences: false)
-        let host = parts.count == 4 ? parts[2].replacing("{s}", with: "*") : ""
-        guard parts.count == 4, ["http:", "https:"].contains(parts[0]), parts[1].isEmpty, !host.isEmpty,
-            host.allSatisfy({ $0.isASCII && ($0.isLetter || $0.isNumber || ".-:*".contains($0)) }),
-            ["{z}", "{x}", "y}"].allSatisfy({ parts[3].contains($0) })
-        else {
-            throw AmbitError(
-                .invalidRequest, about: "basemap",
-                "--basemap is \(template.quoted); expected none, or a URL such as \(Self.openStreetMapTemplate).")
-        }
-        origin = "\(parts[0])//\(host)"
-    }
-
-    var isOpenStreetMap: Bool { template == Self.openStreetMapTemplate }
 }

@@ -9,9 +9,14 @@ package struct Access: Sendable {
     package var trackerToken: String?
     /// The address and port that it listens on, unless that is loopback.
     package var network: (host: String, port: Int)?
+    /// Set for a read-only server, which is meant for other machines and so needs no token.
+    package var visitors: VisitorPolicy?
 
-    package init(token: String? = nil, trackerToken: String? = nil, network: (host: String, port: Int)? = nil) {
-        (self.token, self.trackerToken, self.network) = (token, trackerToken, network)
+    package init(
+        token: String? = nil, trackerToken: String? = nil, network: (host: String, port: Int)? = nil,
+        visitors: VisitorPolicy? = nil
+    ) {
+        (self.token, self.trackerToken, self.network, self.visitors) = (token, trackerToken, network, visitors)
     }
 
     var listensBeyondLoopback: Bool { network != nil }
@@ -46,7 +51,7 @@ struct AccessControl: Sendable {
 
     /// Only the full token opens the server to other machines. The tracker token alone would leave it readable.
     private func refusalOfOutsider(_ request: Request) -> Response? {
-        guard access.token == nil else { return nil }
+        guard access.token == nil, access.visitors == nil else { return nil }
         let host = request.headers["host"]?.lowercased() ?? ""
         // A foreign name that resolves to loopback is how DNS rebinding looks. With a token, a proxy's name is fine.
         guard Self.isLoopback(host) else { return forbidden("The Host \(host.quoted) is not this machine.") }
@@ -55,6 +60,13 @@ struct AccessControl: Sendable {
     }
 
     private func refusalOfOtherSite(_ request: Request, for level: AccessLevel) -> Response? {
+        if let visitors = access.visitors {
+            // A link may lead to anything there. A proxy may have changed the Host, so the browser's own word counts.
+            let isOwn = request.headers["sec-fetch-site"] == "same-origin"
+            if isOwn || request.headers["sec-fetch-mode"] == "navigate" || visitors.site(of: request) != nil {
+                return nil
+            }
+        }
         let host = request.headers["host"]?.lowercased() ?? ""
         if let origin = request.headers["origin"]?.lowercased(), origin != "http://\(host)", origin != "https://\(host)"
         {

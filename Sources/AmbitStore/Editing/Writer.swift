@@ -95,6 +95,7 @@ final class Writer: @unchecked Sendable {  // `lock` guards all mutable state, a
     }
 
     private func connect() throws -> (Connection, SchemaEditor) {
+        try options.requireOwner()
         let connection = try StoreFile.connect(path: path, writes: true, busyTimeout: options.busyTimeout)
         return (connection, SchemaEditor(connection, options: options))
     }

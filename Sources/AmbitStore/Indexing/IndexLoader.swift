@@ -10,6 +10,8 @@ struct StoreConfiguration: Sendable {
     let blockCapacity: Int
     let renderedRangeSize: Int
     let appFolders: AppFolders
+    /// Nil unless the store is read-only.
+    var restriction: Restriction?
 
     /// For work that reads each block about once, and so gains little from a large cache.
     func limitingCache(to byteCount: Int) -> StoreConfiguration {

@@ -13,9 +13,11 @@ final class ChangeMonitor: Sendable {
     private let isPolling = Locked(false)
     /// Is notified like a listener, but does not keep the polling thread running.
     let passiveListener = Locked<(@Sendable () -> Void)?>(nil)
+    private let options: StoreConfiguration
 
-    init(path: String, busyTimeout: Double) throws {
-        let connection = try StoreFile.connectForPolling(path: path, busyTimeout: busyTimeout)
+    init(path: String, options: StoreConfiguration) throws {
+        self.options = options
+        let connection = try options.connectForPolling(path: path, busyTimeout: options.busyTimeout)
         polled = Locked((connection, try connection.integer("PRAGMA data_version")))
         // A poll that finds the file locked, as in recovery after a crash, just tries again next time.
         connection.busyTimeout = 0
@@ -47,7 +49,7 @@ final class ChangeMonitor: Sendable {
     func poll() {
         let isNew = polled.withLock { polled in
             if polled.connection.isOutdated,
-                let new = try? StoreFile.connectForPolling(path: polled.connection.path, busyTimeout: 0)
+                let new = try? options.connectForPolling(path: polled.connection.path, busyTimeout: 0)
             {
                 polled = (new, nil)
             }

@@ -22,8 +22,8 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
 
     init(path: String, options: StoreConfiguration) throws {
         (self.path, self.options) = (path, options)
-        probe = try StoreFile.connectForPolling(path: path, busyTimeout: options.busyTimeout)
-        try StoreFile.upgradeIfNeeded(probe)
+        probe = try options.connectForPolling(path: path, busyTimeout: options.busyTimeout)
+        if options.restriction == nil { try StoreFile.upgradeIfNeeded(probe) }
         latest = (StoreState(Catalogue(), loader: IndexLoader(options: options)), nil, nil)
         idle = [try connect()]
     }
@@ -38,7 +38,12 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
         var state: StoreState?
         let connections = ConnectionGroup(connection) { [self] in state.flatMap(secondConnection) }
         defer { connections.finish().forEach(checkIn) }
-        let begun = try begin(on: connection)
+        var begun = try begin(on: connection)
+        while let restriction = options.restriction, try !restriction.hidesTables(on: connection) {
+            try connection.endReading()
+            try restriction.hideTables(on: connection)
+            begun = try begin(on: connection)
+        }
         state = begun
         let output = try StoreSnapshot(of: begun, on: connection, among: connections, cancellation: cancellation).run(
             body)
@@ -57,7 +62,7 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
     private func begin(on connection: Connection) throws -> StoreState {
         try lock.withLock {
             if probe.isOutdated {
-                probe = try StoreFile.connectForPolling(path: path, busyTimeout: options.busyTimeout)
+                probe = try options.connectForPolling(path: path, busyTimeout: options.busyTimeout)
                 latest = (
                     StoreState(Catalogue(), loader: IndexLoader(options: options, version: latest.state.version)), nil,
                     nil
@@ -70,12 +75,13 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
 
             try StoreFile.checkFormat(connection)
             let schemaVersion = try connection.integer("PRAGMA schema_version")
-            var catalogue = latest.state.catalogue
+            var catalogue = latest.state.wholeCatalogue
             if schemaVersion != latest.schemaVersion || catalogue.dependsOnRows {
                 catalogue = try Catalogue(reading: connection)
             }
-            let state = StoreState(
-                catalogue, loader: IndexLoader(after: latest.state.loader, catalogue: catalogue), after: latest.state)
+            let state = try StoreState(
+                catalogue, loader: IndexLoader(after: latest.state.loader, catalogue: catalogue), after: latest.state,
+                shown: options.restriction.map { try ShownState(of: catalogue, under: $0, connection) })
             // If a commit came between the two polls, the state's version is unknown, so no later transaction may share
             // it.
             latest = (state, before == after ? after : nil, schemaVersion)
@@ -123,6 +129,6 @@ final class ReaderPool: @unchecked Sendable {  // `lock` guards `probe` and `lat
     }
 
     private func connect() throws -> Connection {
-        try StoreFile.connect(path: path, writes: false, busyTimeout: options.busyTimeout)
+        try options.connectToRead(path: path)
     }
 }

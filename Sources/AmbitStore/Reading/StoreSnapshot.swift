@@ -4,7 +4,10 @@ import AmbitTracks
 
 /// What all the snapshots of one committed state share. It is immutable, apart from caches of derived values.
 final class StoreState: Sendable {
-    let catalogue: Catalogue
+    /// Every layer and field of the file, which is what the indexes are made from.
+    let wholeCatalogue: Catalogue
+    /// Nil unless the store is read-only.
+    let shown: ShownState?
     let loader: IndexLoader
     fileprivate let layers = Memo<Bool, [Layer]>()
     fileprivate let records = RecordReader.Cache()
@@ -12,8 +15,8 @@ final class StoreState: Sendable {
     /// What is handed on from each state to the next.
     fileprivate let lasting: Memo<ObjectIdentifier, any Sendable>
 
-    init(_ catalogue: Catalogue, loader: IndexLoader, after earlier: StoreState? = nil) {
-        (self.catalogue, self.loader, lasting) = (catalogue, loader, earlier?.lasting ?? Memo())
+    init(_ catalogue: Catalogue, loader: IndexLoader, after earlier: StoreState? = nil, shown: ShownState? = nil) {
+        (wholeCatalogue, self.loader, self.shown, lasting) = (catalogue, loader, shown, earlier?.lasting ?? Memo())
     }
 
     var version: Int64 { loader.version }
@@ -48,7 +51,8 @@ package struct StoreSnapshot: Snapshot {
             among: ConnectionGroup(connection), cancellation: nil)
     }
 
-    var catalogue: Catalogue { state.catalogue }
+    var catalogue: Catalogue { state.shown?.catalogue ?? state.wholeCatalogue }
+    package var isReadOnly: Bool { state.shown != nil }
     var loader: IndexLoader { state.loader }
     package var version: Int64 { state.version }
     package var sourceLayers: [any SourceLayer] { catalogue.layers }
@@ -63,13 +67,14 @@ package struct StoreSnapshot: Snapshot {
     }
 
     func index(of schema: LayerSchema) throws -> LayerIndex {
-        try loader.index(of: schema, on: connections, unless: cancellation).index
+        let whole = try wholeIndex(ofLayer: schema.id, unless: cancellation).index
+        return try zonedIndex(ofLayer: schema.id)?.state.map { LayerIndex($0, setup: whole.setup) } ?? whole
     }
 
     package func index(ofLayer id: Int) throws -> LayerIndex { try index(of: schema(id)) }
 
     package func renderedRanges(ofLayer id: Int) throws -> [RenderedRange] {
-        try loader.index(of: schema(id), on: connections, unless: cancellation).ranges
+        try wholeIndex(ofLayer: id, unless: cancellation).ranges
     }
 
     package func records(_ ids: [RecordID]) throws -> [Record] { try read(ids) { try $0.record(at: $1) } }
@@ -99,7 +104,40 @@ package struct StoreSnapshot: Snapshot {
     /// The box of a shape's vertices.
     package func bounds(ofShape id: RecordID) throws -> Bounds? { try geometry(of: id)?.vertexBounds }
 
-    package func geometry(of id: RecordID) throws -> Geometry? { try catalogue.geometry(of: id, connection) }
+    package func geometry(of id: RecordID) throws -> Geometry? {
+        try shown(among: [id]).first.flatMap { try catalogue.geometry(of: $0, connection) }
+    }
+
+    /// Throws if the store's restriction names a layer or a field that it cannot show.
+    func checkRestriction() throws { try loader.options.restriction?.check(state.wholeCatalogue, connection) }
+
+    private func wholeIndex(ofLayer id: Int, unless cancellation: Cancellation?) throws -> (
+        index: LayerIndex, ranges: [RenderedRange]
+    ) {
+        let shown = try schema(id)
+        return try loader.index(of: state.wholeCatalogue.layer(id: id) ?? shown, on: connections, unless: cancellation)
+    }
+
+    /// Nil unless the store is read-only and has private zones.
+    private func zonedIndex(ofLayer id: Int) throws -> ZonedIndex? {
+        guard let zones = state.shown?.zones, !zones.isEmpty else { return nil }
+        return try ZonedIndex.of(wholeIndex(ofLayer: id, unless: nil).index, outside: zones, unless: cancellation)
+    }
+
+    /// Leaves out the records that a read-only store hides.
+    private func shown(among ids: [RecordID]) throws -> [RecordID] {
+        guard isReadOnly else { return ids }
+        guard ids.count <= ShownState.recordLimit else {
+            throw AmbitError(
+                .invalidRequest,
+                "The query needs \(ids.count.counting("record")); the limit is \(ShownState.recordLimit.grouped).")
+        }
+        var hidden: [Int: IDSet] = [:]
+        for layer in Set(ids.map(\.layer)) where catalogue.layer(id: layer) != nil {
+            hidden[layer] = try zonedIndex(ofLayer: layer)?.hiddenIDs
+        }
+        return hidden.isEmpty ? ids : ids.filter { hidden[$0.layer]?.contains($0.row) != true }
+    }
 
     private func schema(_ id: Int) throws -> LayerSchema {
         guard let schema = catalogue.layer(id: id) else {
@@ -109,7 +147,7 @@ package struct StoreSnapshot: Snapshot {
     }
 
     private func read(_ ids: [RecordID], _ body: (RecordReader, RecordID) throws -> Record?) throws -> [Record] {
-        guard !ids.isEmpty else { return [] }
+        guard case let ids = try shown(among: ids), !ids.isEmpty else { return [] }
         return try connections.use { connection in
             let reader = RecordReader(
                 connection, layers: Set(ids.map(\.layer)).compactMap(catalogue.layer(id:)), cache: state.records)
@@ -123,9 +161,10 @@ package struct StoreSnapshot: Snapshot {
     private func describeLayers() throws -> [Layer] {
         try catalogue.layers.map { schema in
             let index = try self.index(of: schema)
-            let times = try index.summary(of: .time).numbers
+            let times =
+                try schema.timeKey == LayerSchema.noColumn ? NumberSummary() : index.summary(of: schema.timeKey).numbers
             let credits = try connection.all(
-                "SELECT DISTINCT credit FROM ambit_sources WHERE layer = ?", FieldValue(schema.id)
+                "SELECT DISTINCT credit FROM main.ambit_sources WHERE layer = ?", FieldValue(schema.id)
             ) { $0.text(0) }
             return Layer(
                 name: schema.name, kind: schema.kind,

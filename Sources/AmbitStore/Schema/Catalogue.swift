@@ -10,7 +10,7 @@ struct Catalogue {
 
     private var positionsByName: [[UInt8]: Int] = [:]
 
-    init() {}
+    init(_ layers: [LayerSchema] = []) { for layer in layers { put(layer) } }
 
     /// Reads every layer, or only the one with this `name`.
     init(reading connection: Connection, only name: String? = nil) throws {

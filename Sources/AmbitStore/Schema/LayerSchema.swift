@@ -42,6 +42,8 @@ struct LayerSchema: Equatable, SourceLayer {
     var logsChanges = false
     /// Whether a unique index has only expressions. The triggers cannot find the rows that `REPLACE` evicts through it.
     var evictsUnlogged = false
+    /// The column of the index that has the records' times. A ``Restriction`` that hides some of them names another.
+    var timeKey = ColumnKey.time
 
     struct UniqueColumn: Equatable {
         let name: String
@@ -128,7 +130,7 @@ struct LayerSchema: Equatable, SourceLayer {
     func field(storing property: StoredProperty) -> IndexedField? { field(named: property.name) }
 
     var timeField: IndexedField {
-        IndexedField(name: "time", key: .time, type: .time, storesRemainders: exactSQL(of: .time) != nil)
+        IndexedField(name: "time", key: timeKey, type: .time, storesRemainders: exactSQL(of: timeKey) != nil)
     }
 
     func searchedKeys(namesOnly: Bool) -> [ColumnKey] {

@@ -1,0 +1,37 @@
+import AmbitFormats
+import AmbitStore
+
+extension Route {
+    /// The routes of a layer's vector tiles, and of their description.
+    static func vectorTiles(of store: Store) -> [Route] {
+        @Sendable func read(_ name: String, for request: Request, _ body: (TileSet) throws -> [UInt8]) throws -> [UInt8]
+        {
+            let names = ["where", "search", "from", "to", "field"]
+            let query = try ViewParameters(request.parameters, prefix: "", taking: names).query(in: store)
+            let fields = request.parameters.filter { $0.name == "field" }.map(\.value)
+            return try store.read {
+                try body(TileSet(of: $0.layer(inPath: name), matching: query, fieldNames: fields, in: $0))
+            }
+        }
+        return [
+            Route("GET", "/tiles/{layer}/{z}/{x}/{y}.mvt") { request, name in
+                let id = try request.tile(ending: ".mvt")
+                let tile = try read(name, for: request) { try $0.tile(id).bytes }
+                return Response(type: "application/vnd.mapbox-vector-tile", body: tile, revalidating: request)
+            },
+            Route("GET", "/tiles/{layer}") { request, file in
+                guard file.hasSuffix(".json") else {
+                    throw AmbitError(
+                        .notFound,
+                        "There is nothing at \(request.path.quoted); expected /tiles/LAYER.json or /tiles/LAYER/{z}/{x}/{y}.mvt."
+                    )
+                }
+                let description = try read(String(file.dropLast(5)), for: request) { tiles in
+                    let path = "/tiles/\(tiles.layer.name.percentEncoded())/{z}/{x}/{y}.mvt"
+                    return try tiles.description(address: request.address(of: path, request.parameters))
+                }
+                return Response(type: "application/json", body: description, revalidating: request)
+            },
+        ]
+    }
+}

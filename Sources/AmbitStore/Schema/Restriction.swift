@@ -1,0 +1,87 @@
+import AmbitIndex
+
+/// What a read-only store shows of its file. It answers as a store would that had nothing else in it.
+package struct Restriction: Hashable, Sendable {
+    /// The names of the layers that it shows. Nil means all but location history.
+    package var layers: [String]?
+    /// The fields that it shows, each as `FIELD` or `LAYER:FIELD`. Nil means all. Positions are always shown, and so are
+    /// the times of fixes.
+    package var fields: [String]?
+    /// The names of the settings that it shows, as patterns for SQLite's `GLOB`.
+    package var settings: [String] = []
+
+    package init(layers: [String]? = nil, fields: [String]? = nil) { (self.layers, self.fields) = (layers, fields) }
+
+    /// The layers that it shows, with the fields that it shows.
+    func applied(to catalogue: Catalogue, _ connection: Connection) throws -> Catalogue {
+        let history = try connection.integers(
+            "SELECT layer FROM main.ambit_sources WHERE part IN ('visit', 'activity')")
+        let shown = catalogue.layers.filter { layer in
+            layers?.contains(where: layer.name.isSameName)
+                ?? !(layer.kind == .track || layer.name.contains("_visits") || history.contains(Int64(layer.id)))
+        }
+        return Catalogue(shown.map(applied))
+    }
+
+    /// Throws for a name that shows nothing, which is surely a mistake.
+    func check(_ catalogue: Catalogue, _ connection: Connection) throws {
+        for name in layers ?? [] { _ = try catalogue.existingLayer(named: name) }
+        let shown = try applied(to: catalogue, connection).layers
+        let whole = shown.compactMap { catalogue.layer(id: $0.id) }
+        for name in fields ?? [] where !shown.contains(where: { $0.position(ofListedField: name) != nil }) {
+            guard let layer = whole.first(where: { $0.position(ofListedField: name) != nil }),
+                let role = layer.position(ofListedField: name).flatMap({ FieldRole(rawValue: layer.columns[$0].name) })
+            else { throw AmbitError.unknownField(name, among: whole.flatMap(\.fieldNames)) }
+            let others = layer.columns(playing: role).filter { $0.name != role.rawValue }.map(\.fieldName)
+            throw AmbitError(
+                .invalidRequest, about: name,
+                "The field \(name.quoted) of \(layer.name.quoted) takes its values from \(listing(others)); expected that field to be shown too, or in its place."
+            )
+        }
+    }
+
+    /// A hidden column keeps its place, by which the index knows the others, but loses its name and its roles. So no
+    /// query can name it, and no SQL that is made from the schema can read it.
+    private func applied(to layer: LayerSchema) -> LayerSchema {
+        guard let fields else { return layer }
+        let always =
+            ["latitude", "longitude"].filter(layer.kind.isBuiltInField) + (layer.kind == .track ? ["time"] : [])
+        var shown = Set(
+            fields.compactMap(layer.position(ofListedField:)) + always.compactMap(layer.position(ofColumn:)))
+        func showsAll(playing role: FieldRole) -> Bool {
+            layer.columns(playing: role).allSatisfy { layer.position(ofColumn: $0.name).map(shown.contains) == true }
+        }
+        let showsTime = showsAll(playing: .time)
+        // In the index, a built-in column also has the values of the fields that stand in for it.
+        for role in FieldRole.allCases where role.hasColumn && !showsAll(playing: role) {
+            if let own = layer.position(ofColumn: role.rawValue), !layer.columns[own].isDisplaced { shown.remove(own) }
+        }
+        let hidden = layer.valueColumns.filter { !shown.contains($0) }
+        let copies =
+            ["ambit_key", "ambit_bad_position"] + hidden.compactMap { layer.exactColumn(of: layer.columns[$0]) }
+
+        var result = LayerSchema(
+            id: layer.id, name: layer.name, kind: layer.kind,
+            keyFields: layer.keyFields.filter { layer.position(ofField: $0).map(shown.contains) == true },
+            rootPage: layer.rootPage, columns: layer.columns)
+        for position in hidden + copies.compactMap(layer.position(ofColumn:)) {
+            result.columns[position] = LayerSchema.Column(name: "ambit_hidden", type: .text)
+        }
+        if !showsTime {
+            let standIn = result.columns(playing: .time).first.flatMap { result.position(ofColumn: $0.name) }
+            result.timeKey = standIn.map(ColumnKey.field) ?? LayerSchema.noColumn
+        }
+        return result
+    }
+}
+
+extension LayerSchema {
+    /// The key of a column that no table has, so that it has no values.
+    static let noColumn = ColumnKey.field(1 << 15)
+
+    /// Finds a field that is written as `FIELD` or `LAYER:FIELD`.
+    fileprivate func position(ofListedField text: String) -> Int? {
+        let isOwn = String(text.prefix(name.count + 1)).isSameName(as: name + ":")
+        return position(ofField: isOwn ? String(text.dropFirst(name.count + 1)) : text)
+    }
+}

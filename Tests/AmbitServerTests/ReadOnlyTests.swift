@@ -1,0 +1,179 @@
+import Ambit
+import Foundation
+import Testing
+
+@testable import AmbitServer
+@testable import TestSupport
+
+@Suite struct ReadOnlyTests {
+    private static let shown = ["Common_Name", "height"]
+    private static let questions = [
+        "/api/info", "/api/view?measure=height&facet=height&limit=100", "/api/view?search=secret",
+        "/api/view?search=oak",
+        "/api/view?bbox=0,0,10,10&zoom=18&dots=100&density=64", "/api/nearest?lon=5&lat=5",
+        "/api/rows?sort=height:desc",
+        "/api/view?from=2020-01-05", "/api/view?to=2030-01-01", "/api/records/1-5", "/api/records/2-1",
+        "/api/records/3-1", "/api/records/3-1/geometry", "/api/view?layer=donors", "/api/view?layer=walk",
+        "/ogc/collections", "/ogc/collections/trees/items",
+        "/ogc/collections/trees/items?datetime=2020-01-05T00:00:00Z",
+        "/ogc/collections/trees/queryables", "/ogc/collections/trees/schema", "/ogc/collections/trees/items/5",
+        "/ogc/collections/donors", "/tiles/trees.json", "/tiles/trees/0/0/0.mvt", "/tiles/donors/0/0/0.mvt",
+    ]
+
+    /// Forty trees with fields to hide, and what else a store may hold.
+    private func garden() async throws -> Imported {
+        let rows = (1...40).map {
+            "Oak \($0),\(Double($0) / 4),\($0 % 10),\($0 % 7).5,secret \($0),\(7000 + $0),2020-01-0\($0 % 9 + 1)"
+        }
+        let data = try await Imported(
+            (["Common_Name,lat,lon,height,donor,cost,planted"] + rows).joined(separator: "\n"), as: "trees.csv")
+        try await data.add("name,lat,lon\nsecret donor,5,5", as: "donors.csv")
+        try await data.add(
+            #"{"type":"Feature","properties":{"name":"secret bed"},"geometry":{"type":"LineString","coordinates":[[5,5],[6,6]]}}"#,
+            as: "beds.geojson")
+        try await data.add(
+            #"<gpx><trk><trkseg><trkpt lat="5" lon="5"><time>2024-01-01T00:00:00Z</time></trkpt></trkseg></trk></gpx>"#,
+            as: "walk.gpx")
+        try data.store.editNow {
+            _ = try $0.attach(
+                Data("secret".utf8), named: "secret.txt", mediaType: "text/plain", to: RecordID(layer: 1, row: 5))
+        }
+        try data.store.saveSettings(["lastView": "layer=donors&where=secret", "units": "imperial"])
+        try data.scratch.sql("UPDATE trees SET description = 'secret note', time = 1600000000 WHERE ambit_id = 5")
+        return data
+    }
+
+    /// JSON with its keys in order, or any other text as it is.
+    private func canonical(_ text: String) throws -> String {
+        guard let object = try? JSONSerialization.jsonObject(with: Data(text.utf8)) else { return text }
+        return String(decoding: try JSONSerialization.data(withJSONObject: object, options: .sortedKeys), as: UTF8.self)
+    }
+
+    /// No answer may depend on what is hidden, whichever route or parameter asks.
+    @Test func changingWhatIsHiddenChangesNoAnswer() async throws {
+        let data = try await garden()
+        let visitor = try Visitor(of: data.scratch, layers: ["trees"], fields: Self.shown)
+        let probes = ["donor", "cost", "planted", "time", "name", "description", "ambit_key", "ambit_hidden"].flatMap {
+            field in
+            [
+                "where=\(field) IS NULL", "facet=\(field)", "sort=\(field)", "measure=\(field)", "category=\(field)",
+                "search=s&search-field=\(field)", "marker-field=\(field)", "cluster-field=\(field)",
+                "where=\(field).a = 1",
+            ]
+            .map { "/api/view?\($0)" } + [
+                "/tiles/trees/0/0/0.mvt?field=\(field)", "/ogc/collections/trees/items?filter=\(field) IS NULL",
+            ]
+        }
+        #expect(probes.filter { visitor.ask($0).status != 400 } == [])
+        let actions = [
+            #"{"recordSelected":{"id":"1-5"}}"#, #"{"recordSelected":{"id":"2-1"}}"#,
+            #"{"searchTyped":{"text":"sec"}}"#,
+            #"{"sheetChosen":{"sheet":"data"}}"#, #"{"sheetChosen":{"sheet":"settings"}}"#,
+            #"{"editPressed":{"id":"1-5"}}"#,
+        ]
+        func answers() -> [String] {
+            (Self.questions + probes).map { visitor.ask($0).text }
+                + actions.map { visitor.step("", $0).text.replacing(/"stamp":"[^"]*"/, with: #""stamp":0"#) }
+        }
+        let before = answers()
+        #expect(
+            before.filter { $0.contains("secret") || $0.contains("700") && $0.contains("cost") || $0.contains(".csv") }
+                == [])
+        #expect(before.suffix(actions.count).allSatisfy { $0.contains("Oak 5") && $0.contains("imperial") })
+
+        try data.scratch.sql(
+            """
+            UPDATE trees SET donor = 'oak', cost = NULL, planted = '2031-01-01', name = 'oak', description = 'x', time = 5;
+            DELETE FROM donors; DELETE FROM beds; DELETE FROM walk; DELETE FROM ambit_attachments;
+            CREATE TABLE ambit_later (x); INSERT INTO ambit_later VALUES (1); ALTER TABLE trees ADD COLUMN extra TEXT DEFAULT 'oak'
+            """)
+        for (old, new) in zip(before, answers()) { #expect(try canonical(old) == canonical(new)) }
+        #expect(try visitor.store.read { try $0.attachments(of: RecordID(layer: 1, row: 5)) }.isEmpty)
+    }
+
+    @Test func locationHistoryIsLeftOutUnlessNamed() async throws {
+        let data = try await garden()
+        try await data.add("lat,lon\n1,1", as: "walk_visits.csv")
+        #expect(try Visitor(of: data.scratch).store.readLayers().map(\.name) == ["trees", "donors", "beds"])
+        let named = try Visitor(of: data.scratch, layers: ["WALK", "donors"], fields: ["donors:name"])
+        #expect(try named.store.readLayers().map { $0.fields.map(\.name).dropFirst(2) } == [["name"], ["time"]])
+        #expect(try named.object("/api/view?layer=walk")["fixes"] as? Int == 1)
+    }
+
+    @Test func aShownTimeFiltersWithoutTheHiddenOne() async throws {
+        let data = try await garden()
+        let visitor = try Visitor(of: data.scratch, layers: ["trees"], fields: ["planted"])
+        // The hidden time of tree 5 is in September.
+        #expect(try visitor.object("/api/view?from=2020-02-01")["count"] as? Int == 0)
+        #expect(try visitor.object("/api/view?from=2020-01-09")["count"] as? Int == 4)
+    }
+
+    @Test func aNameThatShowsNothingIsRefused() async throws {
+        let data = try await garden()
+        await expectError(.unknownLayer, "trees") { _ = try Visitor(of: data.scratch, layers: ["tres"]) }
+        await expectError(.unknownField, "height") { _ = try Visitor(of: data.scratch, fields: ["hieght"]) }
+        await expectError(.invalidRequest, "Common_Name") {
+            _ = try Visitor(of: data.scratch, layers: ["trees"], fields: ["name"])
+        }
+        await expectError(.invalidRequest, "--embed") { _ = try VisitorPolicy(sites: ["https://a.org; script-src *"]) }
+        await expectError(.invalidRequest, "--time-limit") { _ = try VisitorPolicy(timeLimit: "nan") }
+    }
+
+    @Test func nothingWritesAndTheOwnersEditsShow() async throws {
+        let data = try await garden()
+        let visitor = try Visitor(of: data.scratch)
+        let outside = try OutsideConnection(data.scratch.url)
+        let version = try outside.run("PRAGMA data_version")
+        let kept = visitor.router.allRoutes
+        #expect(kept.filter { !$0.hasPrefix("GET ") } == ["POST /ui/step"])
+        for route in Router(store: data.store, baseMap: nil).allRoutes where !kept.contains(route) {
+            let words = route.split(separator: " ").map(String.init)
+            #expect(
+                [404, 405].contains(visitor.ask(words[1].replacing("{id}", with: "1-5"), method: words[0]).status),
+                "\(route)")
+        }
+        for action in [
+            #"{"deletePressed":{"id":"1-5"}}"#, #"{"unitsChosen":{"units":"metric"}}"#,
+            #"{"roleChosen":{"role":"name"}}"#,
+            #"{"fieldMadeNumeric":{"field":"donor"}}"#,
+        ] {
+            let screen = visitor.step("layer=trees", action).text
+            #expect(screen.contains("read-only") && !screen.contains(data.scratch.folder.path), "\(action)")
+        }
+        await expectError(.storage, "read-only") {
+            try await visitor.store.backUp(to: data.scratch.folder.appending(path: "copy"))
+        }
+        #expect(try outside.run("PRAGMA data_version") == version)
+
+        try data.scratch.sql("DELETE FROM trees WHERE ambit_id > 10")
+        #expect(try visitor.object("/api/view?layer=trees")["count"] as? Int == 10)
+    }
+
+    @Test func onlyNamedSitesMayFrameOrReadIt() async throws {
+        let data = try await garden()
+        let visitor = try Visitor(of: data.scratch, sites: ["https://Garden.example:443/"])
+        #expect(
+            visitor.ask("/").headers["Content-Security-Policy"]?.hasSuffix("frame-ancestors https://garden.example")
+                == true)
+        #expect(try Visitor(of: data.scratch).ask("/").headers["Content-Security-Policy"]?.hasSuffix("'none'") == true)
+        for (origin, isNamed) in [
+            ("https://garden.example", true), ("https://garden.example.org", false), ("null", false),
+        ] {
+            let reply = visitor.ask("/tiles/trees.json", headers: ["origin": origin, "sec-fetch-site": "cross-site"])
+            #expect(reply.status == (isNamed ? 200 : 403))
+            #expect(reply.headers["Access-Control-Allow-Origin"] == (isNamed ? origin : nil))
+        }
+        let proxied = visitor.ask(
+            "/tiles/trees.json", headers: ["x-forwarded-proto": "https", "x-forwarded-for": "192.0.2.1"])
+        #expect(proxied.text.contains("https://map.example.org/tiles/trees/{z}/{x}/{y}.mvt"))
+    }
+
+    @Test func aCostlyQueryIsStopped() async throws {
+        let data = try await Imported(
+            (["lat,lon,a,b"] + (0..<3000).map { "1,1,\($0),\($0 * 7 % 3001)" }).joined(separator: "\n"))
+        let costly = "/api/view?where=" + (0..<500).map { "a = \($0) AND b = \($0 + 1)" }.joined(separator: " OR ")
+        let reply = try Visitor(of: data.scratch, timeLimit: "0.001").ask(costly)
+        #expect(reply.status == 503 && reply.text.contains("limit of 0.001 s"))
+        #expect(try Visitor(of: data.scratch).ask("/api/view?dots=10001").text.contains("limit is 10,000"))
+    }
+}
