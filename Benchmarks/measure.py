@@ -80,9 +80,9 @@ def parameters(view: View) -> View:
 
 
 @contextmanager
-def serving(store: Path) -> Iterator[tuple[str, int]]:
+def serving(store: Path, *options: str) -> Iterator[tuple[str, int]]:
     """Gives the server's address and its process id."""
-    command: list[str | Path] = [program(), "serve", store, "--port", "0", "--basemap", "none"]
+    command: list[str | Path] = [program(), "serve", store, "--port", "0", "--basemap", "none", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             yield server.stdout.readline().strip() if server.stdout else "", server.pid
