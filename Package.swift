@@ -64,7 +64,10 @@ let package = Package(
         .target(name: "AmbitUI", dependencies: ["Ambit", "AmbitMap", "AmbitExplorer"]),
         .target(
             name: "AmbitServer",
-            dependencies: ["AmbitExplorer", "AmbitFormats", "AmbitHistory", "AmbitStore", "AmbitCMicrohttpd"],
+            dependencies: [
+                "AmbitExplorer", "AmbitFormats", "AmbitHistory", "AmbitStore", "AmbitCMicrohttpd", "AmbitCCairo",
+                "AmbitCPNG",
+            ],
             plugins: ["EmbedPage"]),
         .executableTarget(
             name: "AmbitCLI",
@@ -82,6 +85,8 @@ let package = Package(
         commandLibrary("AmbitCExif", formula: "libexif"),
         commandLibrary("AmbitCProj", formula: "proj"),
         commandLibrary("AmbitCMicrohttpd", formula: "libmicrohttpd"),
+        commandLibrary("AmbitCCairo", formula: "cairo"),
+        commandLibrary("AmbitCPNG", formula: "libpng"),
 
         .plugin(name: "EmbedPage", capability: .buildTool(), dependencies: ["EmbedFiles"]),
         .executableTarget(name: "EmbedFiles", path: "Plugins/EmbedFiles"),

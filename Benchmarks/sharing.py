@@ -20,7 +20,7 @@ import places
 import postgis
 import tiles
 import workload
-from measure import Answer, Client, Passes, percentile, run, serving
+from measure import Answer, Client, Passes, percentile, program, run, serving
 from table import Table, figure
 from workload import View
 
@@ -101,9 +101,8 @@ def compare_with_postgis(table: Table, store: Path, passes: Passes, ours: dict[s
             table.frames(f"  the same tiles, {name}", ours[name], "PostGIS", theirs)
             wide = [[it for z in WIDE_ZOOMS for it in answers[z::18]] for answers in (ours[name], theirs)]
             table.frames("    zooms 0 to 6", wide[0], "PostGIS", wide[1])
-            medians = [(percentile(ours[name][z::18], 50), percentile(theirs[z::18], 50), z) for z in WIDE_ZOOMS]
-            mine, other, zoom = min(medians, key=lambda it: it[1] / it[0])
-            table.against(f"    p50 of the closest of those, {zoom}", mine, "PostGIS", other, "ms")
+            ratios = (percentile(theirs[z::18], 50) / percentile(ours[name][z::18], 50) for z in WIDE_ZOOMS)
+            table.row("    the ratio of p50 at each of those", ", ".join(f"{ratio:.0f}" for ratio in ratios))
 
 
 def report_tiles(table: Table, count: int, seed: int) -> None:
@@ -216,8 +215,19 @@ def report_visitors(table: Table, count: int, seed: int) -> None:
         )
 
 
+def report_picture(table: Table, count: int, seed: int) -> None:
+    store = places.prepared(count, seed)[0]
+    with tempfile.TemporaryDirectory() as folder:
+        for work, options in [("", []), (", coloured by a number", ["--colour-by", "price"])]:
+            command = ["export", str(store), "-o", f"{folder}/map.png", "--size", "4000x2500", *options]
+            runs = [run(program(), *command) for _ in range(3)]
+            seconds, memory = statistics.median(it.seconds for it in runs), max(it.megabytes for it in runs)
+            table.row(f"A picture of 4,000 by 2,500 pixels{work}", f"{figure(seconds, 's')}, {memory:.0f} MB")
+
+
 def report(table: Table, count: int, seed: int) -> None:
     report_tiles(table, count, seed)
+    report_picture(table, count, seed)
     if count <= 1_000_000:
         report_features(table, count, seed)
         report_visitors(table, count, seed)

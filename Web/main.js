@@ -16,6 +16,7 @@ import { Connection } from "./core/connection.js";
 import { connectControls } from "./core/controls.js";
 import { byId } from "./core/dom.js";
 import { MapView } from "./map/map.js";
+import { savePicture } from "./map/picture.js";
 import { Panel } from "./panel/panel.js";
 import { RecordTable } from "./table/table.js";
 
@@ -38,6 +39,10 @@ const connection = new Connection({
     data.draw(screen);
     drawErasure(screen);
     if (screen.notice) showNotice(screen.notice);
+    byId("tools").onclick = async ({ target }) => {
+      const text = target instanceof Element && target.closest("#save-picture") && await savePicture(screen);
+      if (text) showNotice({ text, isProblem: true, offersUndo: false });
+    };
     showLink(screen.link, screen.isNewPlaceInHistory);
   },
   connectionChanged: showConnection,

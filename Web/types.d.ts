@@ -247,6 +247,7 @@ export interface Screen {
   /** The page hands this back with each action, and reads only what it shows. */
   state: {
     camera?: { zoom: number };
+    size: { width: number; height: number };
     activeLayerName?: string;
     hiddenLayers: string[];
     measure?: string;
@@ -369,7 +370,6 @@ export interface Screen {
   tiles: string | null;
   tilesAreOpenStreetMap: boolean | null;
   tileFile: { credit: string | null; minZoom: number; maxZoom: number } | null;
-  isReadOnly: boolean;
 }
 
 /** A case of ExplorerAction with its values. */

@@ -23,6 +23,7 @@ package struct Router: Sendable {
             Route.steps(of: explorer, in: store, baseMap: baseMap), Route.transfers(of: explorer, in: store),
             Route.trackers(recordingIn: store), [Route.trackerSetup(for: store, access: access)],
             Route.features(of: store), Route.vectorTiles(of: store), Route.tiles(of: baseMap),
+            [Route.picture(of: explorer, baseMap: baseMap)],
         ]
         routes = groups.joined().filter { access.visitors?.allows($0) ?? true }
     }

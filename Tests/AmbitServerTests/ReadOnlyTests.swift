@@ -91,6 +91,59 @@ import Testing
         #expect(try visitor.store.read { try $0.attachments(of: RecordID(layer: 1, row: 5)) }.isEmpty)
     }
 
+    /// The zone has the northmost tree and the tallest, so a count, a bound or a range that had them would show it.
+    @Test func aPrivateZonesRecordsAreAsIfDeleted() async throws {
+        let (zoned, deleted) = try await (garden(), garden())
+        func fixes(_ latitudes: [Double]) -> String {
+            (["lat,lon,time"] + latitudes.map { "\($0),0,2024-01-01T0\(Int($0) % 9):00:00Z" }).joined(separator: "\n")
+        }
+        for data in [zoned, deleted] {
+            try await data.add(fixes([9, 10, 11]), as: "ride.csv") { $0.tableKind = .track }
+            try data.scratch.sql("UPDATE trees SET height = 99 WHERE ambit_id = 40")
+        }
+        let layers = ["trees", "beds", "ride"]
+        let visitors = try [zoned, deleted].map { try Visitor(of: $0.scratch, layers: layers) }
+        #expect(visitors[0].ask("/api/records/1-40").status == 200)
+        try zoned.store.addPrivateZone(PrivateZone("Home", center: at(10, 0), radius: 500))
+        try zoned.store.addPrivateZone(PrivateZone("Shed", center: at(5.5, 5.5), radius: 500))
+        try deleted.scratch.sql(
+            "DELETE FROM trees WHERE ambit_id = 40; DELETE FROM beds; DELETE FROM ride WHERE latitude = 10")
+        let more = [
+            "/api/records/1-40", "/ogc/collections/trees/items/40", "/ogc/collections/ride/items",
+            "/tiles/ride/0/0/0.mvt",
+        ]
+        func compare() throws {
+            for question in Self.questions + more {
+                #expect(
+                    try canonical(visitors[0].ask(question).text) == canonical(visitors[1].ask(question).text),
+                    "\(question)")
+            }
+        }
+        try compare()
+        #expect(!visitors[0].step("record=1-40").text.contains(/Oak 40|Home/))
+        try zoned.scratch.sql("UPDATE trees SET latitude = 10, longitude = 0 WHERE ambit_id = 5")
+        try deleted.scratch.sql("DELETE FROM trees WHERE ambit_id = 5")
+        try compare()
+
+        try await zoned.add("lat,lon\n1,1", as: "walk_visits.csv")
+        await expectError(.invalidRequest, "private zones") {
+            _ = try Visitor(of: zoned.scratch, layers: ["walk_visits"])
+        }
+    }
+
+    @Test func aVisitorSeesTheSavedStyleAndMayChangeTheirOwn() async throws {
+        let data = try await garden()
+        try data.store.saveSettings([
+            "layer 1 style": #"{"marks":"automatic","colourBy":"height","labelBy":"donor"}"#,
+            "view named secret": "layer=trees",
+        ])
+        let visitor = try Visitor(of: data.scratch, layers: ["trees"], fields: Self.shown)
+        let screen = visitor.step("", #"{"sheetChosen":{"sheet":"views"}}"#).text
+        #expect(screen.contains(#""title":"Height""#) && !screen.contains(/secret|donor/))
+        let restyled = visitor.step("", #"{"styleChanged":{"part":"sizeBy","value":"height"}}"#).text
+        #expect(restyled.contains("sizeBy.trees=height") && !restyled.contains(/read-only|donor/))
+    }
+
     @Test func locationHistoryIsLeftOutUnlessNamed() async throws {
         let data = try await garden()
         try await data.add("lat,lon\n1,1", as: "walk_visits.csv")

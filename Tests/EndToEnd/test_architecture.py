@@ -10,6 +10,7 @@ ROOT = Path(__file__).parents[2]
 MODULES = sorted(folder for folder in (ROOT / "Sources").iterdir() if any(folder.rglob("*.swift")))
 LIBRARIES = {"SQLite": "SQLite", "libxml2": "LibXML2", "zlib": "Zlib", "PROJ": "Proj", "ICU": "Collation"}
 LIBRARIES |= {"libarchive": "LibArchive", "libmicrohttpd": "Microhttpd", "uchardet": "Uchardet", "libexif": "Exif"}
+LIBRARIES |= {"Cairo": "Cairo", "libpng": "PNG"}
 TOP_LEVEL = r"^(?:@\w+(?:\(\w+\))? )*(?:public |package |final |indirect )*"
 
 

@@ -37,7 +37,7 @@ def test_it_brings_its_runtime_and_the_licences(prefix):
 
 @pytest.mark.parametrize(
     ("line", "offered"),
-    [("ti", "timeline"), ("view a --so", "--sort"), ("export a --format g", "geojson gpx"), ("view --sort a", "")],
+    [("ti", "timeline"), ("view a --so", "--sort"), ("export a --format g", "geojson gpx gpkg"), ("view --sort a", "")],
 )
 def test_bash_completes(prefix, line, offered):
     script = 'source "$0"; COMP_WORDS=(ambit "$@"); COMP_CWORD=$#; _ambit; echo "${COMPREPLY[@]}"'

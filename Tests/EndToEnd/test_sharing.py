@@ -187,7 +187,7 @@ def test_a_named_site_frames_a_live_page_that_offers_no_editing(ambit, shops, pa
     names(frame).first.click()
     expect(frame.locator("#card")).to_contain_text("Zoom to")
     offered = [it.get_attribute("aria-label") or it.inner_text() for it in frame.locator("button:visible").all()]
-    assert [it for it in offered if re.search("Add|Edit|Delete|Import|Settings|Undo|Erase|Draw a line|Save", it)] == []
+    assert [it for it in offered if re.search("Add|Edit|Delete|Import|Settings|Undo|Erase|Draw a line|Views", it)] == []
 
     start = middle(frame.locator(".pin.selected"))
     drag(page, start, (start[0] + 30, start[1] + 30))

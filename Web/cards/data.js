@@ -117,6 +117,14 @@ export class DataSheet {
 
   #acceptDrops() {
     let timer = 0;
+    // A read-only page takes no files and no addresses.
+    for (const name of ["drop", "paste"]) {
+      addEventListener(name, (event) => {
+        if (!document.body.classList.contains("read-only")) return;
+        event.stopImmediatePropagation();
+        if (name === "drop") event.preventDefault();
+      });
+    }
     addEventListener("dragover", (event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();

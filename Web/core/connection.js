@@ -55,8 +55,8 @@ const UNREPEATABLE = [
   "undoPressed",
   "redoPressed",
 ];
-/** What a long press, a key or a paste starts, with no control that a read-only page could hide. */
-const EDITING_GESTURES = ["pinDropped", "editPressed", "undoPressed", "redoPressed", "sheetChosen"];
+/** What a long press or a key starts, with no control that a read-only page could hide. */
+const EDITING_GESTURES = ["pinDropped", "editPressed", "undoPressed", "redoPressed"];
 
 /** @param {Action} action */
 const nameOf = (action) => Object.keys(action)[0];

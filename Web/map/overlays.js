@@ -40,6 +40,7 @@ export function drawOverlays(screen) {
         popovertarget: "drawing-tools",
         "data-active": Boolean(state.sketch),
       }),
+      iconButton("picture", "Save as a picture", null, { id: "save-picture" }),
       iconButton("pin", "Add a pin", { addPressed: {} }, { "aria-pressed": state.isAddingPin }),
     ),
     (canUndo || canRedo) && element(

@@ -1,3 +1,4 @@
+import AmbitExplorer
 import AmbitFormats
 import AmbitServer
 import AmbitStore
@@ -5,17 +6,24 @@ import AmbitSupport
 import Foundation
 
 extension Command {
-    private static let exportFormats = ExportFormat.allCases.map(\.rawValue) + ["gpkg", "mvt"]
+    private static let exportFormats = ExportFormat.allCases.map(\.rawValue) + ["gpkg", "png", "mvt"]
 
-    /// The options that only some formats take.
-    private static let formatOptions: [(option: Option, formats: [String])] = [
-        (Option("zoom", "Z", help: "mvt: the deepest zoom (default: 14, or more while there are clusters)"), ["mvt"]),
-        (Option("field", "FIELD", help: "mvt: only this field; repeat it for several"), ["mvt"]),
-        (Option("url", "ADDRESS", help: "mvt: where the folder will be served"), ["mvt"]),
+    /// The options that only one format takes.
+    private static let formatOptions: [(option: Option, format: String)] = [
+        (Option("size", "WIDTHxHEIGHT", help: "png: its pixels (default: \(Picture.defaultSize))"), "png"),
+        (Option("view", "NAME|LINK", help: "png: a saved view, or the address of the page"), "png"),
+        (Option("colour-by", "FIELD", help: "png: colour by this field, in place of the saved style"), "png"),
+        (
+            Option("basemap", "FILE", help: "png: an MBTiles file of PNG tiles (default: the countries' outlines)"),
+            "png"
+        ),
+        (Option("zoom", "Z", help: "mvt: the deepest zoom (default: 14, or more while there are clusters)"), "mvt"),
+        (Option("field", "FIELD", help: "mvt: only this field; repeat it for several"), "mvt"),
+        (Option("url", "ADDRESS", help: "mvt: where the folder will be served"), "mvt"),
     ]
 
     static let export = Command(
-        name: "export", summary: "Write all of a store's records, or some, as a file or as vector tiles",
+        name: "export", summary: "Write all of a store's records, or some, as a file, a picture or vector tiles",
         operands: "STORE",
         operandCount: 1...1,
         options: [
@@ -24,11 +32,13 @@ extension Command {
             Option(
                 "output", "FILE", letter: "o",
                 help: "The file to write, or for mvt the folder (default: standard output)"),
-            Option("bbox", "W,S,E,N", help: "Only records in this box, in degrees"),
+            Option("bbox", "W,S,E,N", help: "Only records in this box, in degrees; for png, the box to frame"),
+            Option("include-private", help: "Do not leave out the records in private zones"),
         ] + selectionOptions + formatOptions.map(\.option),
         examples: [
             "ambit export trees.ambit -o trees.geojson",
             "ambit export walks.ambit --format gpx --from 2024-03-01 --to 2024-04-01 > march.gpx",
+            "ambit export trees.ambit -o trees.png --colour-by species --size 4000x2500",
             "ambit export trees.ambit --format mvt -o tiles --url https://example.org/tiles",
         ]
     ) { arguments in
@@ -38,15 +48,12 @@ extension Command {
         let parameters = try ViewParameters(arguments.options.filter { names.contains($0.name) }, prefix: "--")
         let store = try arguments.existingStore()
         let query = try parameters.query(in: store)
+        let export = Export(query: query, store: store, file: file, arguments: arguments)
         switch format {
-        case "mvt": try exportTiles(query, of: store, to: file, arguments)
-        case "gpkg":
-            let (writer, interruption) = (try GeoPackageWriter(), Interruption.shared)
-            let count = try store.deliver(to: file) { send in
-                try writer.write(query, of: store, isCancelled: { interruption.hasHappened }, send: send)
-            }
-            remark(on: count, writtenTo: file)
-        default: try ExportFormat(rawValue: format).map { try exportRecords(query, of: store, as: $0, to: file) }
+        case "gpkg": try export.writeGeoPackage()
+        case "png": try export.writePicture()
+        case "mvt": try export.writeTiles()
+        default: try ExportFormat(rawValue: format).map(export.writeRecords)
         }
         return 0
     }
@@ -58,60 +65,104 @@ extension Command {
             throw AmbitError.wrongCall(
                 "--format cannot be \(format.quoted). \(suggestion(for: format, among: exportFormats))")
         }
-        for (option, formats) in formatOptions where arguments.has(option.name) && !formats.contains(format) {
-            throw AmbitError.wrongCall("--\(option.name) needs --format \(formats.joined(separator: " or ")).")
+        for (option, own) in formatOptions where arguments.has(option.name) && own != format {
+            throw AmbitError.wrongCall("--\(option.name) needs --format \(own).")
         }
         return format
     }
+}
 
-    private static func exportRecords(_ query: Query<Record>, of store: Store, as format: ExportFormat, to file: URL?)
-        throws
-    {
+/// One call of `ambit export`, whose format has yet to be chosen.
+private struct Export {
+    let query: Query<Record>
+    let store: Store
+    /// Nil for standard output.
+    let file: URL?
+    let arguments: Arguments
+
+    private var includesPrivate: Bool { arguments.has("include-private") }
+
+    func writeRecords(as format: ExportFormat) throws {
         if file == nil { try store.prepareStandardOutputForExport() }
         let report =
             try file.map { file in
                 let interruption = Interruption.shared
-                return try store.exportNow(query, as: format, to: file) { interruption.hasHappened }
-            } ?? store.exportNow(query, as: format, send: Output.result(bytes:))
+                return try store.exportNow(query, as: format, to: file, includingPrivateZones: includesPrivate) {
+                    interruption.hasHappened
+                }
+            } ?? store.exportNow(query, as: format, includingPrivateZones: includesPrivate, send: Output.result(bytes:))
         for warning in report.warnings { Output.remark("warning: \(warning)") }
-        remark(on: report.records, writtenTo: file)
+        remark(on: report.records.counting("record"))
     }
 
-    private static func exportTiles(_ query: Query<Record>, of store: Store, to folder: URL?, _ arguments: Arguments)
-        throws
-    {
-        guard let folder else { throw AmbitError.wrongCall("Vector tiles need a folder: add -o FOLDER.") }
+    func writeGeoPackage() throws {
+        let (writer, interruption) = (try GeoPackageWriter(includingPrivateZones: includesPrivate), Interruption.shared)
+        let layers = try deliver { send in
+            try writer.write(query, of: store, isCancelled: { interruption.hasHappened }, send: send)
+        }
+        if case let count = layers.reduce(0, { $0 + $1.privateCount }), count > 0 {
+            Output.remark("warning: Left out \(count.counting("record")) in private zones.")
+        }
+        remark(on: layers.reduce(0) { $0 + $1.count }.counting("record"))
+    }
+
+    func writePicture() throws {
+        let baseMap = try BaseMap(setting: arguments["basemap"] ?? "none")
+        guard baseMap == nil || baseMap?.file?.type == "image/png" else {
+            throw AmbitError.wrongCall("A picture's --basemap must be an MBTiles file of PNG tiles.")
+        }
+        var picture = try Picture(size: arguments["size"] ?? Picture.defaultSize, baseMap: baseMap)
+        (picture.request.view, picture.request.colourField) = (arguments["view"] ?? "", arguments["colour-by"])
+        (picture.request.selection, picture.request.includesPrivateZones) = (query, includesPrivate)
+        let count = try deliver { send in
+            let (png, count) = try interruptibly { try picture.draw(from: Explorer(store: store)) }
+            try send(png)
+            return count
+        }
+        try remarkOnZones()
+        remark(on: "a picture of \(count.counting("record"))")
+    }
+
+    func writeTiles() throws {
+        guard let folder = file else { throw AmbitError.wrongCall("Vector tiles need a folder: add -o FOLDER.") }
         let tiles = try TileFolder(
             zoom: arguments["zoom"], address: arguments["url"], fieldNames: arguments.all("field"))
-        let interruption = Interruption.shared
-        let parts = try Cancellation.$current.withValue(Cancellation { interruption.hasHappened }) {
-            try tiles.write(query, of: store, to: folder)
+        let parts = try interruptibly {
+            try tiles.write(query, of: store, includingPrivateZones: includesPrivate, to: folder)
         }
         for part in parts {
             Output.remark(
                 "Wrote \(part.tileCount.counting("tile")), to zoom \(part.zoom), for \(folder.appending(path: part.name).relativePath.printable).json."
                     + (part.hasClusters ? " The deepest still have clusters; a greater --zoom would open more." : ""))
         }
-        if parts.isEmpty { Output.remark("warning: no layer has positions, so the folder is empty.") }
+        try remarkOnZones()
+        if parts.isEmpty { Output.remark("warning: No layer has positions, so the folder is empty.") }
         if !parts.isEmpty, !arguments.has("url") {
             Output.remark(
-                "warning: the TileJSON has relative addresses, which most clients refuse. Give the folder's with --url."
+                "warning: The TileJSON has relative addresses, which most clients refuse. Give the folder's with --url."
             )
         }
     }
 
-    private static func remark(on count: Int, writtenTo file: URL?) {
-        if let file { Output.remark("Wrote \(count.counting("record")) to \(file.relativePath.printable).") }
-    }
-}
-
-extension Store {
     /// Gives `body` a function that writes to the file, or else to standard output.
-    fileprivate func deliver<Result>(to file: URL?, _ body: (_ send: ([UInt8]) throws -> Void) throws -> Result) throws
-        -> Result
-    {
-        if let file { return try writeExport(to: file) { output in try body { try output.write($0) } } }
-        try prepareStandardOutputForExport()
+    private func deliver<Result>(_ body: (_ send: ([UInt8]) throws -> Void) throws -> Result) throws -> Result {
+        if let file { return try store.writeExport(to: file) { output in try body { try output.write($0) } } }
+        try store.prepareStandardOutputForExport()
         return try body(Output.result(bytes:))
+    }
+
+    /// Has Ctrl-C stop the queries of `body`, so that its draft is removed.
+    private func interruptibly<Result>(_ body: () throws -> Result) rethrows -> Result {
+        let interruption = Interruption.shared
+        return try Cancellation.$current.withValue(Cancellation { interruption.hasHappened }, operation: body)
+    }
+
+    private func remarkOnZones() throws {
+        guard !includesPrivate, try !store.read({ try $0.privateZones() }).isEmpty else { return }
+        Output.remark("Records in private zones are left out.")
+    }
+
+    private func remark(on contents: String) {
+        if let file { Output.remark("Wrote \(contents) to \(file.relativePath.printable).") }
     }
 }

@@ -9,23 +9,25 @@ struct GeoPackageWriter {
     ]
 
     private let program: ExternalProgram
+    private let includesPrivateZones: Bool
 
-    init() throws {
+    init(includingPrivateZones: Bool) throws {
         guard let program = ExternalProgram(named: "ogr2ogr") else {
             throw AmbitError(.storage, "Writing a GeoPackage \(GDAL.requirement).")
         }
-        self.program = program
+        (self.program, includesPrivateZones) = (program, includingPrivateZones)
     }
 
-    /// Hands the file's bytes to `send` a chunk at a time, and returns how many records it has.
+    /// Hands the file's bytes to `send` a chunk at a time, and returns what it has.
     func write(
         _ query: Query<Record>, of store: Store, isCancelled: @escaping () -> Bool, send: ([UInt8]) throws -> Void
     )
-        throws -> Int
+        throws -> [GDALLayer]
     {
         let workspace = Workspace()
         defer { withExtendedLifetime(workspace) {} }
-        let layers = try store.layersForGDAL(query, in: workspace, isCancelled: isCancelled)
+        let layers = try store.layersForGDAL(
+            query, includingPrivateZones: includesPrivateZones, in: workspace, isCancelled: isCancelled)
         guard !layers.isEmpty else { throw AmbitError.wrongCall("The store has no layers; a GeoPackage needs one.") }
         let folder = try workspace.newFolder()
         let file = folder.appending(path: "export.gpkg")
@@ -47,6 +49,6 @@ struct GeoPackageWriter {
         }
         let reader = try FileHandle(forReadingFrom: file)
         while let chunk = try reader.read(upToCount: 1 << 20), !chunk.isEmpty { try send(Array(chunk)) }
-        return layers.reduce(0) { $0 + $1.count }
+        return layers
     }
 }

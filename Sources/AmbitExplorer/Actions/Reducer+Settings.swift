@@ -69,6 +69,7 @@ extension Reducer {
         var style = old
         style[part] = value
         state.styles[layer.name] = style
+        guard !store.isReadOnly else { return }
         let json = String(decoding: try JSONEncoder().encode(style), as: UTF8.self)
         try store.saveSettings([LayerSetting.style.key(inLayer: layer.number): style == LayerStyle() ? nil : json])
         state.styles[layer.name] = nil

@@ -13,7 +13,7 @@ extension ResolvedState {
         if let region = try region() { parts.append(Filter(within: region)) }
         query.filter = parts.isEmpty ? nil : Filter(allOf: parts)
         (query.search, query.limit) = (searchedWords, 0)
-        return omitted != nil && omitted == filters.timeField ? query : try limitedToDays(query)
+        return try narrowing(omitted != nil && omitted == filters.timeField ? query : limitedToDays(query))
     }
 
     /// What the records must match. Fixes have no words, so a search leaves a history's days as they are.

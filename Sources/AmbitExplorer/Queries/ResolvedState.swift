@@ -18,6 +18,8 @@ struct ResolvedState {
     let savedSettings: [String: String]
     let cache: ResultCache
     private(set) var state: ExplorerState
+    /// What a picture adds to the query of the view, such as leaving out the private zones.
+    var narrowing: (Query<Record>) throws -> Query<Record> = { $0 }
 
     init(_ state: ExplorerState, in snapshot: StoreSnapshot, cache: ResultCache) throws {
         (self.state, self.snapshot, self.cache, plan) = (state, snapshot, cache, Plan(in: snapshot))

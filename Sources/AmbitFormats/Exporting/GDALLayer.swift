@@ -10,6 +10,8 @@ package struct GDALLayer {
     package let url: URL
     package let name: String
     package private(set) var count = 0
+    /// How many more records were left out, since they touch a private zone.
+    package let privateCount: Int
     /// As ogr2ogr's `-nlt` takes it.
     package private(set) var geometryType = "POINT"
     /// Names for a table's own two columns that no field has.
@@ -57,7 +59,7 @@ package struct GDALLayer {
                 try file.write(bytes)
             }
         }
-        (url, name) = (folder.appending(path: "layer.vrt"), scan.name)
+        (url, name, privateCount) = (folder.appending(path: "layer.vrt"), scan.name, scan.privateCount)
         let own: [(String, FieldType)] = scan.kind == .track ? [("line", .number), (ReservedField.flag, .number)] : []
         columns = (scan.fields.map { ($0.name.printable, $0.type) } + own).map { Column(name: distinct($0), type: $1) }
         (idColumn, geometryColumn) = (distinct("fid"), distinct("geom"))
@@ -115,11 +117,14 @@ package struct GDALLayer {
 
 extension Store {
     /// Writes each layer that a query selects into a folder of the workspace, from one committed state.
-    package func layersForGDAL(_ query: Query<some Any>, in workspace: Workspace, isCancelled: @escaping () -> Bool)
+    package func layersForGDAL(
+        _ query: Query<some Any>, includingPrivateZones: Bool, in workspace: Workspace,
+        isCancelled: @escaping () -> Bool
+    )
         throws
         -> [GDALLayer]
     {
-        try scanning(query) { scans in
+        try scanning(query, includingPrivateZones: includingPrivateZones) { scans in
             try scans.map { try GDALLayer($0, in: workspace.newFolder(), isCancelled: isCancelled) }
         }
     }

@@ -82,12 +82,17 @@ extension LayerSource {
     package func readCounts(in square: CellSquare, of query: Query<some Any>) throws -> [UInt32] {
         var query = query
         query.viewport = nil
-        return try plan(for: query, needsPosition: true) { plan in
-            let counts = Locked([UInt32](repeating: 0, count: square.side * square.side))
-            for layer in try plan.select(query).of(.places, .track) {
-                _ = plan.add(CellCountAggregator(square: square, counts: counts), over: layer.selection.withoutBox)
-            }
-            return try plan.answer { counts.value }.get()
+        return try plan(for: query, needsPosition: true) { try $0.counts(in: square, of: $0.select(query)).get() }
+    }
+}
+
+extension Plan {
+    /// How many of the layers' places and good fixes each cell has, row by row. Their boxes play no part.
+    package func counts(in square: CellSquare, of layers: [SelectedLayer]) -> Planned<[UInt32]> {
+        let counts = Locked([UInt32](repeating: 0, count: square.side * square.side))
+        for layer in layers.of(.places, .track) {
+            _ = add(CellCountAggregator(square: square, counts: counts), over: layer.selection.withoutBox)
         }
+        return answer { counts.value }
     }
 }

@@ -6,7 +6,7 @@ package struct BaseMap: Sendable {
     let template: String
     /// The tile server, as a Content Security Policy names it. Nil for a file.
     let origin: String?
-    let file: MBTiles?
+    package let file: MBTiles?
 
     private static let openStreetMapTemplate = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
     fileprivate static let fileTemplate = "/basemap/{z}/{x}/{y}"

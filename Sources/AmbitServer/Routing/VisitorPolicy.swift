@@ -6,14 +6,16 @@ import Foundation
 package struct VisitorPolicy: Sendable {
     package static let defaultTimeLimit = 2.0
     /// The settings that the page needs in order to look as the owner has set it up.
-    package static let settings = ["baseMap", "units", "pictures from *"]
+    package static let settings =
+        ["baseMap", "units", "pictures from *"]
+        + (1...6).map { "layer \(String(repeating: "[0-9]", count: $0)) style" }
 
     /// A route that is not listed here does not exist for them. Nor does any that writes, but for a step, whose edits the
     /// store refuses.
     private static let routes: Set = [
         "GET /api/info", "GET /api/view", "GET /api/rows", "GET /api/nearest", "GET /api/clusters/{id}",
-        "GET /api/timeline", "GET /api/records/{id}", "GET /api/records/{id}/geometry", "GET /api/events",
-        "POST /ui/step",
+        "GET /api/records/{id}", "GET /api/records/{id}/geometry", "GET /api/events",
+        "POST /ui/step", "GET /ui/picture",
     ]
     private static let standardPrefixes = ["/ogc", "/tiles/", "/basemap/"]
     /// The most rows, markers, dots or flagged fixes of one reply.

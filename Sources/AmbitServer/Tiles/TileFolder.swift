@@ -43,9 +43,12 @@ package struct TileFolder {
     }
 
     /// Writes each of the query's layers that has positions, from one committed state.
-    package func write(_ query: Query<Record>, of store: Store, to folder: URL) throws -> [Part] {
+    package func write(_ query: Query<Record>, of store: Store, includingPrivateZones: Bool, to folder: URL) throws
+        -> [Part]
+    {
         try store.writeExport(toFolder: folder) { draft in
             try store.read { snapshot in
+                let query = try includingPrivateZones ? query : snapshot.leavingOutPrivateZones(query)
                 let selected = try Plan(in: snapshot).select(query).map(\.schema.name)
                 let layers = try snapshot.layers().filter { selected.contains($0.name) && $0.bounds != nil }
                 let known = layers.flatMap(\.sharedFields).map(\.name)
@@ -72,6 +75,8 @@ package struct TileFolder {
     /// Goes down zoom by zoom, into only those tiles that have something in them.
     private func write(_ tiles: TileSet, named name: String, in folder: URL) throws -> Part {
         var (part, pending) = (Part(name: name), [TileID(z: 0, x: 0, y: 0)])
+        // The layer's own bounds would tell of the records that are left out.
+        var bounds: Bounds?
         while true {
             var filled: [TileID] = []
             part.hasClusters = false
@@ -86,6 +91,7 @@ package struct TileFolder {
                 part.hasClusters = part.hasClusters || tile.hasClusters
             }
             part.tileCount += filled.count
+            bounds = Bounds(enclosing: filled.map(\.bounds))
             guard try goesDeeper(than: part, with: 4 * filled.count) else { break }
             pending = filled.flatMap { id in
                 (0..<4).map { TileID(z: id.z + 1, x: 2 * id.x + $0 / 2, y: 2 * id.y + $0 % 2) }
@@ -93,7 +99,7 @@ package struct TileFolder {
             part.zoom += 1
         }
         let description = try tiles.description(
-            address: "\(address)\(name.percentEncoded())/{z}/{x}/{y}.mvt", maximumZoom: part.zoom)
+            address: "\(address)\(name.percentEncoded())/{z}/{x}/{y}.mvt", bounds: bounds, maximumZoom: part.zoom)
         try OutputFile(creating: folder.appending(path: name + ".json"), permissions: 0o644).write(description)
         return part
     }

@@ -28,7 +28,8 @@ extension Route {
                 }
                 let description = try read(String(file.dropLast(5)), for: request) { tiles in
                     let path = "/tiles/\(tiles.layer.name.percentEncoded())/{z}/{x}/{y}.mvt"
-                    return try tiles.description(address: request.address(of: path, request.parameters))
+                    // Clients ask for no tile beyond the bounds, where a live layer may yet get records.
+                    return try tiles.description(address: request.address(of: path, request.parameters), bounds: nil)
                 }
                 return Response(type: "application/json", body: description, revalidating: request)
             },

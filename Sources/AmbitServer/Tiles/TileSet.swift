@@ -74,7 +74,7 @@ struct TileSet {
     }
 
     /// Describes the tiles in TileJSON 3.0.0. It throws if the query is wrong.
-    func description(address: String, maximumZoom: Int = maximumZoom) throws -> [UInt8] {
+    func description(address: String, bounds: Bounds?, maximumZoom: Int = maximumZoom) throws -> [UInt8] {
         _ = try Plan(in: snapshot).select(query)
         let edge = MapPoint(x: 0, y: 0).coordinate.latitude
         var json = JSONWriter()
@@ -84,8 +84,7 @@ struct TileSet {
             json.member("tiles", [address])
             json.member("minzoom", 0)
             json.member("maxzoom", maximumZoom)
-            // Clients ask for no tile beyond the bounds, and a shape that crosses 180° reaches beyond its vertices.
-            if let box = layer.bounds, layer.kind == .places || box.width <= 180 {
+            if let box = bounds {
                 let (south, north) = (max(-edge, min(edge, box.south)), max(-edge, min(edge, box.north)))
                 json.member("bounds", [box.west, south, box.east, north])
             }
@@ -153,7 +152,7 @@ struct TileSet {
 
     private func drawing(in id: TileID, budget: Int) throws -> [Feature] {
         // A tile is shown 512 points wide, which is twice what a frame's zoom means.
-        let viewport = Viewport(bounds: id.bounds, zoom: Double(id.z + 1))
+        let viewport = Viewport(bounds: id.bounds, zoom: min(Viewport.maximumZoom, Double(id.z + 1)))
         var (query, plan) = (query, Plan(in: snapshot))
         query.viewport = viewport
         let drawn = try plan.drawing(of: plan.select(query), viewport: viewport, budget: budget).get()
@@ -200,7 +199,7 @@ struct TileSet {
 
 extension TileID {
     /// A tile at the edge of the map also stands for all that lies beyond it.
-    fileprivate var bounds: Bounds {
+    var bounds: Bounds {
         func corner(_ x: Int, _ y: Int) -> Coordinate {
             MapPoint(x: Double(x) / Double(1 << z), y: Double(y) / Double(1 << z)).coordinate
         }

@@ -13,7 +13,7 @@ struct ShownState {
 
     init(of whole: Catalogue, under restriction: Restriction, _ connection: Connection) throws {
         catalogue = try restriction.applied(to: whole, connection)
-        zones = []
+        zones = try Restriction.zones(on: connection).map(\.region)
     }
 }
 

@@ -40,7 +40,8 @@ public struct PrivateZone: Hashable, Sendable, Identifiable {
     /// The area that it covers.
     public var region: Region { .circle(center: center, radius: radius) }
 
-    static func all(on connection: Connection) throws -> [PrivateZone] {
+    /// A read-only store's connection has an empty table of the same name, so it must say `main.ambit_zones`.
+    static func all(on connection: Connection, in table: String = table) throws -> [PrivateZone] {
         try connection.all("SELECT name, latitude, longitude, radius FROM \(table) ORDER BY name") { row in
             // A zone that cannot be read must stop an export, which would otherwise hold what the zone hides.
             guard let name = row.text(0), let center = row.coordinate(1), row.number(3) > 0 else {

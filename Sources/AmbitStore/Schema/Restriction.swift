@@ -12,21 +12,37 @@ package struct Restriction: Hashable, Sendable {
 
     package init(layers: [String]? = nil, fields: [String]? = nil) { (self.layers, self.fields) = (layers, fields) }
 
+    static func zones(on connection: Connection) throws -> [PrivateZone] {
+        try PrivateZone.all(on: connection, in: "main." + PrivateZone.table)
+    }
+
     /// The layers that it shows, with the fields that it shows.
     func applied(to catalogue: Catalogue, _ connection: Connection) throws -> Catalogue {
-        let history = try connection.integers(
+        let imported = try connection.integers(
             "SELECT layer FROM main.ambit_sources WHERE part IN ('visit', 'activity')")
+        let hasZones = try !Self.zones(on: connection).isEmpty
         let shown = catalogue.layers.filter { layer in
-            layers?.contains(where: layer.name.isSameName)
-                ?? !(layer.kind == .track || layer.name.contains("_visits") || history.contains(Int64(layer.id)))
+            let hasVisitsOrJourneys =
+                layer.holdsJourneys || layer.name.contains("_visits") || imported.contains(Int64(layer.id))
+            // A journey has its ends in its fields, and a timeline reads both kinds straight from their tables. So taking
+            // a zone's records out of the index would not hide them.
+            if hasVisitsOrJourneys, hasZones { return false }
+            return layers?.contains(where: layer.name.isSameName) ?? !(layer.kind == .track || hasVisitsOrJourneys)
         }
         return Catalogue(shown.map(applied))
     }
 
     /// Throws for a name that shows nothing, which is surely a mistake.
     func check(_ catalogue: Catalogue, _ connection: Connection) throws {
-        for name in layers ?? [] { _ = try catalogue.existingLayer(named: name) }
         let shown = try applied(to: catalogue, connection).layers
+        for name in layers ?? [] {
+            guard case let id = try catalogue.existingLayer(named: name).id, !shown.contains(where: { $0.id == id })
+            else { continue }
+            throw AmbitError(
+                .invalidRequest, about: name,
+                "The layer \(name.quoted) has a phone's visits or journeys, which cannot be shown from a store with private zones."
+            )
+        }
         let whole = shown.compactMap { catalogue.layer(id: $0.id) }
         for name in fields ?? [] where !shown.contains(where: { $0.position(ofListedField: name) != nil }) {
             guard let layer = whole.first(where: { $0.position(ofListedField: name) != nil }),
