@@ -49,7 +49,7 @@ import Testing
 
     @Test(arguments: [
         ("S_INTERSECTS(geometry, POLYGON((0 0, 1 1)))", "three corners"),
-        ("S_INTERSECTS(geometry, POINT(0 0))", "POLYGON"),
+        ("S_INTERSECTS(geometry, LINESTRING(0 0, 1 1))", "POLYGON"),
         ("S_INTERSECTS(geometry, POLYGON((0 95, 1 1, 2 2)))", "latitude"), ("DWITHIN(name, POINT(0 0), 5)", "POINT"),
         ("DWITHIN(geometry, POINT(0 0), -5)", "metres"), ("DWITHIN(geometry, POINT(0 0), 5, feet)", "meters"),
         ("A_CONTAINS(tags, 'a')", "("), ("CASEI(a) = b", "one field"), ("S_INTERSECTS(", "POLYGON"),

@@ -79,7 +79,8 @@ import Testing
         #expect(
             before.filter { $0.contains("secret") || $0.contains("700") && $0.contains("cost") || $0.contains(".csv") }
                 == [])
-        #expect(before.suffix(actions.count).allSatisfy { $0.contains("Oak 5") && $0.contains("imperial") })
+        #expect(before.suffix(actions.count).allSatisfy { $0.contains("imperial") })
+        #expect(before[before.count - actions.count].contains("Oak 5"))
 
         try data.scratch.sql(
             """
@@ -104,8 +105,8 @@ import Testing
         let layers = ["trees", "beds", "ride"]
         let visitors = try [zoned, deleted].map { try Visitor(of: $0.scratch, layers: layers) }
         #expect(visitors[0].ask("/api/records/1-40").status == 200)
-        try zoned.store.addPrivateZone(PrivateZone("Home", center: at(10, 0), radius: 500))
-        try zoned.store.addPrivateZone(PrivateZone("Shed", center: at(5.5, 5.5), radius: 500))
+        try zoned.store.editNow { try $0.addPrivateZone(PrivateZone("Home", center: at(10, 0), radius: 500)) }
+        try zoned.store.editNow { try $0.addPrivateZone(PrivateZone("Shed", center: at(5.5, 5.5), radius: 500)) }
         try deleted.scratch.sql(
             "DELETE FROM trees WHERE ambit_id = 40; DELETE FROM beds; DELETE FROM ride WHERE latitude = 10")
         let more = [

@@ -57,6 +57,10 @@ extension FuzzTarget {
             GET /api/clusters/c3.18.24?bbox=-80,35,-70,45&zoom=3
             GET /api/timeline?from=2023-11-14&to=2023-11-16T00:00:00Z&layer=walk
             GET /api/records/1-2
+            GET /ogc/collections/shops/items?bbox=-80,35,0,-70,45,9&datetime=2023-11-14T22:13:20Z/..&limit=2&after=1
+            GET /ogc/collections/walk/items?filter-lang=cql2-text&filter=S_INTERSECTS(geometry,BBOX(-80,35,-70,45))
+            GET /tiles/shops/3/2/3.mvt?where=price>1&field=kind
+            GET /tiles/walk/8/73/96.mvt
             GET /ui/export?format=kml&view=box=-80,35,-70,45
             POST /api/records {"layer":"shops","lon":2.35,"lat":48.86,"time":"2024-01-01","fields":{"price":2,"open":true}}
             PATCH /api/records/1-3 {"name":null,"lon":1,"lat":2,"fields":{"seen":1700000000,"kind":"x"}}
