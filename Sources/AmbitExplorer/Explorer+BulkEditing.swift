@@ -10,8 +10,6 @@ package enum BulkChange: Hashable, Sendable, Decodable {
 
 // An edit of many records can take seconds, so it is not an action. It blocks its thread.
 extension Explorer {
-    private static let batchSize = 2000
-
     /// Changes or deletes the records that the user has had counted, as one step to undo, and says what it did.
     ///
     /// `progress` hears how many are done. If it throws, nothing is changed.
@@ -29,11 +27,8 @@ extension Explorer {
             return (ids, resolved.withCodes([field: try entry.value(zone: asked.zone)], in: pending.form.layer))
         }
         let count = try store.editNow { editor in
-            try stride(from: 0, to: ids.count, by: Self.batchSize).reduce(0) { count, start in
-                try progress(start)
-                let batch = ids[start...].prefix(Self.batchSize)
-                return try count + (fields.map { try editor.update(batch, fields: $0) } ?? editor.delete(batch))
-            }
+            try fields.map { try editor.update(ids[...], fields: $0, progress: progress) }
+                ?? editor.delete(ids[...], progress: progress)
         }
         return "\(fields == nil ? "Deleted" : "Changed") \(count.counting("record"))."
     }

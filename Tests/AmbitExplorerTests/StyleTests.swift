@@ -12,7 +12,7 @@ import Testing
         var window = try Window(on: homes.store, link: "at=50.1,4.15,7")
         let plain = try #require(window.screen.map?.densities.first)
         #expect(
-            plain.count == 5200 && window.screen.map?.dots == [] && window.screen.map?.legends.first?.densest == 1000)
+            plain.count == 5200 && window.screen.map?.dots == [] && window.screen.map?.legends.first?.densest == 200)
 
         // Whole halves of the town then have one class, so each cell away from the middle has that class's colour.
         try homes.scratch.sql(

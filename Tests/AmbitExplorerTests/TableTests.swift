@@ -45,6 +45,42 @@ import Testing
         #expect(window.state.ticked == [] && window.screen.list.rows[0].id == ids[1])
     }
 
+    /// A trigger of another program's keeps Ambit's own at work, so the second store shows what those record.
+    @Test func aLargeEditLeavesWhatTheTriggersWould() async throws {
+        let rows = ["id,name,note,lat,lon"] + (1...2200).map { "\($0 * 3),Tree \($0),n\($0 % 3),\(Double($0) / 100),4" }
+        var dumps: [[[String]]] = []
+        for extra in ["SELECT 1", "CREATE TRIGGER own AFTER UPDATE ON data BEGIN SELECT 1; END"] {
+            let trees = try await Imported(rows.joined(separator: "\n")) { $0.keyFields = ["id"] }
+            try trees.scratch.sql(extra)
+            var (window, dump) = (try Window(on: trees.store, link: "table=1&min.id=3000&measure="), [[String]]())
+            func takeDump() throws {
+                let tables = [
+                    "edits": "record || column_name || quote(imported)", "deletions": "key",
+                    "deletion_digests": "key || id || position || label",
+                ]
+                dump += try tables.sorted(by: <).map {
+                    try trees.scratch.sql("SELECT \($1) FROM ambit_\($0) ORDER BY 1")
+                }
+                dump.append(
+                    try trees.scratch.sql(
+                        "SELECT sql FROM sqlite_schema WHERE type = 'trigger' AND name != 'own' ORDER BY 1"))
+                #expect(try trees.store.check().isEmpty)
+            }
+            try window.send(.bulkEditPressed)
+            for change in [BulkChange.set(field: "note", text: "n1"), .set(field: "name", text: "Stump"), .delete] {
+                #expect(try apply(change, in: window).hasSuffix(" 1,201 records."))
+                try takeDump()
+            }
+            for _ in 0..<2 {
+                try window.send(.undoPressed, .valueToggled(field: "note", value: "n1"))
+                try takeDump()
+            }
+            #expect(window.count == 1201 && window.titles.first == "Tree 1000")
+            dumps.append(dump)
+        }
+        #expect(dumps[0] == dumps[1] && dumps[0][8].count == 1201)
+    }
+
     private static let plants = """
         {"objectIdFieldName":"ID","fields":[{"name":"ID","type":"esriFieldTypeOID"},{"name":"Name","type":"esriFieldTypeString"},
         {"name":"Height","type":"esriFieldTypeDouble"},{"name":"Form","type":"esriFieldTypeSmallInteger","domain":{"type":"codedValue",

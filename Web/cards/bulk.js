@@ -33,13 +33,21 @@ export class BulkEdit {
    * @param {string} timeZone
    */
   #formFor(records, timeZone) {
-    const { count, ids, form: { entries, layer } } = records;
+    const { count, ids, form: { entries } } = records;
     const these = `${formatCount(count)} ${plural("record", count)}`;
     const field = /** @type {HTMLSelectElement} */ (
-      element("select", { id: "bulk-field" }, entries.map(({ label }) => element("option", {}, label)))
+      element(
+        "select",
+        { id: "bulk-field" },
+        entries.map(({ label }) => element("option", {}, label)),
+        element("option", { selected: true, hidden: true }, "Choose a field"),
+      )
     );
-    const valueInput = () => inputFor(entries[field.selectedIndex], { id: "bulk-value" });
-    field.onchange = () => byId("bulk-value").replaceWith(valueInput());
+    const change = element("button.primary", { type: "submit", disabled: true }, `Change ${these}`);
+    field.onchange = () => {
+      byId("bulk-value").replaceWith(inputFor(entries[field.selectedIndex], { id: "bulk-value" }));
+      change.removeAttribute("disabled");
+    };
     const deletion = button(`Delete ${these}`, null, { class: "danger" });
     deletion.onclick = () => this.#run({ records, timeZone, change: { delete: {} } });
     const form = element(
@@ -49,21 +57,19 @@ export class BulkEdit {
       element(
         "p.quiet",
         {},
-        `${
-          ids.length > 0 ? "The selected records" : "All that the table lists"
-        } of “${layer}”. It is one step to undo.`,
+        `These are ${ids.length > 0 ? "the selected ones" : "all that the table lists"}. It is one step to undo.`,
       ),
-      entries.length > 0 && element(
+      element(
         "div.grid",
         {},
         [element("label", { for: "bulk-field" }, "Set"), field],
-        [element("label", { for: "bulk-value" }, "To"), valueInput()],
+        [element("label", { for: "bulk-value" }, "To"), element("input", { id: "bulk-value", disabled: true })],
       ),
       element("div", { id: "bulk-status" }),
       element(
         "div.line",
         {},
-        element("button.primary", { type: "submit", disabled: entries.length === 0 }, `Change ${these}`),
+        change,
         button("Cancel", { dismissed: {} }),
         deletion,
       ),

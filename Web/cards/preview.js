@@ -49,7 +49,7 @@ export class ImportPreview {
     if (this.#isConfirmed || Object.keys(this.#changes).length > 0) return this.#decide({}, this.#isConfirmed);
     const wasOpen = this.isOpen;
     this.#section.hidden = false;
-    this.#section.ariaBusy = "false";
+    this.#section.ariaBusy = String(this.#section.classList.toggle("busy", false));
     render(
       this.#section,
       element(
@@ -100,7 +100,7 @@ export class ImportPreview {
   #decide(changes, isConfirmed) {
     Object.assign(this.#changes, changes);
     this.#isConfirmed = isConfirmed;
-    this.#section.ariaBusy = "true";
+    this.#section.ariaBusy = String(this.#section.classList.toggle("busy", true));
     if (!this.#id) return;
     const body = JSON.stringify({ changes: this.#changes, isConfirmed });
     // If the server has gone, the import's own request says so.

@@ -25,7 +25,7 @@ export class Views {
     const { state, sheet, notice, actions } = screen;
     if (state.sheet !== "views" || !sheet) return showSheet("views", screen);
     render(
-      byId("views"),
+      byId("views-content"),
       element(
         "header",
         {},

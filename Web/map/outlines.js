@@ -30,7 +30,7 @@ export async function addOutlines(map) {
   layer.createTile = (tile) => {
     const canvas = document.createElement("canvas");
     canvas.width = canvas.height = Math.round(256 * devicePixelRatio);
-    const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
     const span = GRID / 2 ** tile.z;
     const [left, top] = [tile.x * span, tile.y * span];
     const path = new Path2D();
@@ -39,6 +39,9 @@ export async function addOutlines(map) {
         path.addPath(ring.path);
       }
     }
+    // An opaque tile is copied to the screen, and need not be blended into every frame.
+    context.fillStyle = colour("sea");
+    context.fillRect(0, 0, canvas.width, canvas.height);
     context.scale(canvas.width / span, canvas.width / span);
     context.translate(-left, -top);
     context.fillStyle = colour("land");

@@ -147,7 +147,9 @@ function plotOf(
       : `${names[bin]} ${bin === last && isOpen[1] ? "and over" : `to ${names[bin + 1]}`}`;
   const ids = ["from", "to"].map((end) => `${end}-${name}`);
   const limitLabels = [`${label} from`, `${label} ${offsets ? "before" : "under"}`];
-  const ends = [0, last + 1].map((edge) => offsets ? names[edge] : formatFigure(edges[edge]));
+  const short = (/** @type {number} */ edge) =>
+    offsets || Math.abs(edges[edge]) < 1e6 ? names[edge] : formatFigure(edges[edge]);
+  const ends = [short(0), isOpen[1] ? `${short(last)}+` : short(last + 1)];
   return element(
     "div.plot",
     {},

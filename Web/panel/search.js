@@ -14,8 +14,10 @@ export class Search {
   constructor(send) {
     const results = byId("results");
     this.#input.oninput = () => send({ searchTyped: { text: this.#input.value } });
-    this.#input.onfocus = this.#input.onblur = ({ type }) =>
-      this.#input.value && send({ resultsToggled: { areShown: type === "focus" } });
+    this.#input.onfocus = this.#input.onblur = ({ type }) => {
+      results.classList.toggle("offered", type === "focus");
+      if (this.#input.value) send({ resultsToggled: { areShown: type === "focus" } });
+    };
     this.#input.onkeydown = (event) => {
       if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
       event.preventDefault();
@@ -48,6 +50,7 @@ export class Search {
     // Where there is room they lie over the map, so that the count and the charts can be seen to follow the typing.
     adopt(byId(map && matchMedia("(min-width: 761px)").matches ? "stage" : "search-form"), byId("results"));
     byId("results").hidden = !results;
+    document.body.classList.toggle("has-results", Boolean(results));
     this.#input.ariaExpanded = String(Boolean(results));
     if (isNew && this.#options.length > 0) byId("results").replaceChildren();
     render(

@@ -21,7 +21,7 @@ package struct DensityImage: Sendable {
     package let shades: [Shade]
     /// How many places it stands for.
     package let count: Int
-    /// The count of the last shade. It is a power of ten, so that it seldom changes as the map pans.
+    /// The count of the last shade. It is round, so that it seldom changes as the map pans.
     let densest: Int
     /// The colours that some cell has.
     let shownColours: Set<Int>
@@ -29,7 +29,8 @@ package struct DensityImage: Sendable {
     /// `colours` has one for each class. Without any, the counts are shown on the ramp.
     init(_ density: ClassDensity, colours: [Int]) {
         let fullest = density.cells.reduce(10) { max($0, $1.count) }
-        let densest = Int(pow(10, log10(Double(fullest)).rounded(.up)))
+        let power = Int(pow(10, log10(Double(fullest)).rounded(.down)))
+        let densest = [1, 2, 5].map { $0 * power }.first { $0 >= fullest } ?? 10 * power
         let steps = colours.isEmpty ? Colour.ramp.count : Self.opacities.count
         let shades =
             colours.isEmpty

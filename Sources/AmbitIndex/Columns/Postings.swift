@@ -45,10 +45,10 @@ package struct Postings: SavedPart {
     /// Visits the entries whose terms start with the first four bytes of `prefix`. A term may have several entries.
     @inline(__always)
     package func forEach(
-        startingLike prefix: [UInt8] = [], rowCount: Int,
+        startingLike prefix: [UInt8] = [], isWhole: Bool = false, rowCount: Int,
         _ body: (_ term: UnsafeRawBufferPointer, _ field: Int, Rows) throws -> Void
     ) throws {
-        let (wanted, significant) = (Self.firstBytes(of: prefix), ~(UInt32.max << (8 * prefix.count)))
+        let (wanted, significant) = (Self.firstBytes(of: prefix), isWhole ? .max : ~(UInt32.max << (8 * prefix.count)))
         try bytes.withUnsafeBytes { bytes in
             let (maskSize, directory) = ((rowCount + 63) / 64 * 8, bytes.count - 8 * entryCount)
             for item in stride(from: directory, to: bytes.count, by: 8)

@@ -66,7 +66,7 @@ package struct WordTest {
 
     func insertMatches(in postings: Postings, fields: UInt64, into rows: inout RowMask) throws {
         let (word, isWhole) = (word, isWhole)
-        try postings.forEach(startingLike: word, rowCount: rows.rowCount) { term, field, found in
+        try postings.forEach(startingLike: word, isWhole: isWhole, rowCount: rows.rowCount) { term, field, found in
             guard isWhole ? term.count == word.count : term.count >= word.count, fields &>> UInt64(field) & 1 == 1,
                 word.count <= 4 || word.indices.allSatisfy({ term[$0] == word[$0] })
             else { return }

@@ -11,10 +11,11 @@ package final class Selection {
 
     package init(layer: Int, index: LayerIndex, filters: [Matcher], box: Matcher?) {
         (self.layer, self.index, self.filters, self.box) = (layer, index, filters, box)
+        conditions = box.map { filters + [$0] } ?? filters
     }
 
     /// The filters, and then the box.
-    package var conditions: [Matcher] { box.map { filters + [$0] } ?? filters }
+    package let conditions: [Matcher]
 
     /// The same filters, anywhere.
     package var withoutBox: Selection { Selection(layer: layer, index: index, filters: filters, box: nil) }
@@ -29,11 +30,13 @@ package final class Selection {
         try index.setup.cancellation?.check()
         let (node, count) = (index.tree.leaves[position], index.blocks[position].count)
         guard match(at: node) != .noRows else { return RowMask(none: count) }
-        var rows = RowMask(all: count)
-        for matcher in conditions where matcher.match(at: node) != .allRows && !rows.isEmpty {
-            try rows.formIntersection(matcher.rows(ofBlock: position))
+        // A single condition's mask serves as it is, with no copy.
+        var rows: RowMask?
+        for matcher in conditions where matcher.match(at: node) != .allRows && rows?.isEmpty != true {
+            let own = try matcher.rows(ofBlock: position)
+            if rows == nil { rows = own } else { rows?.formIntersection(own) }
         }
-        return rows
+        return rows ?? RowMask(all: count)
     }
 
     /// The blocks that may hold a selected record, in order.

@@ -16,7 +16,7 @@ final class RelevanceColumn: SortColumn {
     let descends = true
     private let tests: [(startsName: Matcher, isWhole: Matcher, isWholeInName: Matcher)]
     private let index: LayerIndex
-    private let known = Locked([Int: [RowMask]]())
+    private let known = Locked([Int: [(score: Int, rows: RowMask)]]())
 
     init(_ key: Key, nameKeys: [ColumnKey], index: LayerIndex) throws {
         let names = nameKeys.filter(key.keys.contains)
@@ -35,41 +35,53 @@ final class RelevanceColumn: SortColumn {
 
     func keys(ofBlock position: Int, at rows: RowMask) throws -> (Int) -> Rank.Key {
         let masks = try rowsByScore(ofBlock: position)
-        return { [self] row in key(.number(Double(tests.count + (masks.firstIndex { $0[row] } ?? 0)))) }
+        return { [self] row in key(.number(Double(masks.first { $0.rows[row] }?.score ?? 0))) }
     }
 
     func compare(_ rows: RowMask, ofBlock position: Int, with key: Rank.Key, after: Bool) throws -> (
         beyond: RowMask, tied: RowMask
     ) {
-        var (beyond, tied) = (RowMask(none: rows.rowCount), RowMask(none: rows.rowCount))
-        for (score, mask) in try zip(tests.count..., rowsByScore(ofBlock: position)) {
+        var (beyond, tied) = (rows, RowMask?.none)
+        for (score, mask) in try rowsByScore(ofBlock: position) {
             let precedes = self.key(.number(Double(score))).precedes(key)
-            if precedes == nil { tied = mask } else if precedes != after { beyond.formUnion(mask) }
+            if precedes == nil { tied = mask }
+            if precedes != !after { beyond = beyond.subtracting(mask) }
         }
-        beyond.formIntersection(rows)
-        tied.formIntersection(rows)
-        return (beyond, tied)
+        tied?.formIntersection(rows)
+        return (beyond, tied ?? RowMask(none: rows.rowCount))
     }
 
-    /// The rows that have each score, from the least possible one up.
-    private func rowsByScore(ofBlock position: Int) throws -> [RowMask] {
+    /// The block's rows, divided by their scores. Most blocks have one or two.
+    private func rowsByScore(ofBlock position: Int) throws -> [(score: Int, rows: RowMask)] {
         if let masks = known.withLock({ $0[position] }) { return masks }
-        let (all, none) = (RowMask(all: index.blocks[position].count), RowMask(none: index.blocks[position].count))
-        var masks = [all]
-        for test in tests {
-            let (starts, whole) = try (test.startsName.rows(ofBlock: position), test.isWhole.rows(ofBlock: position))
-            let named = whole.isEmpty || starts.isEmpty ? none : try test.isWholeInName.rows(ofBlock: position)
-            let tiers = [
-                all.subtracting(starts).subtracting(whole), starts.subtracting(whole), whole.subtracting(named), named,
-            ]
-            var sums = [RowMask](repeating: none, count: masks.count + tiers.count - 1)
-            for (gain, tier) in tiers.enumerated() where !tier.isEmpty {
-                for (score, var mask) in masks.enumerated() where !mask.isEmpty {
-                    mask.formIntersection(tier)
-                    sums[score + gain].formUnion(mask)
+        var masks = [(score: tests.count, rows: RowMask(all: index.blocks[position].count))]
+        /// Moves the rows that pass to a higher score.
+        func add(_ points: Int, to passing: RowMask) {
+            guard !passing.isEmpty else { return }
+            var next: [(score: Int, rows: RowMask)] = []
+            for (score, rows) in masks {
+                var raised = rows
+                raised.formIntersection(passing)
+                for (score, part) in [(score, rows.subtracting(passing)), (score + points, raised)] where !part.isEmpty
+                {
+                    if let same = next.firstIndex(where: { $0.score == score }) {
+                        next[same].rows.formUnion(part)
+                    } else {
+                        next.append((score, part))
+                    }
                 }
             }
-            masks = sums
+            masks = next
+        }
+        for test in tests {
+            let (starts, whole) = try (test.startsName.rows(ofBlock: position), test.isWhole.rows(ofBlock: position))
+            guard !whole.isEmpty else {
+                add(1, to: starts)
+                continue
+            }
+            add(1, to: starts.subtracting(whole))
+            add(2, to: whole)
+            if !starts.isEmpty { try add(1, to: test.isWholeInName.rows(ofBlock: position)) }
         }
         known.withLock { $0[position] = masks }
         return masks

@@ -9,6 +9,13 @@ enum RowEdit: Sendable {
     case changed(RecordID, from: Cells, to: Cells)
     /// An attachment was added or restored, or else removed. Its bytes stay in the file either way.
     case attachment(Int, isRemoved: Bool)
+
+    fileprivate var layer: Int? {
+        switch self {
+        case .added(let id, _), .deleted(let id), .changed(let id, _, _): id.layer
+        default: nil
+        }
+    }
     /// A correction or a private zone was added, or deleted.
     case addedSystemRow(table: String, id: Int)
     case deletedSystemRow(table: String, Cells)
@@ -23,16 +30,31 @@ final class RowWriter {
     var isUndoable = true
     /// Whether it writes for a mirror, as nothing else may.
     var isMirroring = false
+    /// By layer number, what stands in for the triggers that are suspended.
+    private var recorders: [Int: ChangeRecorder] = [:]
 
     init(_ connection: Connection, layers: SchemaEditor) { (self.connection, self.layers) = (connection, layers) }
 
     func note(_ edit: RowEdit) { journal.append(edit) }
+
+    /// Runs `body`, which writes about `count` rows of a layer. If they are many, its triggers are suspended meanwhile.
+    func inBulk<Output>(_ count: Int, in schema: LayerSchema, _ body: () throws -> Output) throws -> Output {
+        guard count >= 1000, let recorder = try ChangeRecorder(of: schema, on: connection) else { return try body() }
+        try schema.dropTriggers(connection)
+        recorders[schema.id] = recorder
+        let outcome = Result(catching: body)
+        recorders[schema.id] = nil
+        // A failure that has rolled the transaction back has brought the triggers back too.
+        if connection.isInTransaction { try schema.install(schema.triggers, connection) }
+        return try outcome.get()
+    }
 
     func insert(_ new: Cells, into schema: LayerSchema) throws -> RecordID {
         if !isMirroring { try schema.checkIsNotMirror() }
         let cells = new.sorted { $0.key < $1.key }
         try connection.statement(schema.sqlToInsert(rows: 1, into: cells.map(\.key))).run(cells.map(\.value))
         let target = RecordID(layer: schema.id, row: connection.lastInsertedID)
+        try recorders[schema.id]?.didInsert(target.row)
         journal.append(.added(target, new))
         return target
     }
@@ -47,7 +69,8 @@ final class RowWriter {
     /// Writes the same cells to several rows, and returns how many of those exist.
     func update(_ rows: some Sequence<Int64>, in schema: LayerSchema, to cells: Cells) throws -> Int {
         let (wanted, layer) = (cells.mapValues(\.asStored), FieldValue(schema.id))
-        let names = wanted.keys.sorted()
+        let (names, recorder) = (wanted.keys.sorted(), recorders[schema.id])
+        let systemNames = names.filter { schema.column(named: $0)?.isSystem == true }
         let read = try connection.statement(
             "SELECT \((names + ["ambit_source"]).map { schema.sql($0) }.joined(separator: ", ")) FROM \(schema.table) WHERE _rowid_ = ?"
         )
@@ -65,6 +88,8 @@ final class RowWriter {
             if !isMirroring { try schema.checkIsNotMirror() }
             let isWhole = new.count == wanted.count
             let columns = isWhole ? names : new.keys.sorted()
+            let before = isWhole ? old : old.filter { new[$0.key] != nil }
+            try recorder?.willUpdate(row, imported: isImported ? before.filter { !systemNames.contains($0.key) } : [:])
             try schema.update(row: row, columns: columns, to: columns.compactMap { new[$0] }, connection)
             // A cell that is back at its imported value follows its source again.
             for (column, value) in new where isImported {
@@ -72,7 +97,7 @@ final class RowWriter {
             }
             journal.append(
                 .changed(
-                    RecordID(layer: schema.id, row: row), from: isWhole ? old : old.filter { new[$0.key] != nil },
+                    RecordID(layer: schema.id, row: row), from: before,
                     to: isWhole ? wanted : new))
             return true
         }
@@ -97,6 +122,7 @@ final class RowWriter {
             if !isMirroring { try schema.checkIsNotMirror() }
             try clear.run(row)
             if toTrash { try keep.run(row + old) }
+            try recorders[id]?.willDelete(number)
             try remove.run(row)
             // The triggers remember only imported rows. A recorded fix must not come back with a resend or an export.
             if let key = keyColumn.map({ old[$0] }), key != .null {
@@ -154,6 +180,11 @@ final class RowWriter {
 
     /// Reverses earlier edits. Whatever another writer has changed since is left as that writer left it.
     func reverse(_ edits: [RowEdit]) throws {
+        guard let schema = try edits.first?.layer.flatMap(layers.layer(id:)) else { return try reverseEach(edits) }
+        try inBulk(edits.count, in: schema) { try reverseEach(edits) }
+    }
+
+    private func reverseEach(_ edits: [RowEdit]) throws {
         for edit in edits.reversed() {
             switch edit {
             case .added(let target, let added):

@@ -158,7 +158,9 @@ final class Connection {
         _ = try integer("PRAGMA data_version")
     }
 
-    func endReading() throws { if sqlite3_get_autocommit(handle) == 0 { try run("ROLLBACK") } }
+    var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
+
+    func endReading() throws { if isInTransaction { try run("ROLLBACK") } }
 
     /// Frees the cache of pages.
     func releaseMemory() { sqlite3_db_release_memory(handle) }

@@ -29,7 +29,7 @@ extension LayerSchema {
         "\(Self.log) SELECT \(id), _rowid_, 1, \(position(of: "")) FROM \(table) WHERE \(condition);"
     }
 
-    private static let log = "INSERT INTO ambit_log (layer, record, existed, latitude, longitude)"
+    fileprivate static let log = "INSERT INTO ambit_log (layer, record, existed, latitude, longitude)"
 
     private func position(of row: String) -> String {
         kind == .shapes ? "NULL, NULL" : "\(sql("latitude", of: row)), \(sql("longitude", of: row))"
@@ -88,7 +88,17 @@ extension LayerSchema {
 
     /// SQL that stores a deleted row's ``RecordDigest``, by which the row is recognised if its source renumbers it.
     private var sqlToStoreDigest: [String] {
-        guard keyFields.count == 1, let idColumn = position(ofField: keyFields[0]) else { return [] }
+        guard let (sourceID, parts) = digestSQL else { return [] }
+        return [
+            "DELETE FROM ambit_deletion_digests WHERE layer = \(id) AND key = old.ambit_key;",
+            "INSERT INTO ambit_deletion_digests SELECT \(id), old.ambit_key, old.ambit_source, "
+                + "\(sourceID), \(RecordDigest.sql(for: kind)) FROM (SELECT \(parts)) WHERE old.ambit_key NOTNULL;",
+        ]
+    }
+
+    /// For the row `old`, the id that its source gave it, and the three columns that its digest is made from.
+    fileprivate var digestSQL: (sourceID: String, parts: String)? {
+        guard keyFields.count == 1, let idColumn = position(ofField: keyFields[0]) else { return nil }
         func imported(_ column: String) -> String {
             "(SELECT CASE count(*) WHEN 0 THEN \(sql(column, of: "old.")) ELSE max(imported) END FROM ambit_edits "
                 + "WHERE layer = \(id) AND record = old._rowid_ AND column_name = \(column.sqlText))"
@@ -96,12 +106,7 @@ extension LayerSchema {
         let (first, second) =
             kind == .shapes ? (imported("geometry"), "NULL") : (imported("latitude"), imported("longitude"))
         let label = (RecordDigest.labelColumns(of: self).map(imported) + ["NULL", "NULL"]).joined(separator: ", ")
-        return [
-            "DELETE FROM ambit_deletion_digests WHERE layer = \(id) AND key = old.ambit_key;",
-            "INSERT INTO ambit_deletion_digests SELECT \(id), old.ambit_key, old.ambit_source, "
-                + "\(imported(columns[idColumn].name)), \(RecordDigest.sql(for: kind)) "
-                + "FROM (SELECT \(first) AS a, \(second) AS b, coalesce(\(label)) AS c) WHERE old.ambit_key NOTNULL;",
-        ]
+        return (imported(columns[idColumn].name), "\(first) AS a, \(second) AS b, coalesce(\(label)) AS c")
     }
 
     func definitions(_ parts: [(String, String, String?, [String])]) -> [String: String] {
@@ -111,5 +116,54 @@ extension LayerSchema {
             return (name, ([head] + statements).joined(separator: "\n    ") + "\nEND")
         }
         return Dictionary(uniqueKeysWithValues: named)
+    }
+}
+
+/// Statements that record a row's change as its layer's triggers would, in about a quarter of the time.
+///
+/// Without conflict clauses, a trigger must read the table that it writes, for which SQLite opens a temporary table each
+/// time. These have such clauses. They serve while the triggers are suspended for a large edit.
+struct ChangeRecorder {
+    private let logOld: Statement
+    private let logNew: Statement
+    private let keepImported: Statement
+    private let keepDeleted: [Statement]
+
+    /// Nil if something else could change the table's rows meanwhile: another program's trigger, or a unique index.
+    init?(of schema: LayerSchema, on connection: Connection) throws {
+        let triggers = "SELECT count(*) FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE"
+        let indexes = #"SELECT 1 FROM pragma_index_list(?) WHERE "unique" AND name NOT GLOB 'ambit_*'"#
+        guard schema.hasCurrentTriggers,
+            try connection.integer(triggers, .text(schema.name)) == Int64(schema.triggers.count),
+            try !connection.exists(indexes, .text(schema.name))
+        else { return nil }
+        let (id, imported) = (
+            schema.id,
+            "FROM \(schema.table) AS old WHERE old._rowid_ = ? AND old.ambit_source NOTNULL AND old.ambit_key NOTNULL"
+        )
+        logOld = try connection.statement(schema.sqlToLogRows(where: "_rowid_ = ?"))
+        logNew = try connection.statement("\(LayerSchema.log) VALUES (\(id), ?, 0, NULL, NULL)")
+        keepImported = try connection.statement("INSERT OR IGNORE INTO ambit_edits VALUES (\(id), ?, ?, ?)")
+        // The offset keeps SQLite from working the digest's parts out again wherever they are used.
+        let digest = schema.digestSQL.map { sourceID, parts in
+            "REPLACE INTO ambit_deletion_digests SELECT \(id), key, source, id, \(RecordDigest.sql(for: schema.kind)) FROM "
+                + "(SELECT old.ambit_key AS key, old.ambit_source AS source, \(sourceID) AS id, \(parts) \(imported) LIMIT 1 OFFSET 0)"
+        }
+        keepDeleted = try [
+            "INSERT OR IGNORE INTO ambit_deletions (layer, key) SELECT \(id), old.ambit_key \(imported)", digest,
+        ]
+        .compactMap { try $0.map(connection.statement) }
+    }
+
+    func didInsert(_ row: Int64) throws { try logNew.run([.integer(row)]) }
+
+    /// `imported` has the values that are about to be overwritten, if the row came from a source.
+    func willUpdate(_ row: Int64, imported: [String: FieldValue]) throws {
+        try logOld.run([.integer(row)])
+        for (column, value) in imported { try keepImported.run([.integer(row), .text(column), value]) }
+    }
+
+    func willDelete(_ row: Int64) throws {
+        for statement in [logOld] + keepDeleted { try statement.run([.integer(row)]) }
     }
 }
