@@ -142,7 +142,7 @@ def test_a_finger_finds_a_plant_and_drops_a_pin(ambit, garden, page):
     expect(page.locator("#card-title")).to_have_text("New pin")
     finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     page.get_by_label("Name", exact=True).fill("Bench")
-    page.get_by_role("button", name="Save").tap()
+    page.get_by_role("button", name="Save", exact=True).tap()
     expect(page.locator("#card-title")).to_have_text("Bench")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 

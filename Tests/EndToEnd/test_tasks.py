@@ -328,7 +328,7 @@ def test_a_phone_finds_the_plant_where_it_is_and_fixes_its_name_and_adds_its_pho
     expect(page.locator("#card-title")).to_have_text("Sugar Maple")
     page.get_by_role("button", name="Edit").tap()
     page.get_by_label("Common name", exact=True).fill("Black Maple")
-    page.get_by_role("button", name="Save").tap()
+    page.get_by_role("button", name="Save", exact=True).tap()
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Add photo").tap()
     chooser.value.set_files({"name": "bark.jpg", "mimeType": "image/jpeg", "buffer": photo()})
