@@ -226,6 +226,8 @@ def report_picture(table: Table, count: int, seed: int) -> None:
 
 
 def report(table: Table, count: int, seed: int) -> None:
+    # A read-only server cannot upgrade a store that an earlier run has left.
+    run(program(), "info", places.prepared(count, seed)[0])
     report_tiles(table, count, seed)
     report_picture(table, count, seed)
     if count <= 1_000_000:

@@ -1,4 +1,5 @@
 import Ambit
+import AmbitSupport
 import Foundation
 import Testing
 
@@ -220,6 +221,23 @@ import Testing
         let proxied = visitor.ask(
             "/tiles/trees.json", headers: ["x-forwarded-proto": "https", "x-forwarded-for": "192.0.2.1"])
         #expect(proxied.text.contains("https://map.example.org/tiles/trees/{z}/{x}/{y}.mvt"))
+    }
+
+    /// Each query starts the next, so that all are running when the last finds that they have become slow.
+    @Test func onlyAFewSlowQueriesRunAtOnce() throws {
+        let policy = try VisitorPolicy(timeLimit: "8")
+        var (running, stopped) = ([Cancellation?](), [Bool]())
+        func ask() -> Response {
+            policy.respond(to: Request("GET", "/api/view")) { request in
+                running.append(request.cancellation)
+                guard running.count == 10 else { return ask() }
+                Thread.sleep(forTimeInterval: 2.05)
+                stopped = running.map { $0?.isCancelled == true }
+                throw CancellationError()
+            }
+        }
+        #expect(ask().text.contains("8 slow queries"))
+        #expect(stopped == Array(repeating: false, count: 8) + [true, true])
     }
 
     @Test func aCostlyQueryIsStopped() async throws {

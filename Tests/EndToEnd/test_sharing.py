@@ -133,6 +133,14 @@ def test_tiles_have_shapes_and_tracks_simplified(ambit, shapes):
     assert max(land["road"]["n"], walk["track"]["n"]) < 5 and all(it["valid"] for it in land.values())
 
 
+def test_a_small_shape_on_a_tiles_edge_is_whole_in_the_deepest_tiles(ambit):
+    line = {"type": "LineString", "coordinates": [[-0.001, 51.48], [0.002, 51.48]]}
+    ambit.run("import", "a.ambit", ambit.write("path.json", json.dumps({"type": "Feature", "geometry": line})))
+    ambit.run("export", "a.ambit", "--format", "mvt", "-o", "tiles")
+    columns = [sorted(it.name for it in (ambit.folder / "tiles" / "path" / zoom).iterdir()) for zoom in ("1", "14")]
+    assert columns == [["1"], ["8191", "8192"]]
+
+
 def test_a_geopackage_has_every_layer_with_its_types(ambit, shapes, mixed):
     ambit.run("import", shapes, "mixed.csv")
     ambit.run("export", shapes, "-o", "all.gpkg")

@@ -83,14 +83,14 @@ package struct TileFolder {
             for id in pending {
                 try Cancellation.current?.check()
                 let tile = try withAutoreleasePool { try tiles.tile(id) }
+                if !tile.isEmpty { filled.append(id) }
                 guard !tile.bytes.isEmpty else { continue }
                 let column = folder.appending(path: "\(name)/\(id.z)/\(id.x)")
                 try FileManager.default.createDirectory(at: column, withIntermediateDirectories: true)
                 try OutputFile(creating: column.appending(path: "\(id.y).mvt"), permissions: 0o644).write(tile.bytes)
-                filled.append(id)
+                part.tileCount += 1
                 part.hasClusters = part.hasClusters || tile.hasClusters
             }
-            part.tileCount += filled.count
             bounds = Bounds(enclosing: filled.map(\.bounds))
             guard try goesDeeper(than: part, with: 4 * filled.count) else { break }
             pending = filled.flatMap { id in

@@ -13,6 +13,8 @@ struct TileSet {
         var bytes: [UInt8] = []
         /// Whether some of its places are in clusters, which deeper tiles would open.
         var hasClusters = false
+        /// Whether deeper tiles have nothing either. A small shape that reaches into this one may be a dot in the next.
+        var isEmpty = true
     }
 
     /// One record, or several that are drawn as one.
@@ -111,6 +113,7 @@ struct TileSet {
             tile.bytes = encode(features, valueSize: attempt.valueSize)
             if tile.bytes.count <= Self.sizeLimit { break }
         }
+        tile.isEmpty = features.isEmpty
         tile.hasClusters = layer.kind == .places && features.contains { $0.record == nil }
         return tile
     }
@@ -162,24 +165,20 @@ struct TileSet {
         func path(_ coordinates: [Coordinate]) -> [VectorTileEncoder.Point] { steps(coordinates.map(MapPoint.init)) }
         // A frame of few fixes has every one of them.
         let tolerance = 0.25 / Viewport.worldWidth(at: viewport.zoom)
-        var features = [TrackLine.Kind.track, .gap].map { kind in
-            Feature(
-                shape: .lines(
-                    drawn.lines.filter { $0.kind == kind }.map {
-                        steps(simplified($0.coordinates.map(MapPoint.init), tolerance: tolerance))
-                    }),
-                own: [.text(kind.rawValue)])
+        var features = [TrackLine.Kind.track, .gap].compactMap { kind in
+            let lines = drawn.lines.filter { $0.kind == kind }.map {
+                steps(simplified($0.coordinates.map(MapPoint.init), tolerance: tolerance))
+            }
+            return lines.isEmpty ? nil : Feature(shape: .lines(lines), own: [.text(kind.rawValue)])
         }
         let records = try snapshot.records(drawn.shapes.filter { $0.count == 1 }.map(\.id))
         let byID = Dictionary(records.map { ($0.id, $0) }) { first, _ in first }
         for shape in drawn.shapes {
-            if let dot = shape.dot.map(MapPoint.init) {
-                if id.contains(dot) {
-                    features.append(Self.dot(at: dot, in: id, count: shape.count, record: byID[shape.id]))
-                }
+            if let dot = shape.dot.map(MapPoint.init), id.contains(dot) {
+                features.append(Self.dot(at: dot, in: id, count: shape.count, record: byID[shape.id]))
                 continue
             }
-            // A feature has one type of geometry, so a shape with both becomes two.
+            // A feature has one type of geometry, so a shape with both becomes two. An empty one is not written.
             let parts: [VectorTileEncoder.Shape] = [
                 .polygons(shape.geometry.polygons.map { $0.map(path) }), .lines(shape.geometry.lines.map(path)),
             ]
