@@ -48,7 +48,7 @@ const connection = new Connection({
   connectionChanged: showConnection,
   actionFailed(text, action) {
     if (action === "savePressed") card.showProblem(text);
-    else if (action === "cellEntered") table.showProblem(text);
+    else if (action === "cellEntered" || action === "cellPressed") table.showProblem(text);
     else showNotice({ text, isProblem: true, offersUndo: false });
   },
 });

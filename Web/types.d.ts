@@ -330,6 +330,7 @@ export interface Screen {
       sum?: number;
       isLogarithmic: boolean;
       step: number;
+      below?: number;
     };
     days?: string[];
     charts: FieldChart[];
@@ -351,6 +352,7 @@ export interface Screen {
       category?: string;
       fields: Field[];
       numbers: Field[];
+      values: Choice[];
     };
     roles: { role: string; field?: string; choices: Field[] }[];
     numericTexts: { name: string; label: string; oddValue?: string }[];

@@ -46,6 +46,8 @@ import Testing
         #expect(try window.count == homes.number("SELECT count(*) FROM data WHERE \(terms["sold"] ?? "")"))
         try window.send(.limitsEntered(field: "sold", low: "spring", below: ""))
         #expect(window.screen.notice?.text.contains("\"spring\" is not") == true && window.chips.count == 1)
+        try window.send(.limitsEntered(field: "price", low: "60", below: "10"))
+        #expect(window.screen.notice?.isProblem == true && window.chips.count == 1)
         try window.send(.chartRemoved(field: "sold"))
         #expect(window.count == 2000 && !window.screen.panel.hasFilters)
     }
@@ -80,6 +82,15 @@ import Testing
             try window.send(.filtersCleared, .valueToggled(field: "tags", value: value.value))
             #expect(window.count == value.count)
         }
+    }
+
+    @Test func theDaysOfPlainDatesAreTheSameInEveryZone() async throws {
+        let trees = try await Imported("name,planted,lat,lon\na,1995-04-01,1,1\nb,2024-10-27,2,2") {
+            $0.tableKind = .places
+        }
+        var window = try Window(on: trees.store, link: "chart=planted", timeZone: "America/New_York")
+        try window.send(.daysChanged(first: nil, last: "2004-12-31"))
+        #expect(window.screen.panel.charts[0].histogram?.limits == ["", "2005-01-01"] && window.titles == ["a"])
     }
 
     @Test func playingVisitsEachBinOnceAndStops() async throws {

@@ -61,6 +61,21 @@ import Testing
         #expect((50..<600).contains(map.labels.count) && map.labels.allSatisfy { $0.text.text.hasPrefix("Home ") })
     }
 
+    @Test func aValueKeepsTheColourThatItIsGiven() async throws {
+        let homes = try await Imported.homes(100)
+        var window = try Window(on: homes.store)
+        try window.send(
+            .styleChanged(part: .valueColour, value: "0:barn"), .styleChanged(part: .valueColour, value: "5:flat"),
+            .sheetChosen(sheet: .views))
+        for shown in try [window, Window(on: homes.store, link: #require(window.screen.sheet?.link))] {
+            let colours = shown.screen.panel.categories.map { ($0.value, $0.colour) }
+            #expect(Dictionary(uniqueKeysWithValues: colours) == ["barn": 0, "flat": 5, "house": 1])
+            #expect(
+                try shown.screen.map?.dots.count { $0.colour == 0 }
+                    == homes.number("SELECT count(*) FROM data WHERE kind = 'barn'"))
+        }
+    }
+
     @Test func stylesAreSavedForEachLayerAndAViewKeepsItsOwn() async throws {
         let homes = try await Imported.homes(50)
         try await homes.store.edit { editor in

@@ -108,7 +108,11 @@ import Testing
         try window.send(.tableToggled, .pinDropped(at: at(50, 4.0005)))
         #expect(window.state.form?.layers == ["My places", "plants"])
         try window.send(
-            .formLayerChosen(name: "plants", values: ["name": "Yew"]), .savePressed(values: ["Form": "Shrub"]))
+            .formLayerChosen(name: "plants", values: ["name": "Yew"]),
+            .savePressed(values: ["Form": "Shrub", "ID": "2"]))
+        try window.send(.opened(link: "at=50,4,12", size: Window.size, timeZone: "UTC"))
+        #expect(window.state.form?.problem?.hasPrefix("Another record has the ID \"2\"") == true)
+        try window.send(.savePressed(values: ["ID": ""]))
 
         _ = try garden.scratch.file("plants.json", Self.plants.replacing("Elm", with: "Wych elm"))
         _ = try window.explorer.refresh(layer: "plants", options: ImportOptions())

@@ -288,6 +288,12 @@ def test_the_map_and_the_table_share_their_selection(ambit, shops, page):
     page.mouse.click(*spot)
     expect(page.locator("#grid [aria-current=true]")).to_contain_text("C")
 
+    # The keys come before the editor does, and go to the cell that was clicked.
+    cell(page, 2, "Price").click()
+    page.keyboard.type("77\n")
+    expect(cell(page, 2, "Price")).to_have_text("77")
+    assert ambit.sql(shops, "SELECT group_concat(price) FROM shops") == "10,77,60,40,5"
+
 
 def test_dropped_photos_become_places(ambit, shops, page):
     page.goto(ambit.serve("serve", shops))

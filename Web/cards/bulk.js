@@ -78,7 +78,7 @@ export class BulkEdit {
       event.preventDefault();
       const { value: text, validity } = /** @type {HTMLInputElement} */ (byId("bulk-value"));
       const { field: name, label } = entries[field.selectedIndex];
-      if (validity.badInput) showProblem(`${label} is not complete.`);
+      if (validity.badInput) showProblem(`${label} is not a whole date that exists.`);
       else this.#run({ records, timeZone, change: { set: { field: name, text } } });
     };
     return form;

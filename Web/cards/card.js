@@ -36,7 +36,7 @@ export class Card {
       // An entry that was not touched is left out, since a browser may reformat its text.
       const changed = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("[data-touched]")]);
       const unfinished = changed.find((input) => input.validity.badInput);
-      if (unfinished) return this.showProblem(`${unfinished.labels?.[0].textContent} is not complete.`);
+      if (unfinished) return this.showProblem(`${unfinished.labels?.[0].textContent} is not a whole date that exists.`);
       send({ savePressed: { values: valuesOf(changed) } });
     };
     this.#card.oninput = ({ target }) => {

@@ -27,7 +27,7 @@ export function drawStyle({ state, sheet, panel }) {
   ) => [["", none], ...fields.map(({ name, label }) => /** @type {[string, string]} */ ([name, label]))];
   /** @type {[string, string][]} */
   const layers = panel.layers.filter(({ isVisible, isTable }) => isVisible && !isTable).map(({ name }) => [name, name]);
-  const { style, hasPlaces, category, fields = [], numbers = [] } = sheet.styles ?? {};
+  const { style, hasPlaces, category, fields = [], numbers = [], values = [] } = sheet.styles ?? {};
   render(
     byId("style"),
     element(
@@ -65,6 +65,25 @@ export function drawStyle({ state, sheet, panel }) {
       ],
       hasPlaces && row("Size by", "sizeBy", choices("None", numbers)),
       style && row("Label by", "labelBy", choices("None", fields)),
+    ),
+    values.length > 0 && element(
+      "div.value-colours",
+      { "data-key": "values" },
+      values.map(({ value, colour = 0 }) =>
+        element(
+          "label.line",
+          { "data-key": value },
+          swatch(colour),
+          element("span", {}, value),
+          menu(
+            COLOURS.map((name, number) => [`${number}:${value}`, name]),
+            `${colour}:${value}`,
+            { styleChanged: { part: "valueColour" } },
+            "value",
+            { "aria-label": `Colour of ${value}` },
+          ),
+        )
+      ),
     ),
     !style && element("p.quiet", {}, "Places and shapes have styles. Choose a layer of those."),
   );

@@ -60,9 +60,9 @@ export class Chart {
  * @param {boolean} isSliding
  * @param {string} label
  */
-function histogram({ bars, count, isLogarithmic, step }, filters, isSliding, label) {
+function histogram({ bars, count, isLogarithmic, step, below }, filters, isSliding, label) {
   const [min, max] = [bars[0].low, bars[bars.length - 1].high];
-  const [low, high] = [filters.low ?? min, filters.high ?? max];
+  const [low, high] = [filters.low ?? min, filters.high ?? below ?? max];
   const scale = isLogarithmic ? Math.log1p : Number;
   const tallest = scale(Math.max(1, ...bars.map((bar) => bar.wholeCount)));
   const height = (/** @type {number} */ count) =>

@@ -19,6 +19,8 @@ export class RecordTable {
   #cursor = { row: 0, column: FIRST_FIELD };
   /** What has been typed in the open cell, which outlasts its being scrolled away. @type {string | undefined} */
   #draft;
+  /** What is typed between asking for a cell's editor and its coming. @type {{ text: string, isEntered: boolean } | null} */
+  #early = null;
   /** The row that was last ticked, from which Shift ticks a run. @type {string | undefined} */
   #anchor;
   #scroller;
@@ -42,7 +44,7 @@ export class RecordTable {
     for (const end of ["mouseleave", "focusout"]) rows.addEventListener(end, () => highlightOnMap(null));
     // A first press goes to a field's cell, and a second edits it, however much later.
     let wasFocused = false;
-    rows.onpointerdown = ({ target }) => wasFocused = cellOf(target)?.node === document.activeElement;
+    rows.addEventListener("pointerdown", ({ target }) => wasFocused = cellOf(target)?.node === document.activeElement);
     rows.onclick = ({ target, shiftKey, detail }) => {
       const cell = cellOf(target);
       if (cell && (cell.column < FIRST_FIELD || wasFocused || detail > 1)) this.#press(cell, shiftKey);
@@ -82,10 +84,17 @@ export class RecordTable {
     );
     drawColumns(screen);
     this.#scroller.draw(screen);
+    const early = screen.actions.at(-1)?.cellPressed ? this.#early : null;
+    if (early) this.#early = null;
     const editor = /** @type {HTMLElement | null} */ (byId("grid-rows").querySelector("[data-field]"));
     if (editor && isNewEditor) {
       editor.focus();
       if (editor instanceof HTMLInputElement) editor.select();
+      // A list or a date is picked, so the keys could not be put into it.
+      if (early?.text && editor.matches("textarea, input:not([type])")) {
+        /** @type {HTMLInputElement} */ (editor).value = this.#draft = early.text;
+        if (early.isEntered) this.#save(editor);
+      }
     } else if (hadFocus && !editor && !state.bulkEdit) this.#focusCursor();
     else if (!wasShown && screen.actions.at(-1)?.tableToggled) byId("grid").focus();
   }
@@ -97,6 +106,7 @@ export class RecordTable {
 
   /** @param {string} text */
   showProblem(text) {
+    this.#early = null;
     if (this.#screen) drawHead(this.#screen, text);
   }
 
@@ -105,10 +115,15 @@ export class RecordTable {
    * @param {boolean} isRun
    */
   #press({ id, column }, isRun) {
-    const { list, isReadOnly } = /** @type {Screen} */ (this.#screen);
+    const { list, state, isReadOnly } = /** @type {Screen} */ (this.#screen);
     if (column === 1) return this.#send({ recordSelected: { id } });
     if (column >= FIRST_FIELD) {
-      return isReadOnly || this.#send({ cellPressed: { id, field: list.sorts[column - FIRST_FIELD].name } });
+      if (
+        isReadOnly ||
+        state.cellForm?.id === id && state.cellForm.entries[0].field === list.sorts[column - FIRST_FIELD].name
+      ) return;
+      this.#early = { text: "", isEntered: false };
+      return this.#send({ cellPressed: { id, field: list.sorts[column - FIRST_FIELD].name } });
     }
     const ids = list.rows.map((row) => row.id);
     const ends = [ids.indexOf(id), ids.indexOf(isRun && ids.includes(this.#anchor ?? "") ? this.#anchor ?? "" : id)];
@@ -119,7 +134,7 @@ export class RecordTable {
   /** @param {Element} editor */
   #save(editor) {
     const input = /** @type {HTMLInputElement} */ (editor);
-    if (input.validity.badInput) return this.showProblem(`${input.ariaLabel} is not complete.`);
+    if (input.validity.badInput) return this.showProblem(`${input.ariaLabel} is not a whole date that exists.`);
     this.#send({ cellEntered: { text: this.#draft } });
   }
 
@@ -132,6 +147,17 @@ export class RecordTable {
       return this.#save(target);
     }
     if (target.closest("#columns")) return;
+    const isText = event.key.length === 1 && !event.ctrlKey && !event.metaKey;
+    // As in a spreadsheet, typing on a cell replaces what it holds.
+    if (!this.#early && isText && !" /".includes(event.key) && cell && cell.column >= FIRST_FIELD) {
+      this.#press(cell, false);
+    }
+    if (this.#early && (isText || event.key === "Enter")) {
+      if (isText) this.#early.text += event.key;
+      else this.#early.isEntered = true;
+      event.stopPropagation();
+      return event.preventDefault();
+    }
     const sideways = { ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? 0;
     const row = this.#scroller.follow(event, this.#cursor.row);
     if (sideways || row !== undefined) {

@@ -31,6 +31,10 @@ extension Reducer {
                 return try Self.time(typed: text, in: resolved.zone(of: field, in: layer), of: field)
             }
         }
+        if let first = ends[0], let second = ends[1], first >= second {
+            throw AmbitError(
+                .invalidRequest, "The upper limit \(below.quoted) must be above the lower one, \(low.quoted).")
+        }
         try brush(name, from: ends[0], below: ends[1])
     }
 

@@ -8,9 +8,16 @@ extension Reducer {
         (state.isAddingPin, state.selection, state.sheet) = (false, nil, nil)
     }
 
-    mutating func choose(_ region: RegionChoice?) {
+    mutating func choose(_ region: RegionChoice?) throws {
         state.filters.region = region
-        if case .shape = region { select(nil) }
+        guard case .shape(let id) = region else { return }
+        select(nil)
+        // The question is about what lies in the shape, and not about the shapes beside it.
+        let next = try resolve { resolved in
+            resolved.activeLayer?.number == id.layer
+                ? resolved.visibleLayers.filter { $0.kind != .shapes }.max { $0.count < $1.count } : nil
+        }
+        if let next { state.activate(next) }
     }
 
     mutating func addVertex(at place: Coordinate) throws {
@@ -34,8 +41,8 @@ extension Reducer {
     mutating func finishSketch() throws {
         guard let sketch = state.sketch, sketch.isComplete else { return }
         switch sketch.tool {
-        case .area: choose(.polygon(corners: sketch.vertices))
-        case .circle: choose(.circle(center: sketch.vertices[0], metres: (sketch.metres * 100).rounded() / 100))
+        case .area: try choose(.polygon(corners: sketch.vertices))
+        case .circle: try choose(.circle(center: sketch.vertices[0], metres: (sketch.metres * 100).rounded() / 100))
         case .ruler: break
         case .line, .polygon:
             state.form = try resolve {

@@ -104,6 +104,7 @@ extension Reducer {
                 try move?(editor)
             }
         } else {
+            let changes = try resolve { try $0.newRecord(with: changes, at: place, in: form.layer) }
             state.selection = try store.editNow { editor in
                 try form.geometry.map { try editor.addShape($0, fields: changes, to: form.layer) }
                     ?? editor.addPoint(at: place, fields: changes, to: form.layer, kind: kind ?? .places)

@@ -6,6 +6,19 @@ extension Reducer {
     private static let mostPlacesToFit = 300_000
 
     mutating func open(link: String, size: ExplorerState.Size, timeZone: String) throws {
+        // Back and Forward must not throw away what is being typed or drawn, and no link has that.
+        let old = state
+        defer {
+            (state.form, state.cellForm, state.sketch, state.location) = (
+                old.form, old.cellForm, old.sketch, old.location
+            )
+            if let form = old.form { state.selection = form.id }
+            if let cell = old.cellForm, cell.layer == state.activeLayerName {
+                state.showsTable = true
+            } else {
+                state.cellForm = nil
+            }
+        }
         state = ExplorerState(link: link, size: size, timeZone: timeZone)
         if let camera = state.camera { return move(to: camera) }
         if link.drop(while: { $0 == "#" }).isEmpty, try openStartView() { return }

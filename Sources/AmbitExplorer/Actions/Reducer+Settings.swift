@@ -67,7 +67,7 @@ extension Reducer {
         guard let (layer, old) = try resolve({ resolved in resolved.activeLayer.map { ($0, resolved.style(of: $0)) } })
         else { return }
         var style = old
-        style[part] = value
+        style.set(part, to: value)
         state.styles[layer.name] = style
         guard !store.isReadOnly else { return }
         let json = String(decoding: try JSONEncoder().encode(style), as: UTF8.self)
@@ -87,7 +87,6 @@ extension Reducer {
     }
 
     mutating func openView(named name: String) throws {
-        guard state.form == nil else { throw AmbitError(.invalidRequest, "Save or cancel the form first.") }
         guard let link = try resolve({ $0.savedSettings[ExplorerSettings.viewPrefix + name] }) else {
             throw AmbitError(.notFound, about: name, "There is no view \(name.quoted). It may have been deleted.")
         }

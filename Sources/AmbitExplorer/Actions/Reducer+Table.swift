@@ -75,7 +75,7 @@ extension Reducer {
                 )
             }
             var form = try RecordForm(for: nil, in: layer, of: resolved)
-            form.entries.removeAll(where: \.isPosition)
+            form.entries.removeAll { $0.isPosition || layer.keyFields.contains($0.field) }
             return PendingBulkEdit(count: count, ids: ids, link: resolved.state.exactLink, form: form)
         }
     }

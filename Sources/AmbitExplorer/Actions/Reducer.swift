@@ -58,7 +58,7 @@ struct Reducer {
         case .daysChanged(let first, let last): try choose(daysFrom: first, through: last)
         case .filterEntered(let text): state.filters.expression = text.trimmingCharacters(in: .whitespacesAndNewlines)
         case .fieldFilterRemoved(let field): try changeFilter(on: field) { $0 = FieldFilter(field: field) }
-        case .regionChosen(let region): choose(region)
+        case .regionChosen(let region): try choose(region)
         case .filtersCleared:
             (state.filters, state.search, state.playingChart) = (.init(), "", nil)
             try choose(daysFrom: nil, through: nil)

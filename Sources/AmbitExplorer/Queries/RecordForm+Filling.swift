@@ -88,6 +88,27 @@ extension ResolvedState {
 
     private func domain(of field: String, in layer: Layer) -> [CodedValue]? { saved(.domain(field: field), of: layer) }
 
+    /// A new record's values, with the fields that repeat its position. It throws if another record has its key.
+    func newRecord(with values: [String: FieldValue], at place: Coordinate?, in layerName: String) throws -> [String:
+        FieldValue]
+    {
+        guard let layer = layer(named: layerName) else { return values }
+        let key = layer.keyFields.compactMap { name in values[name].map { Filter(FieldName(name), in: [$0]) } }
+        if let first = layer.field(layer.keyFields.first), key.count == layer.keyFields.count,
+            try plan.rowCount(Query(layers: [layer.name], where: Filter(allOf: key))).get() > 0
+        {
+            throw AmbitError(
+                .invalidRequest, about: first.name,
+                "Another record has the \(first.label) \(values[first.name]?.asText.quoted ?? ""). Give this one its own, or leave it empty."
+            )
+        }
+        var values = values
+        for (name, copy) in try positionFields(of: layer).copies where layer.field(name)?.type == .number {
+            values[name] = place.map { .number(copy.numbers(of: $0)[0]) }
+        }
+        return values
+    }
+
     /// The changes with the codes that go with them, where an import has kept a domain's codes in a field of their own.
     func withCodes(_ changes: [String: FieldValue], in layerName: String) -> [String: FieldValue] {
         guard let layer = layer(named: layerName) else { return changes }

@@ -118,7 +118,8 @@ extension ResolvedState {
     private func offset(near time: Double, on field: Layer.Field?, of layer: Layer) throws -> Int {
         let users = state.zone.secondsFromGMT(for: Date(timeIntervalSince1970: time))
         guard let field else { return users }
-        return try cache.value(for: ["offset", layer.name, field.name, time.asText], in: snapshot) { () -> [Int] in
+        return try cache.value(for: ["offset", layer.name, field.name, time.asText, state.timeZone], in: snapshot) {
+            () -> [Int] in
             let neighbours = try [true, false].flatMap { isEarlier in
                 var query = Query(layers: [layer.name])
                 query.filter = .facet(
@@ -132,7 +133,7 @@ extension ResolvedState {
                 let (record, date) = neighbours.min(by: {
                     abs($0.date.timeIntervalSince1970 - time) < abs($1.date.timeIntervalSince1970 - time)
                 })
-            else { return [] }
+            else { return [try zone(of: field, in: layer).secondsFromGMT(for: Date(timeIntervalSince1970: time))] }
             let offsets = try TimeOffsets(of: record, in: layer, snapshot)
             return offsets.isBareDay(date, of: field) ? [0] : offsets.offset(of: field).map { [$0] } ?? []
         }.first ?? users

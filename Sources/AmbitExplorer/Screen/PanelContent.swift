@@ -57,6 +57,8 @@ package struct PanelContent: Sendable, Encodable {
         package let isLogarithmic: Bool
         /// What the slider moves by.
         package let step: Double
+        /// The upper limit that an added chart of the same field has set.
+        package fileprivate(set) var below: Double?
     }
 
     private static let (mostFixedChips, mostChips) = (12, 30)
@@ -122,6 +124,7 @@ package struct PanelContent: Sendable, Encodable {
             try Chart(
                 $0, histogram: frame.histogram, whole: planned.unrangedMeasure?.get().histogram ?? frame.histogram)
         }
+        chart?.below = state.filters[field: state.measure ?? ""].below
         // If the active layer has no times, choosing days would hide all of it. So other layers' days are then offered
         // only for tracks, or if days are already chosen.
         let timed = visible.filter { active?.period != nil || $0.kind == .track || state.filters.hasDays }

@@ -44,6 +44,8 @@ package struct SheetContent: Sendable, Encodable {
         package let category: String?
         package let fields: [PanelContent.Field]
         package let numbers: [PanelContent.Field]
+        /// The values that have a colour.
+        package let values: [PanelContent.Choice]
     }
 
     /// In alphabetical order.
@@ -66,13 +68,14 @@ package struct SheetContent: Sendable, Encodable {
             resolved.activeLayer.map { $0.kind == .track ? [.category, .measure] : FieldRole.allCases } ?? []
         let measures = try resolved.measures()
         (views, link) = (resolved.savedViews, resolved.linkWithStyles)
-        styles = resolved.activeLayer.flatMap { layer in
+        styles = try resolved.activeLayer.flatMap { layer in
             layer.kind == .track || layer.isTable
                 ? nil
                 : StyleChoices(
                     style: resolved.style(of: layer), hasPlaces: layer.kind == .places,
                     category: layer.field(playing: .category)?.label,
-                    fields: resolved.sorts.map(PanelContent.Field.init), numbers: measures.map(PanelContent.Field.init))
+                    fields: resolved.sorts.map(PanelContent.Field.init), numbers: measures.map(PanelContent.Field.init),
+                    values: try resolved.colouredValues(of: layer))
         }
         roles = all.map { role in
             let type = role.requiredType ?? .text
@@ -95,6 +98,17 @@ package struct SheetContent: Sendable, Encodable {
 }
 
 extension ResolvedState {
+    fileprivate func colouredValues(of layer: Layer) throws -> [PanelContent.Choice] {
+        guard case let classes = try classification(of: layer), case .values(let coloured) = classes.rule,
+            let field = classes.field
+        else { return [] }
+        return try values(of: field, in: layer).compactMap { entry in
+            coloured.first { $0.value == entry.value }.map {
+                .init(value: entry.value.asText, count: entry.count, colour: $0.colour)
+            }
+        }
+    }
+
     fileprivate var savedViews: [SheetContent.SavedView] {
         savedSettings.filter { $0.key.hasPrefix(ExplorerSettings.viewPrefix) }.map {
             SheetContent.SavedView(name: String($0.dropFirst(ExplorerSettings.viewPrefix.count)), link: $1)

@@ -54,7 +54,7 @@ extension ExplorerState {
                 continue
             }
             if let part = LayerStyle.Part(rawValue: parts[0]) {
-                styles[parts[1], default: LayerStyle()][part] = value
+                styles[parts[1], default: LayerStyle()].set(part, to: value)
             } else {
                 keptFields.insert(parts[1])
             }
@@ -122,7 +122,7 @@ extension ExplorerState {
         pairs += [("q", hasSearch ? search : nil), ("table", showsTable ? "1" : nil)] + charts.map { ("chart", $0) }
         if let region = filters.region { pairs.append(region.parameter) }
         for (layer, style) in styles.sorted(by: { $0.key < $1.key }) {
-            pairs += LayerStyle.Part.allCases.map { ("\($0.rawValue).\(layer.percentEncoded())", style[$0]) }
+            pairs += style.parts.map { ("\($0.rawValue).\(layer.percentEncoded())", $1) }
         }
         if case .spot(let place) = listScope {
             pairs.append(("spot", "\(place.latitude.asText),\(place.longitude.asText)"))

@@ -90,7 +90,8 @@ extension RecordForm.Entry {
             case .time: RecordForm.time(text, utcOffset: utcOffset, zone: zone).map { .text($0.iso) }
             }
         guard let value else {
-            let expected = type == .number ? "a number, such as 12.5" : type == .time ? "a date" : "yes or no"
+            let number = text.contains(",") ? "a number with no separator for thousands" : "a number, such as 12.5"
+            let expected = type == .number ? number : type == .time ? "a date" : "yes or no"
             throw AmbitError(.wrongType, about: field, "\(label) must be \(expected), and \(text.quoted) is not.")
         }
         return value

@@ -38,7 +38,7 @@ package struct Legend: Hashable, Sendable, Encodable {
             if try resolved.values(of: field, in: layer).count(where: { !$0.value.asText.isEmpty }) > values.count {
                 rest = "Other"
             }
-            entries = zip(classes.colours, values).filter { shown.contains($0.0) }.map {
+            entries = zip(classes.colours, values.map(\.value)).filter { shown.contains($0.0) }.map {
                 Entry(colour: $0, text: [$1.bool.map { .truth(value: $0) } ?? ShownValue(plain: $1.asText)])
             }
         case (.breaks(let breaks), let field?):

@@ -5,8 +5,8 @@ import Foundation
 struct Classification: Sendable {
     enum Rule: Sendable {
         case single(colour: Int)
-        /// The commonest values, in the order of their colours.
-        case values([FieldValue])
+        /// The values that have a colour, commonest first.
+        case values([(value: FieldValue, colour: Int)])
         /// The ascending values at which one class ends and the next starts.
         case breaks([Double])
     }
@@ -18,7 +18,7 @@ struct Classification: Sendable {
     var colours: [Int] {
         switch rule {
         case .single(let colour): [colour]
-        case .values(let values): Array(values.indices)
+        case .values(let values): values.map(\.colour)
         case .breaks(let breaks):
             (0...breaks.count).map { Colour.onRamp(at: Double($0) / Double(max(1, breaks.count))) }
         }
@@ -29,7 +29,7 @@ struct Classification: Sendable {
         guard let field else { return [] }
         return switch rule {
         case .single: []
-        case .values(let values): values.map { .facet(field, in: [$0]) }
+        case .values(let values): values.map { .facet(field, in: [$0.value]) }
         case .breaks(let breaks): zip([nil] + breaks, breaks + [nil]).map { .facet(field, from: $0, below: $1) }
         }
     }
@@ -37,7 +37,7 @@ struct Classification: Sendable {
     func colour(of value: FieldValue?) -> Int {
         switch rule {
         case .single(let colour): colour
-        case .values(let values): value.flatMap(values.firstIndex) ?? Colour.other
+        case .values(let values): values.first { $0.value == value }?.colour ?? Colour.other
         case .breaks(let breaks):
             (value?.double ?? value?.date?.timeIntervalSince1970).map { number in
                 Colour.onRamp(at: Double(breaks.count { $0 <= number }) / Double(breaks.count))
@@ -66,7 +66,7 @@ struct Palette: Sendable {
 }
 
 extension ResolvedState {
-    fileprivate func classification(of layer: Layer) throws -> Classification {
+    func classification(of layer: Layer) throws -> Classification {
         let (style, isPins) = (style(of: layer), layer.name == pinLayer?.name)
         let usual = isPins ? Colour.pin : layer.kind == .shapes ? Colour.shape : Colour.plain
         let single = Classification(field: nil, rule: .single(colour: style.colour ?? usual))
@@ -79,9 +79,15 @@ extension ResolvedState {
             let breaks = try breaks(of: field, in: layer)
             return breaks.isEmpty ? single : Classification(field: field, rule: .breaks(breaks))
         }
-        let commonest = try values(of: field, in: layer).map(\.value).filter { !$0.asText.isEmpty }.prefix(
-            Colour.categoryCount)
-        return commonest.isEmpty ? single : Classification(field: field, rule: .values(Array(commonest)))
+        let all = try values(of: field, in: layer).map(\.value).filter { !$0.asText.isEmpty }
+        let chosen = style.valueColours.filter { colour, text in
+            (0..<Colour.categoryCount).contains(colour) && all.contains { $0.asText == text }
+        }
+        var free = (0..<Colour.categoryCount).filter { chosen[$0] == nil }[...]
+        let coloured = all.compactMap { value in
+            (chosen.first { $1 == value.asText }?.key ?? free.popFirst()).map { (value, $0) }
+        }
+        return coloured.isEmpty ? single : Classification(field: field, rule: .values(coloured))
     }
 
     /// A field's values at these shares of the whole layer. There are none if it has no values.
