@@ -9,6 +9,8 @@ export class Search {
   #active = -1;
   #shownFor = "";
   #hasMore = false;
+  /** Asking the element would lay the page out at each letter. */
+  #isScrolled = false;
 
   /** @param {Send} send */
   constructor(send) {
@@ -32,6 +34,7 @@ export class Search {
     // The field keeps the focus, so that its results are still there when the press ends.
     results.onpointerdown = (event) => event.preventDefault();
     results.onscroll = () => {
+      this.#isScrolled = results.scrollTop > 0;
       if (!this.#hasMore || results.scrollHeight - results.scrollTop > 2 * results.clientHeight) return;
       this.#hasMore = false;
       send({ moreResultsWanted: {} });
@@ -52,7 +55,7 @@ export class Search {
     byId("results").hidden = !results;
     document.body.classList.toggle("has-results", Boolean(results));
     this.#input.ariaExpanded = String(Boolean(results));
-    if (isNew && this.#options.length > 0) byId("results").replaceChildren();
+    if (isNew && this.#isScrolled) byId("results").scrollTop = 0;
     render(
       byId("results"),
       (results ?? []).map((row) =>

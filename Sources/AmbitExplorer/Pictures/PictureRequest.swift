@@ -56,7 +56,7 @@ package struct PictureRequest: Sendable {
         let found = layers.compactMap { layer in layer.fields.first { $0.name.isSameName(as: name) }.map { (layer, $0) }
         }
         guard !found.isEmpty else { throw AmbitError.unknownField(name, among: layers.flatMap(\.fields).map(\.name)) }
-        for (layer, field) in found { state.styles[layer.name, default: LayerStyle()][.colourBy] = field.name }
+        for (layer, field) in found { state.styles[layer.name, default: LayerStyle()].set(.colourBy, to: field.name) }
     }
 
     private func narrow(_ query: Query<Record>, in snapshot: StoreSnapshot) throws -> Query<Record> {

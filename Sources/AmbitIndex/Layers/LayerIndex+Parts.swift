@@ -69,6 +69,19 @@ extension LayerIndex {
         return found
     }
 
+    /// The least id among some of a block's rows, of which there must be one.
+    package func leastID(among rows: RowMask, of block: Block) throws -> Int64 {
+        guard let planes = try savedIDPlanes(of: block) else {
+            let ids = try column(.id, of: block).ids
+            var least = Int64.max
+            rows.forEachRow { least = min(least, ids[$0]) }
+            return least
+        }
+        guard planes.rowCount == rows.rowCount, let code = planes.extreme(of: rows, greatest: false, reaching: .max)
+        else { throw DamagedIndex() }
+        return block.header.extent.firstID &+ Int64(bitPattern: code)
+    }
+
     private func savedIDPlanes(of block: Block) throws -> BitPlanes? {
         guard block.savedID != nil, setup.kind != .fixes else { return nil }
         return try codes(ColumnKey.id.planes, of: block) {

@@ -20,17 +20,23 @@ extension Plan {
         guard limit > 0, !layers.isEmpty else { return Planned { Page(rows: [], nextPage: nil, unreadableRows: []) } }
         let ranking = try ranking(of: query, in: layers)
         // One more than the page holds shows whether another page follows.
-        let leading = ranking.lists.map { list -> Aggregation<LeadingBlocksAggregator>? in
-            guard isCounted, cursor == nil, !list.selection.filters.isEmpty, list.selection.index.setup.kind != .fixes,
-                let column = list.columns[0] as? NumberColumn
-            else { return nil }
-            return add(LeadingBlocksAggregator(of: column, limit: limit + 1), over: list.selection)
+        let leading = ranking.lists.map { list -> (() -> [Ranking.Start])? in
+            guard cursor == nil, !list.selection.filters.isEmpty, list.selection.index.setup.kind != .fixes else {
+                return nil
+            }
+            if list.columns.count == 1, let column = list.columns[0] as? RelevanceColumn {
+                let found = add(BestMatchesAggregator(of: column), over: list.selection)
+                return { found.result.starts(limit: limit + 1) }
+            }
+            guard isCounted, let column = list.columns[0] as? NumberColumn else { return nil }
+            let found = add(LeadingBlocksAggregator(of: column, limit: limit + 1), over: list.selection)
+            return { found.result.starts }
         }
         let search =
             leading.allSatisfy { $0 == nil } ? addSearch { try ranking.first(limit + 1, after: cursor?.rank) } : nil
         return answer { [snapshot] in
             let ranks =
-                try search?.finish() ?? ranking.first(limit + 1, after: nil, from: leading.map { $0?.result.starts })
+                try search?.finish() ?? ranking.first(limit + 1, after: nil, from: leading.map { $0?() })
             var rows = try snapshot.records(ranks.prefix(limit).map(\.id), for: Row.self)
             if query.near != nil {
                 let metres = Dictionary(uniqueKeysWithValues: ranks.map { ($0.id, $0.first.rounded) })

@@ -51,8 +51,8 @@ final class RelevanceColumn: SortColumn {
         return (beyond, tied ?? RowMask(none: rows.rowCount))
     }
 
-    /// The block's rows, divided by their scores. Most blocks have one or two.
-    private func rowsByScore(ofBlock position: Int) throws -> [(score: Int, rows: RowMask)] {
+    /// The block's rows, divided by their scores, with the best first. Most blocks have one or two.
+    fileprivate func rowsByScore(ofBlock position: Int) throws -> [(score: Int, rows: RowMask)] {
         if let masks = known.withLock({ $0[position] }) { return masks }
         var masks = [(score: tests.count, rows: RowMask(all: index.blocks[position].count))]
         /// Moves the rows that pass to a higher score.
@@ -83,7 +83,37 @@ final class RelevanceColumn: SortColumn {
             add(2, to: whole)
             if !starts.isEmpty { try add(1, to: test.isWholeInName.rows(ofBlock: position)) }
         }
+        masks.sort { $0.score > $1.score }
         known.withLock { $0[position] = masks }
         return masks
     }
+}
+
+/// Finds the few blocks that can hold the first rows of a list that is sorted by relevance alone.
+///
+/// No summary tells a block's best score, so a ``Ranking`` would read every block, on one core. The walk reads their
+/// words anyway, on all cores.
+struct BestMatchesAggregator: Aggregator {
+    /// Each block's first row.
+    private var found: [(node: Int, score: Int, id: Int64)] = []
+    private let column: RelevanceColumn
+
+    init(of column: RelevanceColumn) { self.column = column }
+
+    /// The first `limit` rows lie in the `limit` blocks whose own first rows come first.
+    func starts(limit: Int) -> [Ranking.Start] {
+        found.least(limit) { ($1.score, $0.id) < ($0.score, $1.id) }.map { ($0.node, .number(Double($0.score))) }
+    }
+
+    mutating func add(_ block: SelectedBlock) throws {
+        guard try block.count() > 0 else { return }
+        for (score, var rows) in try column.rowsByScore(ofBlock: block.position) {
+            try rows.formIntersection(block.rows())
+            guard !rows.isEmpty else { continue }
+            return try found.append(
+                (block.node, score, block.index.leastID(among: rows, of: block.index.blocks[block.position])))
+        }
+    }
+
+    mutating func merge(_ other: BestMatchesAggregator) { found += other.found }
 }
