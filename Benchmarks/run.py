@@ -16,6 +16,7 @@ import places
 import plot
 import recording
 import screens
+import sharing
 import takeout
 import tiles
 from measure import ROOT, delete, import_anew
@@ -29,6 +30,7 @@ PARTS = {
     "places": places.report_frames,
     "tiles": tiles.report,
     "phone": tiles.report_phone,
+    "sharing": sharing.report,
     "peers": places.report_other_peers,
     "history": history.report,
     "recorder": recording.report,
