@@ -3,7 +3,6 @@
 from urllib.parse import urlsplit
 
 import pytest
-from conftest import ROOT
 from playwright.sync_api import expect
 from screen import MARKUP, PHONE, count, drag, expect_no_markup, middle, names, press, settle
 
