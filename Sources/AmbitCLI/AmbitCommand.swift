@@ -7,7 +7,8 @@ import Foundation
 enum AmbitCommand {
     static let version = "0.1.0"
     static let commands: [Command] = [
-        .open, .import, .refresh, .restore, .skipped, .info, .roles, .retype, .view, .timeline, .export, .serve,
+        .open, .import, .refresh, .restore, .skipped, .info, .roles, .retype, .view, .timeline, .places, .visits,
+        .review, .heat, .people, .correct, .zones, .export, .serve,
         .messages,
         .erase, .check, .backup,
         .completions,

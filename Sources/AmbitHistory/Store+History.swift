@@ -5,12 +5,14 @@ import Foundation
 extension Store {
     /// Returns the stays and trips of some days. Flagged fixes are left out, and where sources overlap only one counts.
     ///
+    /// They are those of the first of the ``people()`` who has fixes in the tracks.
+    ///
     /// - Parameters:
     ///   - first: The first day, or nil for the earliest.
     ///   - end: The day after the last, or nil for no limit.
     ///   - layers: The tracks to use, or nil for all. Google's visits go with their track.
     /// - Returns: The days of which anything is known.
-    /// - Complexity: Grows with the number of hours that were recorded in those days, and not with the number of fixes.
+    /// - Complexity: The first call grows with the hours that were recorded, and later ones with those of the days.
     public func timeline(from first: CalendarDay? = nil, to end: CalendarDay? = nil, layers: [String]? = nil)
         async throws -> LocationTimeline
     {
@@ -44,10 +46,12 @@ extension Store {
 }
 
 extension StoreSnapshot {
-    package func timeline(from start: TimelineLimit?, to end: TimelineLimit?, layers: [String]?) throws
+    fileprivate func timeline(from start: TimelineLimit?, to end: TimelineLimit?, layers: [String]?) throws
         -> LocationTimeline
     {
-        try Itinerary.covering(from: start, to: end, in: self, layers: layers).timeline(from: start, to: end, in: self)
+        var query = HistoryQuery()
+        (query.start, query.end, query.layers) = (start, end, layers)
+        return try History(query, in: self).timeline()
     }
 
     package func latestFixes(layers: [String]?) throws -> [Record] {

@@ -51,7 +51,7 @@ extension StoreSnapshot {
     /// The times within a day of `time` at which the layer's UTC offset changes. The first entry starts at minus
     /// infinity.
     private func clockChanges(of layer: Layer, around time: Double) throws -> [(time: Double, offset: Int)] {
-        let window = time - Itinerary.widestOffset...time + Itinerary.widestOffset
+        let window = time - Period.widestOffset...time + Period.widestOffset
         var samples: [TimedPoint]
         if layer.kind == .track {
             samples = try motionSpans(of: [layer.name], around: window).joined().flatMap {
@@ -80,13 +80,8 @@ extension StoreSnapshot {
         query.limit = 1000
         return try Plan(in: self).rows(query).compactMap { record in
             guard let time = record.time, let place = record.coordinate else { return nil }
-            return TimedPoint(
-                time: time.timeIntervalSince1970, point: EarthPoint(place), offset: try offset(of: record.id))
+            let offset = try storedUTCOffset(of: record.id).map(Int32.init) ?? FixQuality.unknownOffset
+            return TimedPoint(time: time.timeIntervalSince1970, point: EarthPoint(place), offset: offset)
         }
-    }
-
-    /// A record's stored UTC offset, or the value that stands for an unknown one.
-    func offset(of id: RecordID) throws -> Int32 {
-        try storedUTCOffset(of: id).map(Int32.init) ?? FixQuality.unknownOffset
     }
 }

@@ -12,14 +12,18 @@ struct TimelineText {
         guard !timeline.days.isEmpty else {
             return "No stays or trips. A timeline needs fixes with times, and --to is the day after the last."
         }
-        let total = "\(Self.length(timeline.distance)) in \(timeline.days.count.counting("day"))."
+        let byMode = TravelMode.allCases.compactMap { mode in timeline.distances[mode].map { (mode, $0) } }
+        let total =
+            "\(HistoryText.length(timeline.distance)) in \(timeline.days.count.counting("day"))."
+            + (byMode.isEmpty ? "" : " By mode: \(Self.modes(byMode)).")
         guard timeline.days.count > 7 else {
             return (timeline.days.map(Self.inFull) + [total]).joined(separator: "\n\n")
         }
         let rows = timeline.days.map { day in
             let names = day.stays.compactMap(\.name).uniqued()
             return [
-                day.date.description, Self.length(day.distance), day.stays.count.grouped, day.trips.count.grouped,
+                day.date.description, HistoryText.length(day.distance), day.stays.count.grouped,
+                day.trips.count.grouped,
                 names.prefix(4).joined(separator: ", "),
             ]
         }
@@ -46,16 +50,17 @@ struct TimelineText {
         let trips = day.trips.map {
             row(
                 $0.start, $0.end, "trip",
-                length($0.distance) + ($0.gapDistance > 0 ? ", with \(length($0.gapDistance)) not recorded" : ""))
+                HistoryText.length($0.distance)
+                    + ($0.gapDistance > 0 ? ", with \(HistoryText.length($0.gapDistance)) not recorded" : "")
+                    + " (\(modes($0.segments.map { ($0.mode, $0.distance) })))")
         }
-        return "\(day.date)  \(length(day.distance))\n"
+        return "\(day.date)  \(HistoryText.length(day.distance))\n"
             + Table((trips + stays).sorted { $0.0 < $1.0 }.map(\.1), rightAligned: [0, 2]).text
     }
 
-    private static func length(_ metres: Double) -> String {
-        metres < 995
-            ? "\(Int((metres / 10).rounded()) * 10) m"
-            : metres < 99_950
-                ? String(format: "%.1f km", metres / 1000) : "\(Int((metres / 1000).rounded()).grouped) km"
+    /// As in "walk 400 m, vehicle 12.0 km", or just the mode if there is only one.
+    private static func modes(_ parts: [(mode: TravelMode, metres: Double)]) -> String {
+        parts.map { $0.mode.rawValue + (parts.count > 1 ? " " + HistoryText.length($0.metres) : "") }.joined(
+            separator: ", ")
     }
 }

@@ -157,27 +157,27 @@ extension ResolvedState {
         (state.filters.firstDay.flatMap(CalendarDay.init), state.filters.lastDay.flatMap(CalendarDay.init))
     }
 
-    func itinerary() throws -> Itinerary {
-        try cache.value(for: ["itinerary"] + historyLayers, in: snapshot) {
-            try Itinerary(in: snapshot, layers: historyLayers)
-        }
+    func history(from first: CalendarDay? = nil, through last: CalendarDay? = nil) throws -> History {
+        var query = HistoryQuery(from: first, to: last?.advanced(by: 1))
+        query.layers = historyLayers
+        return try History(query, in: snapshot)
     }
 
     func distances() throws -> [(day: CalendarDay, metres: Double)] {
-        try cache.value(for: ["distances"] + historyLayers, in: snapshot) { try itinerary().distances() }
+        try cache.value(for: ["distances"] + historyLayers, in: snapshot) {
+            try history().distances().map { ($0, $1.total) }
+        }
     }
 
     func timeline(from first: CalendarDay, through last: CalendarDay) throws -> LocationTimeline {
-        try cache.value(for: ["timeline", first.description, last.description] + historyLayers, in: snapshot) {
-            try itinerary().timeline(from: .day(first), to: .day(last.advanced(by: 1)), in: snapshot)
-        }
+        try history(from: first, through: last).timeline()
     }
 
     /// The query for the track lines, if it must start before the chosen days: a flight that lands on the first of them
     /// is shown from its start.
     func queryOfLines(_ query: Query<Record>) throws -> Query<Record>? {
         guard isHistory, let first = chosenDays.first else { return nil }
-        let start = try itinerary().period(from: first, through: first).lowerBound.timeIntervalSince1970
+        let start = try history().times(from: first, through: first).lowerBound.timeIntervalSince1970
         var wider = query
         for layer in visibleLayers where layer.kind == .track {
             guard let earliest = query.timeRanges[layer.number]?.first, start < earliest.lowerBound else { continue }

@@ -2,15 +2,15 @@ import AmbitStore
 import AmbitSupport
 import Foundation
 
-/// Names places and finds their time zones, offline. The data is part of the binary, and is searched where it lies.
+/// Finds towns, countries and time zones, offline. The data is part of the binary, and is searched where it lies.
 package enum Atlas {
     /// The town that a person at `coordinate` would name, and the distance to its centre, or nil beyond 100 km.
     ///
     /// Within a city that is the city, though a suburb's centre may be nearer. Elsewhere it is the nearest town.
-    package static func town(near coordinate: Coordinate) -> (name: String, metres: Double)? {
+    package static func town(near coordinate: Coordinate) -> (name: String, metres: Double, id: Int)? {
         guard let coordinate = coordinate.wrapped else { return nil }
         var search = TownSearch(around: coordinate)
-        return search.run().map { (search.towns.name(of: $0.town), $0.metres) }
+        return search.run().map { (search.towns.name(of: $0.town), $0.metres, $0.town) }
     }
 
     /// The IANA zone at `coordinate`, or far out at sea the nautical one. An impossible coordinate gives GMT.
@@ -19,7 +19,22 @@ package enum Atlas {
         return zones.timeZone(at: coordinate)
     }
 
+    /// The country whose land or coastal water `coordinate` is in.
+    static func country(at coordinate: Coordinate) -> Country? {
+        coordinate.wrapped.flatMap { countries[zones.leaf(at: $0)] }
+    }
+
+    struct Country: Hashable, Sendable {
+        /// Its two letters in ISO 3166.
+        let code: String
+        let name: String
+    }
+
     private static let zones = ZoneTree()
+    /// By the nodes of `zones`. An entry is the code and then the name.
+    private static let countries = "\(ZoneData.countries)".split(separator: "|", omittingEmptySubsequences: false).map {
+        $0.isEmpty ? nil : Country(code: String($0.prefix(2)), name: String($0.dropFirst(2)))
+    }
 }
 
 /// A string literal read as a table. Unlike an array literal it compiles at once, and needs no work at launch.
@@ -52,7 +67,8 @@ struct PackedTable: @unchecked Sendable {  // A literal's bytes never change, an
     }
 }
 
-/// A quadtree of time zones. Where clocks differ its squares are about 10 km wide, down to 300 m near large towns.
+/// A quadtree of time zones, each within one country. Where clocks or countries differ its squares are about 10 km
+/// wide, down to 300 m near large towns.
 ///
 /// The root is 360° a side, from 180° W and the South Pole. Nodes are numbered: the open sea, the zones, and then
 /// the branches, the root last. A branch is its four children, from south-west to north-east.
@@ -91,7 +107,7 @@ struct ZoneTree: Sendable {
         return words.last.flatMap { Int($0) }.flatMap { TimeZone(secondsFromGMT: $0 * 60) } ?? .gmt
     }
 
-    private func leaf(at coordinate: Coordinate) -> Int {
+    func leaf(at coordinate: Coordinate) -> Int {
         let side = 1 << 30
         let x = min(Int((coordinate.longitude + 180) / 360 * Double(side)), side - 1)
         let y = min(Int((coordinate.latitude + 90) / 360 * Double(side)), side / 2 - 1)

@@ -16,6 +16,10 @@ public struct LocationTimeline: Hashable, Sendable {
 
         /// The sum of its trips, in metres.
         public var distance: Double { trips.reduce(0) { $0 + $1.distance } }
+        /// The metres by each mode that was used.
+        public var distances: [TravelMode: Double] {
+            Dictionary(trips.flatMap(\.segments).map { ($0.mode, $0.distance) }, uniquingKeysWith: +)
+        }
         /// Its date.
         public var id: CalendarDay { date }
     }
@@ -36,8 +40,10 @@ public struct LocationTimeline: Hashable, Sendable {
         public let end: Moment
         /// Its middle.
         public let coordinate: Coordinate
-        /// The name of a place of the store within 100 metres, or else of the town. Nil far from any.
+        /// What its place was called on that day. Nil for one without a name that is far from any town.
         public let name: String?
+        /// The id of its ``VisitedPlace``.
+        public let place: String
     }
 
     /// The way from one stay to the next, or as much of it as is known.
@@ -54,69 +60,31 @@ public struct LocationTimeline: Hashable, Sendable {
         public let distance: Double
         /// How much of that was not recorded, as on a flight, and is taken as a straight line.
         public let gapDistance: Double
+        /// Its parts, each by one mode, in order.
+        public let segments: [Segment]
+    }
+
+    /// A part of a trip that was made in one way.
+    public struct Segment: Hashable, Sendable {
+        /// How it was made.
+        public let mode: TravelMode
+        /// When it began.
+        public let start: Moment
+        /// When it ended.
+        public internal(set) var end: Moment
+        /// Its length in metres.
+        public internal(set) var distance: Double
     }
 
     /// The days of which anything is known, in order.
     public let days: [Day]
+    /// Whose days they are, if the store has several people or vehicles.
+    public let person: String?
 
     /// The sum of its days, in metres.
     public var distance: Double { days.reduce(0) { $0 + $1.distance } }
-}
-
-/// A date on the Gregorian calendar, in no time zone. It is written as 2024-03-09.
-public struct CalendarDay: Hashable, Comparable, Sendable, LosslessStringConvertible {
-    /// Days since 1 January 1970.
-    package let number: Int
-
-    package init(number: Int) { self.number = number }
-
-    /// Creates a day, or gives nil if there is no such day.
-    public init?(year: Int, month: Int, day: Int) {
-        guard let midnight = Timestamp(year: year, month: month, day: day) else { return nil }
-        self.init(atClock: midnight.seconds)
+    /// The metres by each mode that was used.
+    public var distances: [TravelMode: Double] {
+        days.reduce(into: [:]) { $0.merge($1.distances, uniquingKeysWith: +) }
     }
-
-    /// Reads a day such as 2024-03-09.
-    public init?(_ text: String) {
-        guard text.utf8.count == 10, let midnight = Timestamp(iso: text) else { return nil }
-        self.init(atClock: midnight.seconds)
-    }
-
-    /// The day that it is in `zone` at an instant.
-    public init(_ date: Date, in zone: TimeZone = .current) {
-        self.init(atClock: date.timeIntervalSince1970 + Double(zone.secondsFromGMT(for: date)))
-    }
-
-    /// The day of a local time, given in seconds since 1970 as if it were UTC.
-    init(atClock seconds: Double) {
-        let held = seconds.isNaN ? 0 : max(Timestamp.range.lowerBound, min(Timestamp.range.upperBound, seconds))
-        number = Int((held / 86_400).rounded(.down))
-    }
-
-    /// The day as in 2024-03-09.
-    public var description: String { String(Timestamp(seconds: clockAtStart).iso.prefix(10)) }
-
-    /// Returns the day that is `days` later.
-    public func advanced(by days: Int) -> CalendarDay { CalendarDay(atClock: clockAtStart + Double(days) * 86_400) }
-
-    /// Whether one day is before another.
-    public static func < (one: CalendarDay, other: CalendarDay) -> Bool { one.number < other.number }
-
-    var clockAtStart: Double { Double(number) * 86_400 }
-}
-
-/// One end of a timeline.
-package enum TimelineLimit: Sendable {
-    case day(CalendarDay)
-    case instant(Date)
-
-    /// The instant, or the day's first in UTC.
-    package var dateInUTC: Date {
-        switch self {
-        case .day(let day): Date(timeIntervalSince1970: day.clockAtStart)
-        case .instant(let date): date
-        }
-    }
-
-    var isDay: Bool { if case .day = self { true } else { false } }
 }

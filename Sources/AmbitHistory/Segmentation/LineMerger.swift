@@ -13,6 +13,8 @@ struct LineMerger {
         var motion: MotionSpan
         /// Whether the way from the one before was really travelled, and is not just the distance between two devices.
         let isLinked: Bool
+        /// The position of its line among those that were merged.
+        let line: Int
     }
 
     /// A span that may be chosen next, or the remainder of one, with measures taken from its own line.
@@ -41,6 +43,7 @@ struct LineMerger {
     private var current: Candidate?
     private var merged: [MergedSpan] = []
 
+    /// Where two lines start a span at the same time, the earlier in `lines` is preferred.
     static func merge(_ lines: [[MotionSpan]]) -> [MergedSpan] {
         var merger = LineMerger(lines)
         merger.mergeAll()
@@ -48,12 +51,9 @@ struct LineMerger {
     }
 
     private init(_ lines: [[MotionSpan]]) {
-        // A line that runs in the order of its ids may go back in time. The order of lines must not depend on ids.
-        let ordered = lines.filter { !$0.isEmpty }.map { line in
+        // A line that runs in the order of its ids may go back in time.
+        self.lines = lines.map { line in
             zip(line, line.dropFirst()).allSatisfy { $0.start <= $1.start } ? line : line.sorted { $0.start < $1.start }
-        }
-        self.lines = ordered.sorted {
-            ($0[0].start, $1[0].fixCount, $0[0].first.x) < ($1[0].start, $0[0].fixCount, $1[0].first.x)
         }
         heads = Array(repeating: nil, count: self.lines.count)
         merged.reserveCapacity(lines.reduce(0) { $0 + $1.count })
@@ -141,7 +141,7 @@ struct LineMerger {
     private mutating func accept(_ next: Candidate) {
         defer { current = next }
         guard let current, current.line != next.line else {
-            return merged.append(MergedSpan(motion: next.motion, isLinked: current != nil))
+            return merged.append(MergedSpan(motion: next.motion, isLinked: current != nil, line: next.line))
         }
         if next.motion.start < current.motion.end {
             merged[merged.count - 1].motion = current.motion.part(until: next.motion.start)
@@ -157,7 +157,7 @@ struct LineMerger {
         ]
         .compactMap { $0 }.max()
         let isLinked = recorded.map { step <= 1.5 * $0 + 200 } ?? (step <= 50 && next.motion.start - last.end <= 3600)
-        merged.append(MergedSpan(motion: next.motion, isLinked: isLinked))
+        merged.append(MergedSpan(motion: next.motion, isLinked: isLinked, line: next.line))
     }
 }
 

@@ -1,35 +1,6 @@
 import AmbitStore
 import AmbitTracks
 
-/// A time and a place, with the clock's offset if the data had one.
-struct TimedPoint: Sendable {
-    var time: Double
-    var point: EarthPoint
-    var offset: Int32
-}
-
-/// A stay, or one leg of a trip. A leg is either short or a gap, so it can be assigned to one day.
-struct Episode: Sendable {
-    enum Kind {
-        case stay, leg, gap
-    }
-
-    var kind: Kind
-    var start: TimedPoint
-    var end: TimedPoint
-    var metres = 0.0
-    /// The same for all legs of one trip.
-    var trip = 0
-
-    /// The moment that decides its day. A gap counts when it ends, since nothing tells when it was travelled.
-    var counted: TimedPoint { kind == .gap ? end : start }
-}
-
-extension MotionSpan {
-    var startPoint: TimedPoint { TimedPoint(time: start, point: first, offset: startOffset) }
-    var endPoint: TimedPoint { TimedPoint(time: end, point: last, offset: endOffset) }
-}
-
 /// Segments a merged sequence of motion spans into stays and the legs between them.
 struct StayDetector {
     /// Consecutive still spans at one place. They become a stay if they last long enough.
@@ -58,8 +29,15 @@ struct StayDetector {
     private var position: TimedPoint?
     /// Where the open trip's legs start in `episodes`.
     private var tripStart = 0
+    /// The key of the line that is being followed.
+    private var line: UInt64 = 0
+    /// Whether the last episode is a recorded leg that the step to the next span can still be added to.
+    private var isLegOpen = false
+    /// Where in `episodes` the sequence started again after its latest break.
+    private var sequenceStart = 0
 
-    static func episodes(of spans: [LineMerger.MergedSpan]) -> [Episode] {
+    /// `keys` has one for each line that was merged.
+    static func episodes(of spans: [LineMerger.MergedSpan], keys: [UInt64]) -> [Episode] {
         var detector = StayDetector()
         detector.episodes.reserveCapacity(spans.count)
         for index in spans.indices {
@@ -69,6 +47,7 @@ struct StayDetector {
             } else {
                 detector.endSequence()
             }
+            detector.line = keys[spans[index].line]
             detector.add(span)
         }
         detector.endSequence()
@@ -129,7 +108,7 @@ struct StayDetector {
         go(to: candidate.start, along: 0, until: candidate.start)
         if candidate.end.time - candidate.start.time >= Self.shortestStay {
             if let first = endTrip(beforeStayAt: candidate.start.point) { candidate.start.time = first }
-            episodes.append(Episode(kind: .stay, start: candidate.start, end: candidate.end))
+            append(Episode(kind: .stay, start: candidate.start, end: candidate.end))
             tripStart = episodes.count
         }
         position = candidate.end
@@ -138,6 +117,7 @@ struct StayDetector {
 
     private mutating func travel(_ span: MotionSpan) {
         go(to: span.startPoint, along: span.metres, until: span.endPoint)
+        if isLegOpen { episodes[episodes.count - 1].topSpeed = Float(span.topSpeed) / 100 }
     }
 
     /// Adds a leg from the current position to `start`, and then a recorded leg from there to `end`.
@@ -146,10 +126,22 @@ struct StayDetector {
         if let position {
             let step = position.point.metres(to: start.point)
             let isGap = Link(metres: step, from: position.time, to: start.time) == .gap
-            episodes.append(
-                Episode(kind: isGap ? .gap : .leg, start: position, end: start, metres: step, trip: tripStart))
+            if isLegOpen, !isGap, let leg = episodes.last, leg.end.time == position.time,
+                start.time - leg.start.time <= 600
+            {
+                (episodes[episodes.count - 1].end, episodes[episodes.count - 1].metres) = (start, leg.metres + step)
+            } else {
+                append(Episode(kind: isGap ? .gap : .leg, start: position, end: start, metres: step))
+            }
         }
-        if metres > 0 { episodes.append(Episode(kind: .leg, start: start, end: end, metres: metres, trip: tripStart)) }
+        isLegOpen = metres > 0
+        if isLegOpen { append(Episode(kind: .leg, start: start, end: end, metres: metres)) }
+    }
+
+    private mutating func append(_ episode: Episode) {
+        var episode = episode
+        (episode.line, episode.followsBreak) = (episode.kind == .stay ? 0 : line, episodes.count == sequenceStart)
+        episodes.append(episode)
     }
 
     /// Removes the current trip if it is only drift, and in that case returns the time at which it began.
@@ -171,6 +163,6 @@ struct StayDetector {
         absorbDrift()
         endCandidate()
         _ = endTrip(beforeStayAt: nil)
-        (position, tripStart) = (nil, episodes.count)
+        (position, tripStart, sequenceStart, isLegOpen) = (nil, episodes.count, episodes.count, false)
     }
 }

@@ -105,7 +105,7 @@ public struct Query<Row>: Hashable, Sendable {
     }
 
     /// Throws if the viewport, a limit or a budget is out of range.
-    func checkNumbers() throws {
+    package func checkNumbers() throws {
         func require(_ holds: Bool, _ message: @autoclosure () -> String) throws {
             if !holds { throw AmbitError(.invalidRequest, message()) }
         }

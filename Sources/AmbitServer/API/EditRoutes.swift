@@ -43,7 +43,7 @@ extension Route {
             },
             Route("POST", "/api/undo") { _, _ in try reverse(.undo) },
             Route("POST", "/api/redo") { _, _ in try reverse(.redo) },
-        ]
+        ] + corrections(to: store)
     }
 }
 

@@ -29,9 +29,6 @@ extension Route {
                     json.members(of: cluster.page)
                 }
             },
-            Route("GET", "/api/timeline") { request, _ in
-                Response(json: try TimelineRequest(request.parameters).answer(from: store))
-            },
             Route("GET", "/api/records/{id}") { _, id in
                 guard let record = try store.readRecord(RecordID(named: id)) else { throw AmbitError.notFound(id) }
                 return Response(json: record)
@@ -47,7 +44,7 @@ extension Route {
                 response.stream = EventStream(following: store)
                 return response
             },
-        ]
+        ] + history(in: store)
     }
 }
 

@@ -13,7 +13,7 @@ package struct ViewParameters {
 
     private let values: [(name: String, value: String)]
     /// What goes before a parameter's name in an error, such as "--" for a flag.
-    private let prefix: String
+    let prefix: String
 
     package init(_ values: [(name: String, value: String)], prefix: String = "", alsoTaking extras: [String] = [])
         throws
@@ -161,7 +161,7 @@ package struct ViewParameters {
 
     func text(_ name: String) -> String? { values.last { $0.name == name }?.value }
 
-    private func texts(_ name: String) -> [String] { values.filter { $0.name == name }.map(\.value) }
+    func texts(_ name: String) -> [String] { values.filter { $0.name == name }.map(\.value) }
 
     private func fields(_ name: String) -> [FieldName<Record>] { texts(name).map { FieldName($0) } }
 

@@ -1,28 +1,32 @@
 import AmbitStore
+import AmbitSupport
 import AmbitTracks
 import Foundation
 
 /// Finds the UTC offset of a moment: the data's own if it has one, and otherwise that of the place's time zone.
 struct UTCOffsetResolver {
-    private var zones: [EarthPoint: Int] = [:]
+    private var zones = IntegerTable()
     private var known: [TimeZone] = []
+    private var numbers: [String: Int] = [:]
     /// For each zone, the offset at the start of the UTC days that were asked about.
     private var offsets: [[Int: Int]] = []
+    /// The latest answer that holds for a whole day of UTC. Most questions are about the same zone and day again.
+    private var latest = (zone: -1, day: 0, offset: 0)
 
     mutating func offset(at sample: TimedPoint) -> Int {
         guard sample.offset == FixQuality.unknownOffset else { return Int(sample.offset) }
         let (zone, day) = (zone(at: sample.point), CalendarDay(atClock: sample.time).number)
+        if (zone, day) == (latest.zone, latest.day) { return latest.offset }
         let early = offset(in: zone, atStartOf: day)
-        return early == offset(in: zone, atStartOf: day + 1)
-            ? early : known[zone].secondsFromGMT(for: Date(timeIntervalSince1970: sample.time))
+        guard early == offset(in: zone, atStartOf: day + 1) else {
+            return known[zone].secondsFromGMT(for: Date(timeIntervalSince1970: sample.time))
+        }
+        latest = (zone, day, early)
+        return early
     }
 
     mutating func day(of sample: TimedPoint) -> CalendarDay {
         CalendarDay(atClock: sample.time + Double(offset(at: sample)))
-    }
-
-    mutating func moment(_ sample: TimedPoint) -> LocationTimeline.Moment {
-        LocationTimeline.Moment(date: Date(timeIntervalSince1970: sample.time), utcOffset: offset(at: sample))
     }
 
     /// Puts both ends of a stay on one clock. They may come from two sources, or from a phone that changed its zone late.
@@ -40,15 +44,15 @@ struct UTCOffsetResolver {
     }
 
     private mutating func zone(at point: EarthPoint) -> Int {
-        let cell = point.snapped(toBits: 16)
-        if let zone = zones[cell] { return zone }
-        let zone = Atlas.timeZone(at: cell.coordinate)
-        let number = known.firstIndex { $0.identifier == zone.identifier } ?? known.count
+        if let zone = zones[point.cell(ofBits: 16)] { return zone }
+        let zone = Atlas.timeZone(at: point.snapped(toBits: 16).coordinate)
+        let number = numbers[zone.identifier] ?? known.count
         if number == known.count {
+            numbers[zone.identifier] = number
             known.append(zone)
             offsets.append([:])
         }
-        zones[cell] = number
+        zones.insert(number, for: point.cell(ofBits: 16))
         return number
     }
 
@@ -66,44 +70,10 @@ extension EarthPoint {
         func middle(_ value: Int32) -> Int32 { ((value >> bits) << bits) + (1 << (bits - 1)) }
         return EarthPoint(x: middle(x), y: middle(y), z: middle(z))
     }
-}
 
-/// Names stays: after the user's own pin, else any named place of the store, else the town.
-struct StayNamer {
-    private static let reach = 100.0
-
-    private let snapshot: StoreSnapshot
-    private let layers: [Layer]
-    private var known: [EarthPoint: String?] = [:]
-
-    init(in snapshot: StoreSnapshot) throws {
-        self.snapshot = snapshot
-        layers = try snapshot.layers().filter { $0.kind == .places && $0.bounds != nil }
-    }
-
-    mutating func name(at point: EarthPoint) throws -> String? {
-        // Names are cached by cells of about ten metres, since people return to the same places.
-        let cell = point.snapped(toBits: 10)
-        if let name = known[cell] { return name }
-        let name = try placeName(near: cell.coordinate) ?? Atlas.town(near: cell.coordinate)?.name
-        known[cell] = name
-        return name
-    }
-
-    private func placeName(near place: Coordinate) throws -> String? {
-        let nearby = layers.filter {
-            place.latitude > ($0.bounds?.south ?? 0) - 0.001 && place.latitude < ($0.bounds?.north ?? 0) + 0.001
-        }
-        let found = try nearby.flatMap { layer in
-            var query = Query(layers: [layer.name])
-            query.limit = 3
-            return try Plan(in: snapshot).nearest(to: place, query).compactMap { record, metres in
-                record.name.flatMap {
-                    metres <= Self.reach && !$0.allSatisfy(\.isWhitespace)
-                        ? (layer.isImported ? 1 : 0, metres, $0) : nil
-                }
-            }
-        }
-        return found.min { $0 < $1 }?.2
+    /// The number of that cell, for 11 bits or more.
+    func cell(ofBits bits: Int32) -> UInt64 {
+        func part(_ value: Int32) -> UInt64 { UInt64(UInt32(bitPattern: value) >> UInt32(bits)) }
+        return part(x) << 42 | part(y) << 21 | part(z)
     }
 }
