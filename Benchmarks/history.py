@@ -1,12 +1,22 @@
-"""Imports, frames and timelines of a long location history."""
+"""Imports, frames, timelines and places of a long location history."""
 
 import statistics
+from pathlib import Path
 
 import frames
 import peers
 import workload
 from measure import bench, import_anew
 from table import Table, figure
+
+QUESTIONS = {
+    "places": "All places",
+    "visits": "When was I here",
+    "review": "A year's review",
+    "time": "Heat map of time spent",
+    "passages": "Heat map of passages",
+    "routes": "Lines by mode",
+}
 
 
 def report(table: Table, count: int, seed: int) -> None:
@@ -33,3 +43,15 @@ def report(table: Table, count: int, seed: int) -> None:
     year, _ = bench("timeline", store, {})
     table.row("A year's timeline, and with the store's opening", f"{year['again']:.0f} ms, {year['first']:.0f} ms")
     table.row("From a new fix to its day's timeline", figure(statistics.median(year["afterAppending"]), "ms"))
+    report_by_place(table, store, views)
+
+
+def report_by_place(table: Table, store: Path, views: list[workload.View]) -> None:
+    times, megabytes = bench("history-by-place", store, {"plain": workload.unfiltered(views)})
+    for name, work in QUESTIONS.items():
+        table.frames(work, times["unchanged"][name])
+        table.frames("  straight after a new fix", times["afterAppending"][name])
+    table.row(
+        f"  peak memory, and {times['places']:,} places from the opening",
+        f"{megabytes:.0f} MB, {times['first']:.0f} ms",
+    )

@@ -1,5 +1,8 @@
 // What the server sends. It is written by StepRoute.swift, from the types of AmbitExplorer.
 
+import type { History, HistoryState } from "./history/types.d.ts";
+export type { Entry, History, PlaceRow, Review, Span, Visits } from "./history/types.d.ts";
+
 export type Position = [longitude: number, latitude: number];
 export type Dot = [id: string, longitude: number, latitude: number, colour: number, size: number];
 
@@ -83,40 +86,6 @@ export interface Shape {
 export interface Line {
   kind: "track" | "gap";
   coordinates: Position[];
-}
-
-export interface Span {
-  first: string;
-  last: string;
-  metres: number;
-  isChosen: boolean;
-  places: string[];
-}
-
-/** A stay has a number, and a trip has metres. */
-export interface Entry {
-  start: number;
-  end: number;
-  startOffset: number;
-  endOffset: number;
-  coordinate: Coordinate;
-  number?: number;
-  name?: string;
-  metres?: number;
-  gapMetres?: number;
-}
-
-export interface History {
-  metres: number;
-  dayCount: number;
-  bars: Span[];
-  day?: string;
-  previousDay?: string;
-  nextDay?: string;
-  entries: Entry[];
-  days: Span[];
-  latest: { id: string; device?: string; coordinate: Coordinate; seconds: number; utcOffset?: number }[];
-  markedFixes?: number;
 }
 
 export interface Trackers {
@@ -277,6 +246,7 @@ export interface Screen {
     listScope: { view?: object; spot?: object; unplaced?: object; fixes?: object };
     selection?: string;
     segment?: { start: number; end: number; from: number; through: number };
+    history: HistoryState;
     showsFlagged: boolean;
     isAddingPin: boolean;
     form?: Form;

@@ -5,7 +5,7 @@ import Foundation
 let arguments = CommandLine.arguments
 let modes = [
     "frames", "screens", "screen-edits", "bandwidth", "edits", "live", "cancel", "timeline", "tiles", "phone",
-    "recording", "arrays", "mirrors",
+    "history-by-place", "recording", "arrays", "mirrors",
 ]
 guard arguments.count == 3, modes.contains(arguments[1]) else {
     print("Usage: ambit-bench \(modes.joined(separator: "|")) STORE < WORKLOAD")
@@ -27,6 +27,7 @@ let results: any Encodable =
     case "arrays": try await timeArrays(storeAt: url)
     case "mirrors": try await timeMirrors(storeAt: url)
     case "tiles", "phone": try await timeTiles(of: workload, storeAt: url, asPhone: arguments[1] == "phone")
+    case "history-by-place": try await timeHistoryByPlace(of: workload, storeAt: url)
     case "recording": try await measureRecording(storeAt: url)
     default: try await timeTimeline(storeAt: url)
     }

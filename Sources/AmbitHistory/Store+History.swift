@@ -58,7 +58,7 @@ extension StoreSnapshot {
         try lastFixes(of: layers ?? self.layers().map(\.name), most: .max).uniqued { $0.fields["device"] ?? .null }
     }
 
-    package func fixIDs(during period: Range<Date>, layers: [String]?) throws -> [RecordID] {
+    fileprivate func fixIDs(during period: Range<Date>, layers: [String]?) throws -> [RecordID] {
         var query = Query(layers: layers)
         (query.from, query.to) = (period.lowerBound, period.upperBound)
         return try fixIDs(query)

@@ -27,7 +27,7 @@ import Testing
     @Test func aReviewHasTheHomesTheNightsAwayAndWhatWasNew() async throws {
         let life = Life(days: 200, seed: 3)
         let store = try await Imported(
-            fixes: life.fixes(by: .init(description: "", device: .init(seconds: 240), sleeps: true)),
+            fixes: life.fixes(by: .init(description: "", device: .init(seconds: 450))),
             blockCapacity: 2048
         ).store
         let whole = try await store.review()
@@ -46,7 +46,13 @@ import Testing
         #expect(march.days.count == 31 && march.months.map(\.id) == ["2024-03"] && march.nightsAway == 6)
         #expect(march.countries.filter(\.isNew).map(\.name) == ["Japan"] && march.daysWithoutCountry == 0)
         #expect(march.towns.contains { $0.name == "Tokyo" && $0.isNew && $0.countryCode == "JP" })
-        #expect(march.newPlaces.count == 2 && march.places.first?.id == place(0)?.id)
+        let firstVisits = Dictionary(grouping: life.visits, by: \.spot).values.map {
+            Date(timeIntervalSince1970: $0[0].times.lowerBound)
+        }
+        #expect(
+            march.newPlaces.count
+                == firstVisits.count(where: (date("2024-03-01T00:00:00Z")..<date("2024-04-01T00:00:00Z")).contains))
+        #expect(march.places.first?.id == place(0)?.id)
         #expect(march.countriesCSV.contains("\r\nJapan,JP,6,2024-03-07,2024-03-12,2024-03-07/2024-03-12\r\n"))
     }
 }

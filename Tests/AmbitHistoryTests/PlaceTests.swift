@@ -9,7 +9,7 @@ import Testing
         let fixes = Town.fixes(days: 9)
         let store = try await Imported(fixes: Array(fixes[1440..<2880])).store
         let early = try await store.places()
-        #expect(early.map(\.visits) == [5, 2, 2] && early.map(\.name) == ["Paris", "Montreuil", "Paris"], "\(early)")
+        #expect(early.map(\.visits) == [5, 2, 2] && early.map(\.name) == ["Paris", "Paris", "Paris"], "\(early)")
         #expect(abs(early[1].duration - 16 * 3600) < 600 && early[1].last.day.description == "2024-03-07")
         try await store.append(Array(fixes[2880...]), to: "data")
         let later = try await store.places()
@@ -102,14 +102,17 @@ import Testing
         #expect(try await store.place(at: Town.office)?.visits == 1)
         #expect(try await store.place(at: Town.home)?.visits == 3)
 
-        let corrected = try await day().stays.map(\.place)
+        let corrected = try await day().stays
         let rows = Town.fixes(days: 2, seconds: 45).map {
             "\(Timestamp($0.time ?? .now).iso),\($0.coordinate.latitude),\($0.coordinate.longitude),old"
         }
         try await data.add((["time,lat,lon,device"] + rows).joined(separator: "\n"), as: "old.csv") {
             $0.tableKind = .track
         }
-        #expect(try await day().stays.map(\.place) == corrected)
+        #expect(try await day().stays.count == corrected.count)
+        for (now, before) in zip(try await day().stays, corrected) {
+            #expect(try await store.visits(to: before.place).first?.place == now.place)
+        }
         #expect(try await store.account() == data.scratch.open().account())
 
         try await store.correct(.deleteStay(at: lunch.lowerBound))

@@ -36,6 +36,13 @@ import Testing
         #expect(try await store.timeline(query).days.isEmpty)
     }
 
+    @Test(arguments: [(TravelMode.cycle, [7.0, 9, 13, 8]), (.vehicle, [7, 9, 22, 6]), (.run, [2.1, 2, 2.2])])
+    func aWholeTripTellsARacingBicycleFromACarAndAJogFromAWalk(mode: TravelMode, speeds: [Double]) async throws {
+        var trip = Journey(from: Town.home, at: "2024-03-05T06:00:00Z")
+        for speed in speeds + speeds { trip.travel(metres: 400 * speed, speed: speed) }
+        #expect(try await modes(in: Imported(fixes: trip.fixes(of: .init(jitter: 2))).store) == [[mode]])
+    }
+
     @Test func theSourcesModeWinsOverTheSpeedAndComesThroughAnExport() async throws {
         let points = (10...40).map {
             #"<trkpt lat="\#(48 + Double($0) * 0.0007)" lon="2"><time>2024-03-05T10:\#($0):00Z</time></trkpt>"#

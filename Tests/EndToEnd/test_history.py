@@ -41,7 +41,7 @@ def test_the_timeline_adds_up_and_a_bare_date_is_a_local_day(ambit, years):
     assert one["days"] == whole["days"][1:2]
     assert (
         one["days"][0]["trips"][0]["start"].startswith("2024-03-06T07:")
-        and one["days"][0]["stays"][0]["name"] == "Paris"
+        and one["days"][0]["stays"][0]["name"] == "Home"
     )
     assert ambit.json("timeline", years, "--from", "2024-03-06T06:50:00Z", "--to", "2024-03-07")[
         "distance_m"
@@ -72,7 +72,7 @@ def test_days_are_brushed_and_picked_and_a_segment_is_deleted(ambit, years, page
     expect(page.locator("#day")).to_have_value("2024-03-08")
     press(page, "The day before")
     expect(page.locator("#count")).to_have_text("6 km")
-    expect(page.locator("#entries .name")).to_have_text(["Paris", "3 km", "Paris", "3 km", "Paris"])
+    expect(page.locator("#entries .name")).to_have_text(["Home", "3 km", "Paris", "3 km", "Home"])
 
     settle(page)
     page.locator(".stay span", has_text="2").click()

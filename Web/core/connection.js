@@ -50,6 +50,7 @@ const UNREPEATABLE = [
   "sketchFinished",
   "attachmentRemoved",
   "segmentDeleted",
+  "history",
   "eraseConfirmed",
   "revisionRestored",
   "undoPressed",

@@ -1,6 +1,7 @@
 /** @import { Coordinate, Screen, Send } from "../types.d.ts" */
 import { showNotice } from "../cards/messages.js";
 import { byId, element } from "../core/dom.js";
+import { HistoryLayer } from "../history/drawing.js";
 import { BaseMap } from "./basemap.js";
 import { Dots } from "./dots.js";
 import { Markers } from "./markers.js";
@@ -20,7 +21,7 @@ export class MapView {
     fadeAnimation: false,
     trackResize: false,
   });
-  /** @type {{ base: BaseMap, vectors: Vectors, dots: Dots, markers: Markers, sketch: Sketch } | null} */
+  /** @type {{ base: BaseMap, history: HistoryLayer, vectors: Vectors, dots: Dots, markers: Markers, sketch: Sketch } | null} */
   #layers = null;
   #halo = L.marker([0, 0], {
     icon: L.divIcon({ className: "halo", iconSize: [26, 26], html: element("span") }),
@@ -71,6 +72,7 @@ export class MapView {
     else if (action === "tableToggled" && this.#layers) this.#keepInView();
     this.#layers ??= this.#start();
     this.#layers.base.draw(screen);
+    this.#layers.history.draw(screen);
     this.#layers.vectors.draw(map, state);
     this.#layers.dots.draw(map);
     this.#layers.markers.draw(screen);
@@ -129,6 +131,7 @@ export class MapView {
       base: new BaseMap(map),
       vectors: new Vectors(map),
       dots: new Dots(map),
+      history: new HistoryLayer(map, this.#send),
       markers: new Markers(map, this.#send),
       sketch: new Sketch(map, this.#send),
     };

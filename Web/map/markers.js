@@ -122,10 +122,9 @@ export class Markers {
    */
   #makeBadge(className, position, action) {
     const icon = L.divIcon({ className, iconSize: [0, 0], html: element("span") });
-    return L.marker(position, { icon, keyboard: false, zIndexOffset: action ? 500 : 400 }).on(
-      "click",
-      () => action && this.#send(action),
-    );
+    // A press on one without an action is a press on the map.
+    const options = { icon, keyboard: false, zIndexOffset: action ? 500 : 400, bubblingMouseEvents: !action };
+    return L.marker(position, options).on("click", () => action && this.#send(action));
   }
 
   /**

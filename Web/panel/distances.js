@@ -1,8 +1,9 @@
 /** @import { History, Screen, Send, Span } from "../types.d.ts" */
 import { byId, element, render } from "../core/dom.js";
 import { formatDays, formatDistance, usesMiles } from "../core/format.js";
+import { optionsOf } from "../history/options.js";
 
-/** Distance over time. Pressing a bar, or brushing across several, chooses their days. */
+/** Distance over time, with the history's options. Pressing a bar, or brushing across several, chooses their days. */
 export class Distances {
   #chart = byId("distances");
   /** @type {Span[]} */
@@ -33,10 +34,11 @@ export class Distances {
   }
 
   /** @param {Screen} screen */
-  draw({ history, settings }) {
+  draw(screen) {
+    const { history, settings } = screen;
     this.#bars = history?.bars ?? [];
-    this.#chart.hidden = this.#bars.length === 0;
-    render(this.#chart, history && this.#bars.length > 0 && chartOf(history, usesMiles(settings.units)));
+    this.#chart.hidden = !history;
+    render(this.#chart, history && chartOf(history, usesMiles(settings.units)), history && optionsOf(history, screen));
     this.#showBrush();
   }
 
@@ -86,8 +88,8 @@ function chartOf({ bars, day }, inMiles) {
     element(
       "div.axis.quiet",
       {},
-      element("span", {}, formatDays(bars[0].first)),
-      element("span", {}, formatDays(bars[bars.length - 1].last)),
+      element("span", {}, bars.length > 0 ? formatDays(bars[0].first) : "No day came into view"),
+      element("span", {}, bars.length > 0 && formatDays(bars[bars.length - 1].last)),
     ),
   ];
 }

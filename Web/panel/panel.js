@@ -137,7 +137,9 @@ function figureOf({ panel: { counts: [{ noun, inView, total }] }, map, history, 
   if (history) {
     const days = history.day
       ? formatDays(history.day)
-      : `in ${formatCount(history.dayCount)} ${plural("day", history.dayCount)}`;
+      : `in ${formatCount(history.dayCount)} ${plural("day", history.dayCount)}${
+        history.daysElsewhere > 0 ? " here" : ""
+      }`;
     return [formatDistance(history.metres, usesMiles(settings.units)), days];
   }
   const caption = map

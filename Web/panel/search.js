@@ -1,6 +1,7 @@
 /** @import { Screen, Send } from "../types.d.ts" */
 import { rowContent } from "../core/controls.js";
 import { adopt, byId, element, inputById, render } from "../core/dom.js";
+import { placeResults } from "../history/places.js";
 
 /** The search field, and the best matches from anywhere, which are offered while it has the focus. */
 export class Search {
@@ -42,7 +43,7 @@ export class Search {
   }
 
   /** @param {Screen} screen */
-  draw({ results, hasMoreResults, state, actions, map }) {
+  draw({ results, hasMoreResults, state, actions, map, history }) {
     // Another action may have set the search, perhaps in the very step in which something was typed.
     const typed = /** @type {{ text: string } | undefined} */ (actions.findLast((it) => it.searchTyped)?.searchTyped);
     const isTyping = document.activeElement === this.#input &&
@@ -58,6 +59,7 @@ export class Search {
     if (isNew && this.#isScrolled) byId("results").scrollTop = 0;
     render(
       byId("results"),
+      results ? placeResults(history) : [],
       (results ?? []).map((row) =>
         element(
           "div.row",
@@ -65,7 +67,8 @@ export class Search {
           rowContent(row, ""),
         )
       ),
-      results?.length === 0 && element("p.quiet", { role: "status" }, `Nothing matches “${state.search.trim()}”.`),
+      results?.length === 0 && !history?.matches.length &&
+        element("p.quiet", { role: "status" }, `Nothing matches “${state.search.trim()}”.`),
     );
     this.#activate(isNew ? -1 : this.#active);
   }

@@ -34,7 +34,7 @@ extension Reducer {
             }
         case .segment:
             guard let segment = pending.segment else { return Erasure() }
-            var query = try store.resolve(asked, cache: cache) { $0.query(of: segment) }
+            var query = try store.resolve(asked, cache: cache) { try $0.query(of: segment) }
             query.viewport = nil
             return Erasure(query)
         }

@@ -153,6 +153,7 @@ extension Reducer {
         }
         if let place, state.sketch != nil { return try addVertex(at: place) }
         if let place, state.isAddingPin { return try dropPin(at: place) }
+        if let place, try resolve({ $0.layer(of: id)?.holdsVisits == true }), try ask(about: place) { return }
         if let place, placesAtSpot > 1 { return list(spot: place) }
         if case .spot = state.listScope { state.listScope = .view }
         select(id)
@@ -191,6 +192,7 @@ extension Reducer {
     }
 
     mutating func submitSearch() throws {
+        if let place = try resolve({ try $0.matchingPlaces().first }) { return try show(place: place.id) }
         let best = try resolve { resolved -> RecordID? in
             guard let found = try SearchRequest(of: resolved, limit: SearchRequest.pageSize)?.results().records else {
                 return nil
@@ -257,8 +259,18 @@ extension ResolvedState {
 
 extension Reducer {
     mutating func choose(daysFrom first: String?, through last: String?) throws {
+        let (camera, wasMoving) = (state.camera, movesCamera)
         (state.filters.firstDay, state.filters.lastDay) = (first, last)
-        _ = try zoomToChosenDays()
+        guard try zoomToChosenDays(), let camera, first != last, (state.camera?.zoom ?? 0) < camera.zoom - 1 else {
+            return
+        }
+        // Someone who has zoomed in on a place is choosing among its days, so the map stays there if it has any.
+        let hasDays = try resolve { resolved in
+            var query = try resolved.chosenHistory()
+            query.bounds = camera.bounds
+            return try resolved.state.history.tab != .review && !resolved.history(query).distances().isEmpty
+        }
+        if hasDays { (state.camera, movesCamera) = (camera, wasMoving) }
     }
 
     /// Shows all of the chosen days. It returns false if the active layer is not a location history, or they are empty.
@@ -294,7 +306,11 @@ extension Reducer {
 
     mutating func deleteSegment() throws {
         guard let segment = state.segment else { return }
-        let ids = try resolve { try $0.snapshot.fixIDs(during: segment.period, layers: $0.historyLayers) }
+        let ids = try resolve { resolved in
+            var query = try resolved.query(of: segment)
+            query.viewport = nil
+            return try resolved.snapshot.fixIDs(query)
+        }
         let count = try store.editNow { try $0.deleteAll(ids) }
         state.segment = nil
         notice = .init("Deleted \(count.counting("fix")).", offersUndo: count > 0)

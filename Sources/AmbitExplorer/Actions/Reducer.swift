@@ -29,22 +29,22 @@ struct Reducer {
         switch action {
         case .opened(let link, let size, let timeZone): try open(link: link, size: size, timeZone: timeZone)
         case .refreshed: break
-        case .dismissed: if !dismiss() { state.search = "" }
+        case .dismissed: if !dismiss() { (state.search, state.history.focus) = ("", nil) }
 
         case .cameraMoved(let camera, let size): try followCamera(camera, size: size)
         case .cameraRested: rememberView()
         case .showAllPressed: try showEverything()
         case .clusterPressed(let id, let place): try openCluster(id, at: place)
         case .placePressed(let id): try press(place: id)
-        case .densityPressed(let place): try press(densityAt: place)
+        case .densityPressed(let place): if try !ask(about: place) { try press(densityAt: place) }
         case .located(let place, let accuracy): try go(toLocation: place, accuracy: accuracy)
         case .mapPressed(let place):
             if state.sketch != nil {
                 try addVertex(at: place)
             } else if state.isAddingPin {
                 try dropPin(at: place)
-            } else if state.form == nil, state.cellForm == nil {
-                dismiss()
+            } else if state.form == nil, state.cellForm == nil, !dismiss() {
+                try ask(about: place)
             }
 
         case .layerChosen(let name), .imported(let name): try show(layer: name)
@@ -61,6 +61,7 @@ struct Reducer {
         case .regionChosen(let region): try choose(region)
         case .filtersCleared:
             (state.filters, state.search, state.playingChart) = (.init(), "", nil)
+            state.history.modes = []
             try choose(daysFrom: nil, through: nil)
 
         case .chartAdded(let field): state.charts.append(field)
@@ -116,6 +117,7 @@ struct Reducer {
         case .segmentNarrowed(let from, let through): narrowSegment(from: from, through: through)
         case .segmentDeleted: try deleteSegment()
         case .flaggedToggled: state.showsFlagged.toggle()
+        case .history(let action): try perform(action)
 
         case .addPressed: try startAdding()
         case .pinDropped(let place): try dropPin(at: place)

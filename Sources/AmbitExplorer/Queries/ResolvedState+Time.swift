@@ -157,27 +157,11 @@ extension ResolvedState {
         (state.filters.firstDay.flatMap(CalendarDay.init), state.filters.lastDay.flatMap(CalendarDay.init))
     }
 
-    func history(from first: CalendarDay? = nil, through last: CalendarDay? = nil) throws -> History {
-        var query = HistoryQuery(from: first, to: last?.advanced(by: 1))
-        query.layers = historyLayers
-        return try History(query, in: snapshot)
-    }
-
-    func distances() throws -> [(day: CalendarDay, metres: Double)] {
-        try cache.value(for: ["distances"] + historyLayers, in: snapshot) {
-            try history().distances().map { ($0, $1.total) }
-        }
-    }
-
-    func timeline(from first: CalendarDay, through last: CalendarDay) throws -> LocationTimeline {
-        try history(from: first, through: last).timeline()
-    }
-
     /// The query for the track lines, if it must start before the chosen days: a flight that lands on the first of them
     /// is shown from its start.
     func queryOfLines(_ query: Query<Record>) throws -> Query<Record>? {
         guard isHistory, let first = chosenDays.first else { return nil }
-        let start = try history().times(from: first, through: first).lowerBound.timeIntervalSince1970
+        let start = try history(wholeHistory()).times(from: first, through: first).lowerBound.timeIntervalSince1970
         var wider = query
         for layer in visibleLayers where layer.kind == .track {
             guard let earliest = query.timeRanges[layer.number]?.first, start < earliest.lowerBound else { continue }
@@ -187,15 +171,15 @@ extension ResolvedState {
     }
 
     /// The fixes of a segment that are in view.
-    func query(of segment: ExplorerState.Segment) -> Query<Record> {
+    func query(of segment: ExplorerState.Segment) throws -> Query<Record> {
         var query = Query(viewport: state.camera, layers: visibleLayers.filter { $0.kind == .track }.map(\.name))
         (query.from, query.to, query.limit) = (segment.period.lowerBound, segment.period.upperBound, 0)
-        return query
+        return try limitedToPerson(query)
     }
 
     /// The box of the good fixes and the visits that a query's times select, wherever they are.
     func bounds(ofHistoryIn period: Query<Record>) throws -> Bounds? {
-        var query = Query(layers: historyLayers)
+        var query = try limitedToPerson(Query(layers: historyLayers))
         (query.from, query.to, query.timeRanges) = (period.from, period.to, period.timeRanges)
         return Bounds.around(
             try snapshot.cornersOfGoodFixes(query) + plan.dots(query).map(\.coordinate), dropsOutliers: false)

@@ -1,3 +1,4 @@
+import AmbitHistory
 import AmbitIndex
 import AmbitStore
 
@@ -33,7 +34,8 @@ package struct MapContent: Sendable {
     package let credits: [String]
 
     init(_ frame: Frame<Record>, _ planned: OverviewPlan, of resolved: ResolvedState, palette: Palette) throws {
-        (lines, markedLines) = try (planned.lines?.get().lines ?? frame.lines, planned.markedLines?.get().lines ?? [])
+        markedLines = try planned.markedLines?.get().lines ?? []
+        lines = try resolved.drawsHistory ? markedLines : planned.lines?.get().lines ?? frame.lines
         (shapes, shapeColours) = (frame.shapes, frame.shapes.map { _ in Colour.shape })
         flagged = frame.flaggedFixes.map { Dot(id: $0.id, coordinate: $0.coordinate, colour: Colour.flagged) }
         credits = Set(resolved.visibleLayers.flatMap(\.credits)).sorted { TextOrder.precedes($0, $1) }
@@ -46,7 +48,7 @@ package struct MapContent: Sendable {
             markers = try planned.markers?.get().markers.filter { $0.recordID.map(pinned.contains) != true } ?? []
         }
         var grid = LabelGrid(zoom: resolved.state.camera?.zoom ?? 0)
-        for part in planned.layers {
+        for part in planned.layers where !(resolved.drawsHistory && part.layer.holdsVisits) {
             guard case let count = try part.count.get(), count > 0 else { continue }
             var candidates: [LayerMarks.Labelled]
             if part.layer.kind == .shapes {

@@ -50,7 +50,7 @@ struct OverviewPlan {
                 of: try plan.select(query).of(.track), viewport: query.drawnViewport, budget: query.vertexBudget)
         }
         lines = try resolved.queryOfLines(query).map(drawing)
-        if var marked = state.segment.map(resolved.query(of:)) {
+        if var marked = try state.segment.map(resolved.query(of:)) {
             markedLines = try drawing(of: marked)
             marked.viewport = nil
             markedFixes = try plan.rowCount(marked)

@@ -128,7 +128,8 @@ package struct PanelContent: Sendable, Encodable {
         // If the active layer has no times, choosing days would hide all of it. So other layers' days are then offered
         // only for tracks, or if days are already chosen.
         let timed = visible.filter { active?.period != nil || $0.kind == .track || state.filters.hasDays }
-        if resolved.isHistory, case let known = try resolved.distances(), let first = known.first, let last = known.last
+        if resolved.isHistory, case let known = try resolved.distances(resolved.wholeHistory()),
+            let first = known.first, let last = known.last
         {
             days = [first.day.description, last.day.description]
         } else if case let ends = try timed.flatMap(resolved.days(of:)), let first = ends.min(), let last = ends.max() {

@@ -93,6 +93,7 @@ package enum ExplorerAction: Hashable, Sendable, Codable {
     case segmentNarrowed(from: Double, through: Double)
     case segmentDeleted
     case flaggedToggled
+    case history(action: HistoryAction)
 
     case addPressed
     case pinDropped(at: Coordinate)

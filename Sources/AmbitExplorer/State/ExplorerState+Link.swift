@@ -78,6 +78,7 @@ extension ExplorerState {
             listScope = ["unplaced": .unplaced, "fixes": .fixes][all("list").last] ?? .view
         }
         showsFlagged = !all("flagged").isEmpty
+        history = HistoryState(all: all, numbers: numbers)
     }
 
     /// The link without its filters and selection, which is what "the last view" means.
@@ -120,6 +121,7 @@ extension ExplorerState {
             ("where", filters.expression.isEmpty ? nil : filters.expression), (sortsDescending ? "desc" : "sort", sort),
         ]
         pairs += [("q", hasSearch ? search : nil), ("table", showsTable ? "1" : nil)] + charts.map { ("chart", $0) }
+        pairs += history.parameters
         if let region = filters.region { pairs.append(region.parameter) }
         for (layer, style) in styles.sorted(by: { $0.key < $1.key }) {
             pairs += style.parts.map { ("\($0.rawValue).\(layer.percentEncoded())", $1) }

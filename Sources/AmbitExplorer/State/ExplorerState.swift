@@ -101,6 +101,7 @@ package struct ExplorerState: Hashable, Sendable, Codable {
     package var window = Window()
     package var selection: RecordID?
     package var segment: Segment?
+    package var history = HistoryState()
     package var showsFlagged = false
     /// Whether a press on the map drops a pin.
     package var isAddingPin = false

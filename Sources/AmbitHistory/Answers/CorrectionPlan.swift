@@ -54,7 +54,15 @@ struct CorrectionPlan {
         case .splitPlace(let id, let point): return try split(place(id), at: point)
         case .addStay(let times, let coordinate):
             try coordinate.check(in: "a stay")
-            add(.stay, at: EarthPoint(coordinate), during: try Self.period(times))
+            let (point, period) = (EarthPoint(coordinate), try Self.period(times))
+            // A place keeps its id, though this may be its first stay now, or take the place of that.
+            for place in index.places
+            where episodes[place.stays[0]].overlap(with: period) > 0 && place.stays.count > 1
+                || place.point.metres(to: point) <= PlaceIndex.reach
+            {
+                pin(place)
+            }
+            add(.stay, at: point, during: period)
             return nil
         case .mergeStays(let times): return try mergeStays(during: Self.period(times))
         case .reassignStay(let time, let id):

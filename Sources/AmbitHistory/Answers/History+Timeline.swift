@@ -3,8 +3,10 @@ import AmbitSupport
 import Foundation
 
 extension History {
+    package typealias DayDistances = (day: CalendarDay, metres: [TravelMode: Double])
+
     /// The query's days, in order, each with its metres by mode.
-    package func distances() throws -> [(day: CalendarDay, metres: [TravelMode: Double])] {
+    package func distances() throws -> [DayDistances] {
         let (chosen, episodes) = (try chosenDays(), episodes)
         var (positions, totals) = (IntegerTable(), [(day: Int, metres: SIMD8<Double>)]())
         for episode in episodes[period.indices(in: episodes)] where hasChosenMode(episode) {

@@ -2,30 +2,33 @@ import AmbitStore
 import AmbitSupport
 import AmbitTracks
 
-/// The evidence on whether two devices go with one person. Nobody travels in two places at once.
+/// The evidence on whether two devices go with one person.
+///
+/// While one person's devices are apart, only the one that they carry can travel. The other waits until they are back.
 struct DeviceComparison: Sendable {
-    /// Counts of the moments that both recorded.
+    /// Counts of the motion spans of either, at which it is known where the other was.
     struct Tally: Sendable {
-        var (together, apart) = (0, 0)
-        /// Those of them at which both were travelling.
-        var (travelledTogether, travelledApart) = (0, 0)
-        var (firstTravelled, secondTravelled) = (false, false)
+        var (together, travelledTogether) = (0, 0)
+        /// Those that one travelled while apart, as far as the other did as many before they met again.
+        var travelledApart = 0
+        /// How many more the first has travelled than the second since they last met.
+        fileprivate var lead = 0
 
         /// Whether no later fixes could make them one person's.
-        var isSettled: Bool { travelledApart >= 24 && 4 * travelledApart > travelledTogether }
+        var isSettled: Bool { travelledApart >= 24 && 8 * travelledApart > travelledTogether }
     }
 
     /// How long before the latest moment a later comparison takes up the count, since new fixes change the last spans.
     private static let margin = 2 * 86_400.0
+    /// A device that wakes where it fell silent is taken to have been there for up to this long.
+    private static let longestSleep = 86_400.0
 
     private(set) var tally = Tally()
-    /// The tally of all moments before a time.
+    /// The tally of all spans that start before a time.
     private var checkpoint = (time: -Double.infinity, tally: Tally())
 
-    /// One that was left at home is apart from the other, but does not travel meanwhile, and sees it come back.
     var areApart: Bool {
-        tally.isSettled || tally.travelledApart >= 2 && tally.travelledApart > tally.travelledTogether
-            || tally.firstTravelled && tally.secondTravelled && tally.apart >= 6 && 20 * tally.together < tally.apart
+        tally.isSettled || tally.travelledApart >= 2 && 2 * tally.travelledApart > tally.travelledTogether
     }
 
     /// - Parameters:
@@ -35,40 +38,66 @@ struct DeviceComparison: Sendable {
     ///   - spans: Gives the motion spans of both, in order, for at least a period.
     init(
         during period: ClosedRange<Double>, after earlier: DeviceComparison?, change: Double,
-        spans: (ClosedRange<Double>) throws -> ([MotionSpan], [MotionSpan])
+        spans: (ClosedRange<Double>) throws -> [[MotionSpan]]
     ) rethrows {
-        if let earlier, earlier.checkpoint.time < change - 3600 {
+        if let earlier, earlier.checkpoint.time < change - Self.longestSleep {
             (checkpoint, tally) = (earlier.checkpoint, earlier.checkpoint.tally)
         }
         let start = max(checkpoint.time, period.lowerBound)
         guard !tally.isSettled, start <= period.upperBound else { return }
-        let (first, second) = try spans(start - 7200...period.upperBound + 7200)
+        let both = try spans(start - Self.longestSleep...period.upperBound + Self.longestSleep)
+        let (first, second) = (both[0], both[1])
         let pause = min(first.last?.end ?? start, second.last?.end ?? start) - Self.margin
-        var other = second.indices.partitionPoint { second[$0].end >= start - 300 }
-        for index in first.indices.partitionPoint({ first[$0].start >= start })..<first.count {
-            let span = first[index]
-            if span.start <= pause || tally.isSettled, index == 0 || first[index - 1].start < span.start {
-                checkpoint = (span.start, tally)
+        var (one, other) = (
+            first.indices.partitionPoint { first[$0].start >= start },
+            second.indices.partitionPoint { second[$0].start >= start }
+        )
+        var latest = -Double.infinity
+        while one < first.count || other < second.count {
+            let isFirst = other == second.count || one < first.count && first[one].start <= second[other].start
+            let time = isFirst ? first[one].start : second[other].start
+            if time > latest && time <= pause || tally.isSettled { checkpoint = (time, tally) }
+            guard !tally.isSettled, time <= period.upperBound else { break }
+            if isFirst {
+                count(one, of: first, side: 1, against: other, of: second)
+            } else {
+                count(other, of: second, side: -1, against: one, of: first)
             }
-            while other < second.count, second[other].end < span.start - 300 { other += 1 }
-            guard !tally.isSettled, other < second.count else { break }
-            let next = other + 1 < second.count && second[other].end < span.start && second[other + 1].start <= span.end
-            let match = other + (next ? 1 : 0)
-            guard second[match].start <= span.end + 300 else { continue }
-            let ways = (Self.way(to: index, in: first), Self.way(to: match, in: second))
-            let isApart = span.first.metres(to: second[match].first) > 1500 + 2 * (ways.0 + ways.1)
-            if isApart { tally.apart += 1 } else { tally.together += 1 }
-            tally.firstTravelled = tally.firstTravelled || ways.0 > 150
-            tally.secondTravelled = tally.secondTravelled || ways.1 > 150
-            guard min(ways.0, ways.1) > 150 else { continue }
-            if isApart { tally.travelledApart += 1 } else { tally.travelledTogether += 1 }
+            (one, other, latest) = (one + (isFirst ? 1 : 0), other + (isFirst ? 0 : 1), time)
         }
     }
 
-    /// The metres that a span went, with the step to it if that was recent.
-    private static func way(to index: Int, in spans: [MotionSpan]) -> Double {
-        guard !spans[index].isStill else { return 0 }
-        let isRecent = index > 0 && spans[index].start - spans[index - 1].end <= 1200
-        return spans[index].metres + (isRecent ? spans[index - 1].last.metres(to: spans[index].first) : 0)
+    /// `next` is the other's first span that has not started before this one.
+    private mutating func count(
+        _ index: Int, of own: [MotionSpan], side: Int, against next: Int, of other: [MotionSpan]
+    ) {
+        let span = own[index]
+        guard let (point, doubt) = Self.position(at: span.start, before: next, in: other) else { return }
+        let step = index > 0 && span.start - own[index - 1].end <= 1200 ? own[index - 1].last.metres(to: span.first) : 0
+        let travels = !span.isStill && span.box.width + step > 200
+        if span.first.metres(to: point) <= 1000 + doubt {
+            (tally.together, tally.travelledTogether, tally.lead) = (
+                tally.together + 1, tally.travelledTogether + (travels ? 1 : 0), 0
+            )
+        } else if travels {
+            if tally.lead * side < 0 { tally.travelledApart += 1 }
+            tally.lead += side
+        }
+    }
+
+    /// Where a device was, and by how many metres that may be wrong. Nil if it was not recording.
+    private static func position(at time: Double, before next: Int, in spans: [MotionSpan]) -> (EarthPoint, Double)? {
+        if next < spans.count, spans[next].start == time { return (spans[next].first, spans[next].metres / 4) }
+        guard next > 0, case let last = spans[next - 1], time <= last.end || next < spans.count else { return nil }
+        let (from, to) = time <= last.end ? (last.startPoint, last.endPoint) : (last.endPoint, spans[next].startPoint)
+        let (seconds, metres) = (
+            max(1, to.time - from.time), max(from.point.metres(to: to.point), time <= last.end ? last.metres : 0)
+        )
+        guard seconds <= 1200 || metres <= 500 && seconds <= longestSleep else { return nil }
+        // The way is not straight, and some sources cut their times to whole minutes.
+        return (
+            from.point.moved(towards: to.point, by: min(1, (time - from.time) / seconds)),
+            metres / 3 + 60 * metres / max(30, seconds)
+        )
     }
 }

@@ -32,11 +32,9 @@ struct People: Sendable {
         }
         var loaded: [DeviceID: (period: ClosedRange<Double>, spans: [MotionSpan])] = [:]
         func spans(of device: Device, around period: ClosedRange<Double>) throws -> [MotionSpan] {
-            if let known = loaded[device.id], known.period.clamped(to: period) == period { return known.spans }
+            if let known = loaded[device.id], period.clamped(to: known.period) == period { return known.spans }
             // Among many devices, each is compared with most of the others.
-            let period =
-                devices.count > 4 && change == -.infinity
-                ? device.period.lowerBound - 7200...device.period.upperBound + 7200 : period
+            let period = devices.count > 4 && change == -.infinity ? -.infinity ... .infinity : period
             let lines = try HistoryRecords.parts(of: device.lines, in: snapshot) {
                 try $0.motionSpans(of: $1, around: period)
             }
@@ -59,7 +57,7 @@ struct People: Sendable {
                     let comparison = try DeviceComparison(
                         during: other.period.clamped(to: device.period), after: earlier?.comparisons[pair.map(\.id)],
                         change: change
-                    ) { try (spans(of: pair[0], around: $0), spans(of: pair[1], around: $0)) }
+                    ) { period in try pair.map { try spans(of: $0, around: period) } }
                     comparisons[pair.map(\.id)] = comparison
                     return comparison
                 }

@@ -24,10 +24,11 @@ struct Subject: Sendable {
             people.all.first { $0.devices.contains { reached.contains($0.layer) } }, [DeviceID]?.none
         )
         if let name {
+            func isNamed(_ device: DeviceID) -> Bool { device.name?.lowercased() == name.lowercased() }
             person = people.all.first { $0.name.lowercased() == name.lowercased() }
             if person == nil {
-                person = people.all.first { $0.devices.contains { $0.name == name } }
-                devices = person?.devices.filter { $0.name == name }
+                person = people.all.first { $0.devices.contains(where: isNamed) }
+                devices = person?.devices.filter(isNamed)
             }
             guard person != nil else {
                 let known = (people.all.map(\.name) + people.all.flatMap(\.devices).compactMap(\.name)).uniqued()

@@ -22,6 +22,8 @@ struct PlaceIndex: Sendable {
     static let reach = 100.0
     /// Two clusters whose middles end up this near began with a stray stay, and are one.
     private static let sameSpot = 60.0
+    /// How finely an id tells the start of its stay.
+    private static let idSeconds = 300.0
 
     /// In the order of their first stays.
     private(set) var places: [Place] = []
@@ -55,6 +57,7 @@ struct PlaceIndex: Sendable {
             let members = assigned.isEmpty ? all : all.filter { assigned[$0] == nil }
             guard let claims = claims[cluster] else {
                 let id = Self.unusedID(ofStay: episodes[all[0]]) { numbers[$0] != nil }
+                numbers[id] = places.count
                 places.append(Place(id: id, point: grid.points[cluster]))
                 add(members, to: places.count - 1, in: episodes)
                 continue
@@ -70,7 +73,7 @@ struct PlaceIndex: Sendable {
             }
         }
         for (stay, place) in assigned { places[place].stays.append(stay) }
-        for place in numbers.values { places[place].stays.sort() }
+        for place in anchors.compactMap({ numbers[$0.id] }) { places[place].stays.sort() }
         places = places.filter { !$0.stays.isEmpty }.sorted { $0.stays[0] < $1.stays[0] }
         let owners = places.enumerated().reduce(into: [Int32](repeating: 0, count: episodes.count)) { owners, place in
             for stay in place.element.stays { owners[stay] = Int32(place.offset) }
@@ -80,23 +83,28 @@ struct PlaceIndex: Sendable {
 
     func place(ofStay episode: Int) -> Int { placeOfStays[stays.indices.partitionPoint { stays[$0] >= episode }] }
 
-    /// The place with this id, or else the one with the stay that the id was made from.
+    /// The place with this id, or else the one with the stay that the id was made from. Another source's fixes may have
+    /// moved that stay's start a little since.
     func place(withID id: String, in episodes: [Episode]) -> Int? {
-        places.firstIndex { $0.id == id } ?? stays.first { Self.id(ofStay: episodes[$0]) == id }.map(place(ofStay:))
+        if let place = places.firstIndex(where: { $0.id == id }) { return place }
+        guard id.hasPrefix("p"), let number = UInt64(id.dropFirst(), radix: 32) else { return nil }
+        return [0, -1, 1].lazy.compactMap { shift in
+            stays.first { Self.number(ofStayAt: episodes[$0].start.time + shift * Self.idSeconds) == number }
+        }.first.map(place(ofStay:))
     }
 
     static func unusedID(ofStay stay: Episode, isUsed: (String) -> Bool) -> String {
-        var attempt: UInt64 = 0
-        while isUsed(id(ofStay: stay, attempt: attempt)) { attempt += 1 }
-        return id(ofStay: stay, attempt: attempt)
+        (0...).lazy.map { "p" + String(number(ofStayAt: stay.start.time, attempt: $0), radix: 32) }.first {
+            !isUsed($0)
+        } ?? ""
     }
 
     /// A place is known by when its first stay began, which later fixes do not change, as they would its position.
-    private static func id(ofStay stay: Episode, attempt: UInt64 = 0) -> String {
+    private static func number(ofStayAt time: Double, attempt: UInt64 = 0) -> UInt64 {
         var hash = StableHash()
-        hash.add(stay.start.time.rounded(.down))
+        hash.add((time / idSeconds).rounded(.down))
         hash.add(attempt)
-        return "p" + String(hash.value >> 19 | 1 << 45, radix: 32)
+        return hash.value >> 19 | 1 << 45
     }
 
     /// The mean of some stays, in which a brief one counts for less.

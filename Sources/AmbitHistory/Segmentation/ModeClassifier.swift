@@ -11,7 +11,7 @@ struct ModeClassifier {
 
     /// For each mode, its usual speeds in metres a second, and the most that going slower can count against it.
     private static let speeds: [(usual: ClosedRange<Double>, slowCost: Double)] = [
-        (0...2.0, 0), (2.3...4.0, 1.5), (4.2...8.6, 1.2), (9.0...85, 1), (95...1000, 3),
+        (0...1.85, 0), (2.0...4.0, 1.5), (4.2...8.6, 1.2), (9.0...85, 1), (95...1000, 3),
     ]
     private static let modes = TravelMode.allCases
     /// People nearly always walk from one mode to the next.
@@ -38,8 +38,9 @@ struct ModeClassifier {
         var totals = Costs()
         // For each leg that tells anything, and each mode that it may have, the best mode of the one before.
         var steps: [(leg: Int, earlier: SIMD8<UInt8>)] = []
+        let isRide = Self.isLongRide(episodes[trip])
         for leg in trip {
-            guard let costs = costs(of: episodes[leg]) else { continue }
+            guard let costs = costs(of: episodes[leg], inLongRide: isRide) else { continue }
             var (next, earlier) = (costs, SIMD8<UInt8>())
             for mode in 0..<5 {
                 var least = Float.infinity
@@ -65,16 +66,17 @@ struct ModeClassifier {
     }
 
     /// Nil for a leg that is too short to tell anything, which takes the mode of its neighbour.
-    private func costs(of leg: Episode) -> Costs? {
+    private func costs(of leg: Episode, inLongRide: Bool) -> Costs? {
         let mean = leg.metres / max(1, leg.seconds)
         if let mode = statedMode(of: leg) ?? (leg.kind == .gap && Self.isFlown(leg.metres, at: mean) ? .flight : nil) {
             var costs = Costs(repeating: 100)
             costs[mode.number] = 0
             return costs
         }
-        guard leg.seconds >= 20, leg.metres >= 20 else { return nil }
+        guard leg.seconds >= 20, leg.metres >= (leg.seconds < 90 ? 250 : 20) else { return nil }
         // The fastest minute shows the mode through stops, but jitter adds to it. A gap's true way is not straight.
-        let speed = leg.kind == .gap ? 1.2 * mean : max(mean, 0.85 * Double(leg.topSpeed))
+        let measured = leg.kind == .gap ? 1.2 * mean : max(mean, 0.85 * Double(leg.topSpeed))
+        let speed = inLongRide ? min(measured, 8) : measured
         var costs = Costs()
         for (mode, (usual, slowCost)) in Self.speeds.enumerated() where !usual.contains(speed) {
             let isSlow = speed < usual.lowerBound
@@ -87,6 +89,17 @@ struct ModeClassifier {
             costs += [3, 3, 1, 0, 0, 0, 0, 0]
         }
         return costs
+    }
+
+    /// A racing bicycle is as fast as a car in town. But over 20 km, a car either speeds up or keeps stopping.
+    private static func isLongRide(_ trip: ArraySlice<Episode>) -> Bool {
+        var (metres, seconds, atTopSpeed) = (0.0, 0.0, 0.0)
+        for leg in trip where leg.topSpeed > 0 {
+            guard leg.topSpeed <= 17 else { return false }
+            (metres, seconds) = (metres + leg.metres, seconds + leg.seconds)
+            atTopSpeed += Double(leg.topSpeed) * leg.seconds
+        }
+        return metres >= 20_000 && metres <= 9.8 * seconds && metres >= 0.72 * atTopSpeed
     }
 
     /// Whether nothing but a plane is likely to have made a gap, whose time includes any waiting.

@@ -1,0 +1,101 @@
+import AmbitHistory
+import AmbitStore
+import Foundation
+
+/// What the map draws of a location history, besides its fixes' own lines.
+package struct HistoryDrawing: Sendable, Encodable {
+    /// Lines of one colour.
+    package struct Routes: Sendable, Encodable {
+        package let colour: Int
+        package let isGap: Bool
+        /// Longitudes and latitudes in turn as 64-bit numbers, with a pair of NaNs before each line.
+        package let points: Data
+    }
+
+    /// A heat map as a picture, in the form of a layer's density.
+    package struct Heat: Sendable, Encodable {
+        package let bbox: [Double]
+        package let (width, height): (Int, Int)
+        /// 0 for an empty cell, or else one more than the index of its shade.
+        package let cells: Data
+        /// Each is a colour and an opacity.
+        package let shades: [[Int]]
+        /// The values of the first shade and the last, between which the scale is logarithmic.
+        package let (least, greatest): (Double, Double)
+    }
+
+    /// A fix that can be dragged.
+    package struct Handle: Hashable, Sendable, Encodable {
+        package let id: RecordID
+        package let coordinate: Coordinate
+    }
+
+    package struct Zone: Hashable, Sendable, Encodable {
+        package let name: String
+        package let center: Coordinate
+        package let metres: Double
+    }
+
+    private static let mostHandles = 150
+
+    package private(set) var routes: [Routes] = []
+    package private(set) var heat: Heat?
+    /// The marked fixes in view, if they are few.
+    package private(set) var handles: [Handle] = []
+    package let zones: [Zone]
+
+    init(of resolved: ResolvedState) throws {
+        zones = try resolved.snapshot.privateZones().map { Zone(name: $0.name, center: $0.center, metres: $0.radius) }
+        if var marked = try resolved.state.segment.map(resolved.query(of:)) {
+            marked.limit = Self.mostHandles + 1
+            let fixes = try resolved.plan.rows(marked)
+            handles =
+                fixes.count > Self.mostHandles
+                ? [] : fixes.compactMap { fix in fix.coordinate.map { Handle(id: fix.id, coordinate: $0) } }
+        }
+        guard resolved.drawsHistory, let camera = resolved.state.camera else { return }
+        let history = try resolved.history(resolved.chosenHistory())
+        switch resolved.state.history.drawing {
+        case .lines, .modes: routes = Self.routes(try history.routes(in: camera))
+        case .time: heat = Self.picture(of: try history.heatMap(of: .time, in: camera, cellSize: 8), from: 60)
+        case .passages: heat = Self.picture(of: try history.heatMap(of: .passages, in: camera), from: 1)
+        }
+    }
+
+    /// The slower modes come last, so that their short lines lie on top.
+    private static func routes(_ lines: [RouteLine]) -> [Routes] {
+        TravelMode.allCases.reversed().flatMap { mode in
+            [true, false].compactMap { isGap in
+                let numbers = lines.filter { $0.mode == mode && $0.isGap == isGap }.flatMap { line in
+                    [Double.nan, .nan] + line.coordinates.flatMap { [$0.longitude, $0.latitude] }
+                }
+                return numbers.isEmpty
+                    ? nil : Routes(colour: mode.colour, isGap: isGap, points: numbers.withUnsafeBytes { Data($0) })
+            }
+        }
+    }
+
+    private static func picture(of map: HeatMap, from least: Double) -> Heat {
+        // The top is a power of two of the least, so that it seldom changes as the map pans.
+        let octaves = max(3, log2(max(least, Double(map.values.max() ?? 0)) / least).rounded(.up))
+        let scale = Double(Colour.ramp.count - 1) / octaves
+        let cells = map.values.map { $0 > 0 ? UInt8(1 + (log2(max(1, Double($0) / least)) * scale).rounded()) : 0 }
+        return Heat(
+            bbox: [map.bounds.west, map.bounds.south, map.bounds.east, map.bounds.north], width: map.width,
+            height: map.height,
+            cells: Data(cells), shades: Colour.ramp.map { [$0, 1] }, least: least, greatest: least * exp2(octaves))
+    }
+}
+
+extension TravelMode {
+    /// One of the categories' colours.
+    var colour: Int {
+        switch self {
+        case .walk: 2
+        case .run: 5
+        case .cycle: 1
+        case .vehicle: 0
+        case .flight: 3
+        }
+    }
+}
