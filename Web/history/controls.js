@@ -81,8 +81,6 @@ export function connectHistoryControls(send) {
   document.addEventListener("change", ({ target }) => {
     if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement) || !target.dataset.history) return;
     const [[name, values]] = Object.entries(JSON.parse(target.dataset.history));
-    if (target.value || target instanceof HTMLInputElement) {
-      send(inHistory({ [name]: { ...values, value: target.value } }));
-    }
+    send(inHistory({ [name]: { ...values, value: target.value } }));
   });
 }

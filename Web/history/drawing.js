@@ -14,7 +14,7 @@ export class HistoryLayer {
   #history = null;
   /** @type {{ center: Coordinate, metres: number } | undefined} */
   #spot;
-  /** @type {{ colour: number, isGap: boolean, points: Float64Array }[]} */
+  /** @type {{ colour: number, isGap: boolean, width: number, points: Float64Array }[]} */
   #routes = [];
   /** @type {DensityPicture | undefined} */
   #heat;
@@ -51,13 +51,13 @@ export class HistoryLayer {
   #paint(project) {
     const context = this.#canvas.context;
     this.#heat?.paint(context, project);
-    for (const { colour, isGap, points } of this.#routes) {
+    for (const { colour, isGap, width, points } of this.#routes) {
       context.beginPath();
       for (let index = 2; index < points.length; index += 2) {
         if (Number.isNaN(points[index])) continue;
         context[Number.isNaN(points[index - 2]) ? "moveTo" : "lineTo"](...project(points[index], points[index + 1]));
       }
-      [context.strokeStyle, context.lineWidth] = [cssColour(colour), isGap ? 1.5 : 2.2];
+      [context.strokeStyle, context.lineWidth] = [cssColour(colour), width];
       context.setLineDash(isGap ? [4, 6] : []);
       context.stroke();
     }
@@ -113,7 +113,7 @@ export class HistoryLayer {
   #makeHandle(id, position) {
     const icon = L.divIcon({ className: "fix-handle writes", iconSize: [16, 16], html: element("span") });
     const title = "A fix. Drag it or use the arrow keys to move it, and Delete to delete it.";
-    const marker = L.marker(position, { icon, title, draggable: true, autoPanOnFocus: false });
+    const marker = L.marker(position, { icon, title, draggable: true, zIndexOffset: 600, autoPanOnFocus: false });
     const reportMove = () => this.#send({ recordDragged: { id, to: coordinateOf(marker) } });
     marker.on("click", () => this.#send({ recordSelected: { id } }));
     marker.on("dragstart", () => this.#dragged = marker);

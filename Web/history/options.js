@@ -13,6 +13,9 @@ const DRAWINGS = [["lines", "Lines"], ["modes", "Lines by mode"], ["time", "Time
  * @param {Screen} screen
  */
 export function optionsOf({ modes, people, person, drawing: { heat } }, { state, settings }) {
+  /** @type {[string, string][]} */
+  const names = people.map((name) => [name, name]);
+  const everyone = state.history.person ? "Everyone's lines" : `All lines, days of ${person}`;
   return [
     element(
       "div",
@@ -38,7 +41,7 @@ export function optionsOf({ modes, people, person, drawing: { heat } }, { state,
         "aria-label": "What the map draws",
       }),
       people.length > 1 &&
-        historyMenu(people.map((name) => [name, name]), person, { personChosen: {} }, {
+        historyMenu([["", everyone], ...names], state.history.person ? person : "", { personChosen: {} }, {
           id: "person",
           "aria-label": "Person or vehicle",
         }),

@@ -2,6 +2,7 @@
 import type { Coordinate, Density } from "../types.d.ts";
 
 export interface HistoryState {
+  person?: string;
   tab: string;
   drawing: string;
   modes: string[];
@@ -53,7 +54,7 @@ export interface History {
   review?: Review;
   drawing: {
     /** In base64, longitudes and latitudes in turn as 64-bit numbers, with a pair of NaNs before each line. */
-    routes: { colour: number; isGap: boolean; points: string }[];
+    routes: { colour: number; isGap: boolean; width: number; points: string }[];
     heat?: Omit<Density, "count"> & { least: number; greatest: number };
     handles: { id: string; coordinate: Coordinate }[];
     zones: { name: string; center: Coordinate; metres: number }[];

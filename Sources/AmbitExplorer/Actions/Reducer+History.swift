@@ -15,7 +15,7 @@ extension Reducer {
         case .drawingChosen(let drawing): state.history.drawing = drawing
         case .personChosen(let name):
             focus(on: nil)
-            state.history.person = name
+            state.history.person = name.isEmpty ? nil : name
             _ = try zoomToChosenDays()
         case .modeToggled(let mode):
             state.history.modes = TravelMode.allCases.filter { state.history.modes.contains($0) != ($0 == mode) }

@@ -8,6 +8,8 @@ package struct HistoryDrawing: Sendable, Encodable {
     package struct Routes: Sendable, Encodable {
         package let colour: Int
         package let isGap: Bool
+        /// In points.
+        package let width: Double
         /// Longitudes and latitudes in turn as 64-bit numbers, with a pair of NaNs before each line.
         package let points: Data
     }
@@ -57,29 +59,48 @@ package struct HistoryDrawing: Sendable, Encodable {
         let history = try resolved.history(resolved.chosenHistory())
         switch resolved.state.history.drawing {
         case .lines, .modes: routes = Self.routes(try history.routes(in: camera))
-        case .time: heat = Self.picture(of: try history.heatMap(of: .time, in: camera, cellSize: 8), from: 60)
+        case .time:
+            heat = Self.picture(
+                of: try history.heatMap(of: .time, in: camera, cellSize: 8), from: 60, widensPeaks: true)
         case .passages: heat = Self.picture(of: try history.heatMap(of: .passages, in: camera), from: 1)
         }
     }
 
-    /// The slower modes come last, so that their short lines lie on top.
+    /// The slower modes come last and are thinner, so that a road shows each mode that has taken it.
     private static func routes(_ lines: [RouteLine]) -> [Routes] {
-        TravelMode.allCases.reversed().flatMap { mode in
+        zip(TravelMode.allCases, [1.6, 2.2, 2.8, 4.6, 2]).reversed().flatMap { mode, width in
             [true, false].compactMap { isGap in
                 let numbers = lines.filter { $0.mode == mode && $0.isGap == isGap }.flatMap { line in
                     [Double.nan, .nan] + line.coordinates.flatMap { [$0.longitude, $0.latitude] }
                 }
                 return numbers.isEmpty
-                    ? nil : Routes(colour: mode.colour, isGap: isGap, points: numbers.withUnsafeBytes { Data($0) })
+                    ? nil
+                    : Routes(
+                        colour: mode.colour, isGap: isGap, width: isGap ? 1.5 : width,
+                        points: numbers.withUnsafeBytes { Data($0) })
             }
         }
     }
 
-    private static func picture(of map: HeatMap, from least: Double) -> Heat {
+    /// A stay has all its time in one cell, which the eye would miss among the roads. So its shade spreads to those around.
+    private static func widenPeaks(of map: HeatMap, in cells: inout [UInt8]) {
+        let shades = cells
+        for cell in map.values.indices where map.values[cell] >= 1800 {
+            let (row, column) = cell.quotientAndRemainder(dividingBy: map.width)
+            let around = (max(0, row - 1)...min(map.height - 1, row + 1)).flatMap { row in
+                (max(0, column - 1)...min(map.width - 1, column + 1)).map { row * map.width + $0 }
+            }
+            guard around.reduce(0, { $0 + map.values[$1] }) < 1.6 * map.values[cell] else { continue }
+            for other in around { cells[other] = max(cells[other], shades[cell] - 1) }
+        }
+    }
+
+    private static func picture(of map: HeatMap, from least: Double, widensPeaks: Bool = false) -> Heat {
         // The top is a power of two of the least, so that it seldom changes as the map pans.
         let octaves = max(3, log2(max(least, Double(map.values.max() ?? 0)) / least).rounded(.up))
         let scale = Double(Colour.ramp.count - 1) / octaves
-        let cells = map.values.map { $0 > 0 ? UInt8(1 + (log2(max(1, Double($0) / least)) * scale).rounded()) : 0 }
+        var cells = map.values.map { $0 > 0 ? UInt8(1 + (log2(max(1, Double($0) / least)) * scale).rounded()) : 0 }
+        if widensPeaks { widenPeaks(of: map, in: &cells) }
         return Heat(
             bbox: [map.bounds.west, map.bounds.south, map.bounds.east, map.bounds.north], width: map.width,
             height: map.height,

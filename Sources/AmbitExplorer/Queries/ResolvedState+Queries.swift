@@ -13,7 +13,7 @@ extension ResolvedState {
         if let region = try region() { parts.append(Filter(within: region)) }
         query.filter = parts.isEmpty ? nil : Filter(allOf: parts)
         (query.search, query.limit) = (searchedWords, 0)
-        query = try limitedToPerson(query)
+        if state.history.person != nil { query = try limitedToPerson(query) }
         return try narrowing(omitted != nil && omitted == filters.timeField ? query : limitedToDays(query))
     }
 

@@ -22,6 +22,7 @@ package struct HistoryState: Hashable, Sendable, Codable {
     /// How many places or visits are listed at first, and how many at most.
     static let (pageSize, mostListed) = (50, 2000)
 
+    /// Nil shows the first person's days, with everyone's fixes on the map.
     package var person: String?
     package var tab = Tab.days
     package var drawing = Drawing.lines
