@@ -4,7 +4,7 @@ import Testing
 
 @testable import TestSupport
 
-/// With `AMBIT_LIVES` set to a number, each tracker records that many lives of a year, and the scores are printed.
+/// With `AMBIT_LIVES` set to a number, each tracker records that many longer lives, and the scores are printed.
 @Suite struct AccuracyTests {
     private static let lives = ProcessInfo.processInfo.environment["AMBIT_LIVES"].flatMap { Int($0) }
 
@@ -12,8 +12,8 @@ import Testing
         async throws
     {
         // The more fixes a day has, the fewer days there is time for.
-        let days = Self.lives != nil ? 365 : tracker.device.seconds < 30 ? 5 : tracker.device.seconds < 300 ? 30 : 80
-        let life = Life(days: days, seed: seed)
+        let (brief, long) = tracker.device.seconds < 30 ? (3, 30) : tracker.device.seconds < 300 ? (12, 90) : (80, 365)
+        let life = Life(days: Self.lives == nil ? brief : long, seed: seed)
         let store = try await Imported(fixes: life.fixes(by: tracker), blockCapacity: 2048).store
         let score = try await LifeScore(of: store, telling: life)
         if Self.lives != nil { print("A fix \(tracker), life \(seed): \(score)") }
