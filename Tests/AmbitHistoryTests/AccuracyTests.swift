@@ -46,12 +46,8 @@ import Testing
         #expect(march.days.count == 31 && march.months.map(\.id) == ["2024-03"] && march.nightsAway == 6)
         #expect(march.countries.filter(\.isNew).map(\.name) == ["Japan"] && march.daysWithoutCountry == 0)
         #expect(march.towns.contains { $0.name == "Tokyo" && $0.isNew && $0.countryCode == "JP" })
-        let firstVisits = Dictionary(grouping: life.visits, by: \.spot).values.map {
-            Date(timeIntervalSince1970: $0[0].times.lowerBound)
-        }
-        #expect(
-            march.newPlaces.count
-                == firstVisits.count(where: (date("2024-03-01T00:00:00Z")..<date("2024-04-01T00:00:00Z")).contains))
+        let new = whole.places.filter { $0.first.day.description.hasPrefix("2024-03") }.map(\.id)
+        #expect(Set(march.newPlaces.map(\.id)) == Set(new) && new.contains(place(20)?.id ?? ""))
         #expect(march.places.first?.id == place(0)?.id)
         #expect(march.countriesCSV.contains("\r\nJapan,JP,6,2024-03-07,2024-03-12,2024-03-07/2024-03-12\r\n"))
     }

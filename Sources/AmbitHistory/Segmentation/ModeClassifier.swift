@@ -40,7 +40,7 @@ struct ModeClassifier {
         var steps: [(leg: Int, earlier: SIMD8<UInt8>)] = []
         let isRide = Self.isLongRide(episodes[trip])
         for leg in trip {
-            guard let costs = costs(of: episodes[leg], inLongRide: isRide) else { continue }
+            guard let costs = costs(of: leg, in: episodes[trip], isLongRide: isRide) else { continue }
             var (next, earlier) = (costs, SIMD8<UInt8>())
             for mode in 0..<5 {
                 var least = Float.infinity
@@ -66,7 +66,8 @@ struct ModeClassifier {
     }
 
     /// Nil for a leg that is too short to tell anything, which takes the mode of its neighbour.
-    private func costs(of leg: Episode, inLongRide: Bool) -> Costs? {
+    private func costs(of index: Int, in trip: ArraySlice<Episode>, isLongRide: Bool) -> Costs? {
+        let leg = trip[index]
         let mean = leg.metres / max(1, leg.seconds)
         if let mode = statedMode(of: leg) ?? (leg.kind == .gap && Self.isFlown(leg.metres, at: mean) ? .flight : nil) {
             var costs = Costs(repeating: 100)
@@ -74,15 +75,19 @@ struct ModeClassifier {
             return costs
         }
         guard leg.seconds >= 20, leg.metres >= (leg.seconds < 90 ? 250 : 20) else { return nil }
-        // The fastest minute shows the mode through stops, but jitter adds to it. A gap's true way is not straight.
-        let measured = leg.kind == .gap ? 1.2 * mean : max(mean, 0.85 * Double(leg.topSpeed))
-        let speed = inLongRide ? min(measured, 8) : measured
+        // With minutes between fixes, a trip begins and ends at some time within its first and last legs.
+        let isSparse = leg.kind == .gap || leg.topSpeed == 0 && leg.seconds > 150
+        let hidesWaiting = leg.kind == .gap || isSparse && (index == trip.startIndex || index == trip.endIndex - 1)
+        // The true way between distant fixes is not straight. The fastest minute shows the mode through stops, but
+        // jitter adds to it.
+        let measured =
+            isSparse ? (leg.kind == .leg && trip.count <= 2 ? 1.5 : 1.2) * mean : max(mean, 0.85 * Double(leg.topSpeed))
+        let speed = isLongRide ? min(measured, 8) : measured
         var costs = Costs()
         for (mode, (usual, slowCost)) in Self.speeds.enumerated() where !usual.contains(speed) {
             let isSlow = speed < usual.lowerBound
             let deviation = log(speed / (isSlow ? usual.lowerBound : usual.upperBound)) / 0.25
-            // A gap may hide any amount of waiting.
-            let limit = !isSlow ? 30 : leg.kind == .gap && mode < 4 ? slowCost / 5 : slowCost
+            let limit = !isSlow ? 30 : hidesWaiting && mode < 4 ? slowCost / 8 : slowCost
             costs[mode] = Float(min(limit, deviation * deviation) * max(0.3, min(1, leg.seconds / 240)))
         }
         if leg.kind == .gap, leg.metres > 3000, speed < 0.8 || leg.metres > 30_000 {
