@@ -18,10 +18,10 @@ import Testing
         let score = try await LifeScore(of: store, telling: life)
         if Self.lives != nil { print("A fix \(tracker), life \(seed): \(score)") }
         #expect(score.found >= 0.95 && score.invented < 0.05 && score.hasExactCountries, "\(score)")
-        #expect(score.rightInAll >= 0.9, "\(score)")
-        // Five minutes between fixes hide whole streets and short walks.
+        #expect(score.rightInAll >= 0.9 && score.rightOnGround >= 0.9, "\(score)")
+        // Five minutes between fixes hide whole streets.
         #expect(
-            tracker.device.seconds > 60 || score.rightOnGround >= 0.9 && abs(score.distanceError) < 0.04, "\(score)")
+            tracker.device.seconds > 60 || abs(score.distanceError) < 0.04, "\(score)")
     }
 
     @Test func aReviewHasTheHomesTheNightsAwayAndWhatWasNew() async throws {

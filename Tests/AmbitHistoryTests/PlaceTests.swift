@@ -127,6 +127,13 @@ import Testing
         }
     }
 
+    @Test func anAddedStayThatMissesAnothersEndsBySecondsLeavesNoSliverOfIt() async throws {
+        let store = try await Imported(fixes: Town.fixes(days: 1)).store
+        let shop = try await store.timeline().days[0].stays[3]
+        try await store.correct(.addStay(during: shop.start.date + 1..<shop.end.date - 20, at: Town.park))
+        #expect(try await store.place(at: Town.shop) == nil)
+    }
+
     @Test func erasingAPlaceOrATimeTakesItsCorrectionsAndLeavesTheOthers() async throws {
         let data = try await Imported(fixes: Town.fixes(days: 2))
         let store = data.store

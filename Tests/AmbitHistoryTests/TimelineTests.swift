@@ -49,13 +49,13 @@ import Testing
     }
 
     private func expect(
-        _ timeline: LocationTimeline, toTell journey: Journey, metres: Double? = nil, slack: Double = 150,
+        _ timeline: LocationTimeline, toTell journey: Journey, slack: Double = 150,
         sourceLocation: SourceLocation = #_sourceLocation
     ) {
         var seen = Set<LocationTimeline.Stay>()
         let stays = timeline.days.flatMap(\.stays).filter { seen.insert($0).inserted }
         #expect(
-            abs(timeline.distance / (metres ?? journey.metres) - 1) < 0.05,
+            abs(timeline.distance / journey.metres - 1) < 0.05,
             "\(timeline.distance) of \(journey.metres): \(timeline.days.map { $0.trips.map { Int($0.distance) } })",
             sourceLocation: sourceLocation)
         #expect(stays.count == journey.stays.count, "\(stays)", sourceLocation: sourceLocation)
@@ -79,12 +79,7 @@ import Testing
         }
         let store = try await Imported(fixes: fixes).store
         let timeline = try await store.timeline()
-        // A fix a minute cannot show the corners that a car takes between two, so its truth is the way through its fixes.
-        let seen = day.fixes(of: .init(seconds: 60, jitter: 0)).map(\.coordinate)
-        let isSparse = Self.devices[seed % Self.devices.count].seconds == 60
-        expect(
-            timeline, toTell: day,
-            metres: isSparse ? zip(seen, seen.dropFirst()).reduce(0) { $0 + $1.0.distance(to: $1.1) } : nil)
+        expect(timeline, toTell: day)
         #expect(timeline.days.map(\.trips.count) == [3] && timeline.days[0].stays[0].name == "Paris")
         var query = Query()
         query.flaggedLimit = 100

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,12 @@ class Ambit:
 
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--json").stdout)
+
+    def import_fixes(self, store, fixes):
+        """Imports a phone's seconds, latitudes and longitudes as the track "tracks", and returns the store's name."""
+        rows = [f"{datetime.fromtimestamp(when, UTC):%Y-%m-%dT%H:%M:%SZ},{lat},{lon},phone" for when, lat, lon in fixes]
+        self.run("import", store, self.write("tracks.csv", "\n".join(["time,lat,lon,device", *rows])))
+        return store
 
     def start(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -3,7 +3,6 @@
 import json
 import random
 import time
-from datetime import UTC, datetime
 from urllib.request import urlopen
 
 import pytest
@@ -24,9 +23,7 @@ def fixes():
 
 @pytest.fixture
 def years(ambit):
-    rows = [f"{datetime.fromtimestamp(when, UTC):%Y-%m-%dT%H:%M:%SZ},{lat},{lon},phone" for when, lat, lon in fixes()]
-    ambit.run("import", "years.ambit", ambit.write("tracks.csv", "\n".join(["time,lat,lon,device", *rows])))
-    return "years.ambit"
+    return ambit.import_fixes("years.ambit", fixes())
 
 
 def post(url, when, lat, lon):

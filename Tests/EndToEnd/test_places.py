@@ -3,7 +3,6 @@
 import base64
 import json
 import struct
-from datetime import UTC, datetime
 from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
@@ -26,9 +25,7 @@ def fixes():
 
 @pytest.fixture
 def week(ambit):
-    rows = [f"{datetime.fromtimestamp(when, UTC):%Y-%m-%dT%H:%M:%SZ},{lat},{lon},phone" for when, lat, lon in fixes()]
-    ambit.run("import", "week.ambit", ambit.write("tracks.csv", "\n".join(["time,lat,lon,device", *rows])))
-    return "week.ambit"
+    return ambit.import_fixes("week.ambit", fixes())
 
 
 def test_the_command_answers_by_place_and_takes_corrections(ambit, week):

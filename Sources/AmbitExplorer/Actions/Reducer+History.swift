@@ -25,7 +25,7 @@ extension Reducer {
             state.history.tab = .days
             try choose(daysFrom: day, through: day)
         case .focusCleared: focus(on: nil)
-        case .moreWanted: state.history.listLimit = 4 * min(state.history.listLimit, HistoryState.mostListed / 4)
+        case .moreWanted: state.history.listLimit = 4 * state.history.listed
 
         case .placeRenamed(let id, let name): try correct(.renamePlace(id, to: name), "Renamed.")
         case .placeMerged(let id, let other):

@@ -20,7 +20,7 @@ package struct PlacesContent: Sendable, Encodable {
         let inView = try resolved.places(query).filter {
             resolved.state.camera?.bounds.contains($0.coordinate) != false
         }
-        (count, rows) = (inView.count, inView.prefix(resolved.listLimit).map(PlaceRow.init))
+        (count, rows) = (inView.count, inView.prefix(resolved.state.history.listed).map(PlaceRow.init))
         devices = try resolved.people().flatMap { person in
             person.devices.map { Device(layer: $0.layer, name: $0.name, person: person.name) }
         }
@@ -70,15 +70,11 @@ package struct VisitsContent: Sendable, Encodable {
                 .name
         }
         count = all.count
-        visits = all.prefix(resolved.listLimit).map {
+        visits = all.prefix(resolved.state.history.listed).map {
             Visit(
                 day: $0.day.description, start: $0.start.date.timeIntervalSince1970,
                 end: $0.end.date.timeIntervalSince1970,
                 startOffset: $0.start.utcOffset, endOffset: $0.end.utcOffset, name: $0.name, mode: $0.mode)
         }
     }
-}
-
-extension ResolvedState {
-    fileprivate var listLimit: Int { max(0, min(HistoryState.mostListed, state.history.listLimit)) }
 }

@@ -31,6 +31,9 @@ package struct HistoryState: Hashable, Sendable, Codable {
     package var focus: Focus?
     var listLimit = pageSize
 
+    /// The limit, within bounds whatever a window has sent.
+    var listed: Int { max(0, min(Self.mostListed, listLimit)) }
+
     init() {}
 
     /// Takes what it can from a link's parameters.

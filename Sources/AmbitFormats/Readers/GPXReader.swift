@@ -94,7 +94,8 @@ final class GPXReader: XMLHandler {
             let type = String(decoding: text, as: UTF8.self)
             let numbered = ["1": "cycling", "4": "hiking", "9": "running", "10": "walking", "17": "VirtualRide"]
             let sport = creator.starts(with: "Strava".utf8) ? numbered[type] ?? type : type
-            (sink.sport, isVirtual) = (sport, isVirtual || VirtualTrip.isType(Array(sport.utf8)[...]))
+            // An export has each fix's own flag, which a user may have changed.
+            (sink.sport, isVirtual) = (sport, isVirtual || !isExport && VirtualTrip.isType(Array(sport.utf8)[...]))
         }
     }
 

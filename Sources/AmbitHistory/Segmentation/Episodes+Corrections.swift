@@ -53,6 +53,9 @@ extension [Episode] {
                 after[after.count - 1].followsBreak = false
             }
         }
+        // A user gives times to the second or the minute, and does not mean to leave the rest of another stay.
+        before.removeAll { $0.kind == .stay && $0.seconds < 60 }
+        after.removeAll { $0.kind == .stay && $0.seconds < 60 }
         stay.followsBreak = before.isEmpty && self[replaced].first?.followsBreak != false
         replaceSubrange(replaced, with: before + [stay] + after)
     }
