@@ -61,6 +61,14 @@ def test_the_command_answers_by_place_and_takes_corrections(ambit, week):
     assert "offset" in ambit.run("correct", week, "delete-stay", "--time", "2024-03-09T12:00", status=2).stderr
     assert "--near" in ambit.run("places", week, "--radius", "5", status=2).stderr
 
+    ambit.run("correct", week, "move-fix", "--id", "1-95", "--at", "2.351,48.88")
+    ambit.run("correct", week, "delete-fix", "--id", "1-96")
+    ambit.run("correct", week, "assign", "--layer", "tracks", "--device", "phone", "--name", "Anna")
+    corrected = ambit.json("timeline", week, "--person", "anna")
+    ambit.run("import", week, "tracks.csv")
+    assert ambit.json("timeline", week) == corrected
+    assert ambit.sql(week, "SELECT longitude FROM tracks WHERE ambit_id IN (95, 96)") == "2.351"
+
     ambit.run("zones", week, "--add", "Home", "--place", home["id"])
     exported = ambit.run("export", week, "--format", "csv")
     assert "48.85," not in exported.stdout and "in private zones" in exported.stderr
@@ -122,6 +130,16 @@ def test_the_page_answers_by_place_and_takes_corrections(ambit, week, page):
     drag(page, (x, y), (x + 30, y))
     expect(page.locator("#toast")).to_contain_text("Moved")
     assert ambit.sql(week, "SELECT count(*) FROM tracks WHERE longitude > 2.351") == "1"
+
+    page.click("#add-stay summary")
+    page.fill("#add-stay [name=from]", "12:00")
+    page.fill("#add-stay [name=until]", "13:00")
+    page.select_option("#add-stay select", label=page.locator("#add-stay option", has_text="Home").inner_text())
+    press(page, "Add", "#add-stay")
+    expect(page.locator(".stay-entry .name")).to_have_text(["Home", MARKUP, "Home", MARKUP, "Home"])
+    page.locator(".stay-entry .row").nth(2).click()
+    press(page, "Not a stay")
+    expect(page.locator(".stay-entry .name")).to_have_text(["Home", MARKUP, "Home"])
 
     press(page, "All days")
     page.select_option("#drawing", "passages")

@@ -14,12 +14,12 @@ export function correctionsOf({ start, end, number, place, parts }, { entries, c
   if (!place) {
     return parts.map(({ mode, start, end, metres }, index) =>
       element(
-        "label.line.writes",
+        "div.line.writes",
         {},
         historyMenu(Object.entries(MODES), mode, { modeChosen: { start, end } }, {
           "aria-label": `Mode of part ${index + 1}`,
         }),
-        formatDistance(metres, inMiles),
+        element("span.quiet", {}, formatDistance(metres, inMiles)),
       )
     );
   }

@@ -15,7 +15,7 @@ const DRAWINGS = [["lines", "Lines"], ["modes", "Lines by mode"], ["time", "Time
 export function optionsOf({ modes, people, person, drawing: { heat } }, { state, settings }) {
   /** @type {[string, string][]} */
   const names = people.map((name) => [name, name]);
-  const everyone = state.history.person ? "Everyone's lines" : `All lines, days of ${person}`;
+  const everyone = state.history.person ? "Everyone's fixes" : `${person}, with all fixes`;
   return [
     element(
       "div",

@@ -90,6 +90,8 @@ struct ModeClassifier {
             let limit = !isSlow ? 30 : hidesWaiting && mode < 4 ? slowCost / 8 : slowCost
             costs[mode] = Float(min(limit, deviation * deviation) * max(0.3, min(1, leg.seconds / 240)))
         }
+        // A gap at a runner's speed is more often a ride with a wait, unless the legs around it say otherwise.
+        if leg.kind == .gap { costs[TravelMode.run.number] += 0.5 }
         if leg.kind == .gap, leg.metres > 3000, speed < 0.8 || leg.metres > 30_000 {
             costs += [3, 3, 1, 0, 0, 0, 0, 0]
         }
