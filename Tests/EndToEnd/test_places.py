@@ -9,7 +9,7 @@ from urllib.request import Request, urlopen
 
 import pytest
 from playwright.sync_api import expect
-from screen import MARKUP, drag, expect_named_controls, expect_no_markup, middle, point, press, settle
+from screen import MARKUP, drag, expect_named_controls, expect_no_markup, middle, point, press
 
 START = 1_709_532_000  # 07:00 on Monday 4 March 2024 in Paris
 
@@ -125,7 +125,7 @@ def test_the_page_answers_by_place_and_takes_corrections(ambit, week, page):
     page.locator(".trip-entry .row").first.click()
     page.get_by_label("Mode of part 1").select_option("cycle")
     expect(page.locator("#modes .chip")).to_have_text(["Cycle 9 km", "Vehicle 9 km"])
-    settle(page)
+    page.locator(".fix-handle").nth(5).hover()  # It waits for the map's flight to end.
     x, y = middle(page.locator(".fix-handle").nth(5))
     drag(page, (x, y), (x + 30, y))
     expect(page.locator("#toast")).to_contain_text("Moved")

@@ -115,6 +115,7 @@ export class HistoryLayer {
     const title = "A fix. Drag it or use the arrow keys to move it, and Delete to delete it.";
     const marker = L.marker(position, { icon, title, draggable: true, zIndexOffset: 600, autoPanOnFocus: false });
     const reportMove = () => this.#send({ recordDragged: { id, to: coordinateOf(marker) } });
+    marker.on("add", () => Object.assign(marker.getElement(), { role: "button", ariaLabel: title }));
     marker.on("click", () => this.#send({ recordSelected: { id } }));
     marker.on("dragstart", () => this.#dragged = marker);
     marker.on("dragend", () => {

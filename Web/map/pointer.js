@@ -28,7 +28,7 @@ export function followPointer(map, { dots, vectors }, send, hover) {
     if (!event.isPrimary || event.button !== 0 || target.closest(".leaflet-control")) return;
     if (container.classList.contains("sketching")) return void (press.isSpent = false);
     const [pin, at] = [target.closest(".pin")?.getAttribute("data-id") ?? "", placeOf(map.mouseEventToLatLng(event))];
-    const timer = target.closest(".pin") ? 0 : setTimeout(() => {
+    const timer = target.closest(".pin, .fix-handle") ? 0 : setTimeout(() => {
       press.isSpent = true;
       send({ pinDropped: { at } });
     }, LONG_PRESS);
