@@ -27,8 +27,8 @@ extension Explorer {
             return (ids, resolved.withCodes([field: try entry.value(zone: asked.zone)], in: pending.form.layer))
         }
         let count = try store.editNow { editor in
-            try fields.map { try editor.update(ids[...], fields: $0, progress: progress) }
-                ?? editor.delete(ids[...], progress: progress)
+            try fields.map { try editor.update(ids, fields: $0, progress: progress) }
+                ?? editor.delete(ids, progress: progress)
         }
         return "\(fields == nil ? "Deleted" : "Changed") \(count.counting("record"))."
     }

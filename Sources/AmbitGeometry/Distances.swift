@@ -23,11 +23,16 @@ extension Coordinate {
         return least...max(least, most)
     }
 
-    /// Whether `other` is at most so many metres away. The distance on a sphere is several times quicker to compute and
-    /// within 0.6%, so it decides for most places.
+    /// A range that holds the distance to `other`. On a sphere that is several times quicker to compute, and within 0.6%.
+    package func roughDistance(to other: Coordinate) -> ClosedRange<Double> {
+        let metres = sphereDistance(to: other)
+        return metres.isNaN ? 0...Double.infinity : metres * 0.994...metres * 1.006
+    }
+
+    /// Whether `other` is at most so many metres away. The rough distance decides for most places.
     package func isWithin(_ metres: Double, of other: Coordinate) -> Bool {
-        let rough = sphereDistance(to: other)
-        return rough * 1.006 <= metres || rough * 0.994 <= metres && distance(to: other) <= metres
+        let rough = roughDistance(to: other)
+        return rough.upperBound <= metres || rough.lowerBound <= metres && distance(to: other) <= metres
     }
 
     /// The distance in metres to the nearest point of a shape, which is 0 inside a polygon.

@@ -41,7 +41,7 @@ extension Store {
     @discardableResult
     public func deleteFixes(during period: Range<Date>, layers: [String]? = nil) async throws -> Int {
         let ids = try await asyncRead { try $0.fixIDs(during: period, layers: layers) }
-        return try await edit { try $0.deleteAll(ids) }
+        return try await edit { try $0.delete(ids) }
     }
 }
 
@@ -62,15 +62,5 @@ extension StoreSnapshot {
         var query = Query(layers: layers)
         (query.from, query.to) = (period.lowerBound, period.upperBound)
         return try fixIDs(query)
-    }
-}
-
-extension Editor {
-    /// Passes over any that another writer has deleted since they were found.
-    package func deleteAll(_ ids: [RecordID]) throws -> Int {
-        try ids.count { id in
-            do { try delete(id) } catch let error as AmbitError where error.kind == .notFound { return false }
-            return true
-        }
     }
 }

@@ -13,7 +13,7 @@ extension Editor {
     /// - Returns: How many were deleted.
     @discardableResult
     public func delete<Row>(matching query: Query<Row>) throws -> Int {
-        try plan(for: query) { try $0.ids(in: $0.select(query)) }.count { try rows.delete($0) }
+        try delete(plan(for: query) { try $0.ids(in: $0.select(query)) })
     }
 
     private func plan<Output>(for query: Query<some Any>, _ body: (Plan) throws -> Output) throws -> Output {

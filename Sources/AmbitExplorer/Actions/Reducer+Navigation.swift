@@ -311,7 +311,7 @@ extension Reducer {
             query.viewport = nil
             return try resolved.snapshot.fixIDs(query)
         }
-        let count = try store.editNow { try $0.deleteAll(ids) }
+        let count = try store.editNow { try $0.delete(ids) }
         state.segment = nil
         notice = .init("Deleted \(count.counting("fix")).", offersUndo: count > 0)
     }

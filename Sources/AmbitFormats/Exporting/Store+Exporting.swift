@@ -76,21 +76,12 @@ extension Store {
     )
         throws -> ExportReport
     {
-        let target = try ExportDestination(file, named: file.relativePath, for: self)
-        let isDirect = target.isSpecialFile || ["/dev/std", "/dev/fd/"].contains(where: file.path.hasPrefix)
-        let draft =
-            isDirect ? file : target.url.deletingLastPathComponent().appending(path: ".ambit-\(UUID().uuidString)")
-        defer { if !isDirect { unlink(draft.path) } }
-        let output = try OutputFile(creating: draft, as: target.name, permissions: target.permissions)
-        target.restrict(output.descriptor)
-        let report = try exportNow(query, as: format, includingPrivateZones: includingPrivateZones) { bytes in
-            if isCancelled() { throw CancellationError() }
-            try output.write(bytes)
+        try writeExport(to: file) { output in
+            try exportNow(query, as: format, includingPrivateZones: includingPrivateZones) { bytes in
+                if isCancelled() { throw CancellationError() }
+                try output.write(bytes)
+            }
         }
-        guard !isDirect else { return report }
-        try output.synchronize()
-        guard rename(draft.path, target.url.path) == 0 else { throw OutputFile.failure(target.name) }
-        return report
     }
 
     /// Treats a file that the shell has opened as standard output like any other that an export is written to.

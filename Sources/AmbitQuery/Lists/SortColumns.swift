@@ -216,9 +216,7 @@ struct DistanceColumn: SortColumn {
                 metres = distances(
                     to: Bounds(west: edges[0][row], south: edges[1][row], east: edges[2][row], north: edges[3][row]))
             } else {
-                // The distance on a sphere is several times quicker to compute, and within 0.6%.
-                let rough = origin.sphereDistance(to: Coordinate(latitude: edges[1][row], longitude: edges[0][row]))
-                metres = rough * 0.994...rough * 1.006
+                metres = origin.roughDistance(to: Coordinate(latitude: edges[1][row], longitude: edges[0][row]))
             }
             beyond[row] = after ? metres.lowerBound > cutoff : metres.upperBound < cutoff
         }

@@ -1,9 +1,9 @@
-// Edits of many records of one layer. Each passes over the records that have gone, and returns how many there were.
+// Edits of many records. Each passes over the records that have gone, and returns how many there were.
 // `progress` hears now and then how many are done, and may throw to stop the edit.
 extension Editor {
     private static let batchSize = 2000
 
-    package func update(_ ids: ArraySlice<RecordID>, fields: [String: FieldValue], progress: (Int) throws -> Void)
+    package func update(_ ids: [RecordID], fields: [String: FieldValue], progress: (Int) throws -> Void)
         throws -> Int
     {
         try inBatches(ids, progress: progress) { batch, schema in
@@ -13,19 +13,24 @@ extension Editor {
         }
     }
 
-    package func delete(_ ids: ArraySlice<RecordID>, progress: (Int) throws -> Void = { _ in }) throws -> Int {
+    package func delete(_ ids: [RecordID], progress: (Int) throws -> Void = { _ in }) throws -> Int {
         try inBatches(ids, progress: progress) { try rows.delete($0, in: $1) }
     }
 
     private func inBatches(
-        _ ids: ArraySlice<RecordID>, progress: (Int) throws -> Void, _ edit: ([Int64], LayerSchema) throws -> Int
+        _ ids: [RecordID], progress: (Int) throws -> Void, _ edit: ([Int64], LayerSchema) throws -> Int
     ) throws -> Int {
-        guard let schema = try ids.first.map(layer(of:)) else { return 0 }
-        return try rows.inBulk(ids.count, in: schema) {
-            try stride(from: 0, to: ids.count, by: Self.batchSize).reduce(0) { count, done in
-                try progress(done)
-                return try count + edit(ids.dropFirst(done).prefix(Self.batchSize).map(\.row), schema)
+        var (done, count) = (0, 0)
+        for (number, own) in Dictionary(grouping: ids, by: \.layer).sorted(by: { $0.key < $1.key }) {
+            guard let schema = try rows.layers.layer(id: number) else { continue }
+            try rows.inBulk(own.count, in: schema) {
+                for start in stride(from: 0, to: own.count, by: Self.batchSize) {
+                    try progress(done)
+                    let batch = own[start...].prefix(Self.batchSize).map(\.row)
+                    (done, count) = (done + batch.count, try count + edit(batch, schema))
+                }
             }
         }
+        return count
     }
 }
