@@ -66,3 +66,16 @@ package struct LayerStyle: Hashable, Sendable, Codable {
         return style
     }
 }
+
+extension LayerStyle {
+    /// A saved style may lack the choices that were added after it.
+    package init(from decoder: any Decoder) throws {
+        let saved = try decoder.container(keyedBy: CodingKeys.self)
+        marks = try saved.decodeIfPresent(Marks.self, forKey: .marks) ?? .automatic
+        colour = try saved.decodeIfPresent(Int.self, forKey: .colour)
+        colourBy = try saved.decodeIfPresent(String.self, forKey: .colourBy)
+        valueColours = try saved.decodeIfPresent([Int: String].self, forKey: .valueColours) ?? [:]
+        sizeBy = try saved.decodeIfPresent(String.self, forKey: .sizeBy)
+        labelBy = try saved.decodeIfPresent(String.self, forKey: .labelBy)
+    }
+}
