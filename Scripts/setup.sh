@@ -88,12 +88,11 @@ actionlint_tool() {
 }
 
 for_apps="pkg-config libsqlite3-dev libxml2-dev zlib1g-dev libuchardet-dev"
-for_pictures="libcairo2-dev libpng-dev libpangocairo-1.0-0 fonts-dejavu-core"
 
 case "$1" in
 build)
     system_packages \
-        "$for_apps libarchive-dev libproj-dev libmicrohttpd-dev libexif-dev libjs-leaflet $for_pictures" \
+        "$for_apps libarchive-dev libproj-dev libmicrohttpd-dev libexif-dev libjs-leaflet libcairo2-dev libpng-dev libpangocairo-1.0-0 fonts-dejavu-core" \
         "pkgconf libarchive proj libmicrohttpd libexif cairo pango libpng"
     if [ ! -f /usr/share/javascript/leaflet/leaflet.js ]; then
         fetch_leaflet leaflet.css p4NxAoJBhIIN+hmNHrzRCf9tD/miZyoHS5obTRR9BMY=

@@ -327,6 +327,7 @@ export interface Screen {
     roles: { role: string; field?: string; choices: Field[] }[];
     numericTexts: { name: string; label: string; oddValue?: string }[];
     sources: { name: string; format: string; layer: string; importedAt: number; canBeRefreshed: boolean }[];
+    privateCount: number;
     recovery?: {
       changes: { id: number; seconds: number; layers: string[]; summary: string }[];
       skippedCount: number;

@@ -32,7 +32,9 @@ import Testing
         let data = try await prices()
         var window = try Window(on: data.store, timeZone: "Europe/Paris")
         try window.send(.addPressed, .savePressed(values: ["item": "Bun", "price": "1,250"]))
-        #expect(window.state.form?.problem == #"Price must be a number with no separator for thousands, and "1,250" is not."#)
+        #expect(
+            window.state.form?.problem
+                == #"Price must be a number with no separator for thousands, and "1,250" is not."#)
         try window.send(.savePressed(values: ["price": "2,5", "time": "2024-07-01T12:00"]))
         #expect(
             try data.scratch.sql("SELECT item, price, datetime(time, 'unixepoch') FROM data")[3]

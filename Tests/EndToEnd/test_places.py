@@ -10,6 +10,7 @@ from urllib.request import Request, urlopen
 import pytest
 from playwright.sync_api import expect
 from screen import MARKUP, drag, expect_named_controls, expect_no_markup, middle, point, press
+from test_pictures import BLUE, LAND, TRACK, picture, pixel
 
 START = 1_709_532_000  # 07:00 on Monday 4 March 2024 in Paris
 
@@ -143,8 +144,32 @@ def test_the_page_answers_by_place_and_takes_corrections(ambit, week, page):
 
     press(page, "All days")
     page.select_option("#drawing", "passages")
-    expect(page.locator("#heat-scale")).to_contain_text("16 times")
+    expect(page.locator("#heat-scale")).to_contain_text("12 times")  # Ten drives and two walks pass the door.
     press(page, "Review")
     with page.expect_download() as download:
         press(page, "Save days per country as CSV")
     assert download.value.path().read_text() == ambit.run("review", week, "--csv").stdout
+
+
+def test_a_picture_has_the_heat_map_or_the_modes_and_no_private_zone(ambit, week):
+    def drawn(drawing, *options):
+        view = f"#at=48.87,2.35,12&draw={drawing}"
+        image = picture(ambit, week, "--view", view, "--size", "600x600", *options)
+        return [pixel(image, 2.35, lat, 12, (2.35, 48.87)) for lat in (48.89, 48.853)]
+
+    assert drawn("modes") == [BLUE, BLUE]
+    road, _ = drawn("passages")
+    assert len({road, drawn("time")[0], BLUE, TRACK, LAND}) == 5
+    ambit.run("zones", week, "--add", "Home", "--center", "2.35,48.85", "--radius", "600")
+    for drawing in ("modes", "passages", "time"):
+        assert [colour == LAND for colour in drawn(drawing)] == [False, True]
+        assert LAND not in drawn(drawing, "--include-private")
+    narrowed = ambit.run("export", week, "-o", "a.png", "--view", "#draw=time", "--from", "2024-03-06", status=2)
+    assert "heat map" in narrowed.stderr
+
+
+def test_the_page_says_how_many_records_its_export_leaves_out(ambit, week, page):
+    ambit.run("zones", week, "--add", "Work", "--center", "2.35,48.931", "--radius", "300")
+    page.goto(ambit.serve("serve", week) + "#at=48.886,2.35,11")
+    press(page, "Import & export")
+    expect(page.locator("#private-count")).to_have_text(f"Private zones leave out {5 * 420:,} of them.")

@@ -166,6 +166,8 @@ def test_a_layers_name_stays_inside_the_folder(ambit, name):
 
 def test_an_option_that_would_hide_nothing_is_refused(ambit, shops):
     assert "needs --read-only" in ambit.run("serve", shops, "--field", "name", status=2).stderr
+    ambit.run("import", "garden.ambit", ROOT / "Samples" / "garden.json")
+    assert "Common_Nam" in ambit.run("serve", "garden.ambit", "--read-only", "--field", "Common name", status=2).stderr
     assert "--show" in ambit.run("serve", shops, "--read-only", "--layer", "shops", status=2).stderr
 
 

@@ -71,7 +71,7 @@ export class DataSheet {
   /** @param {Screen} screen */
   draw(screen) {
     if (!showSheet("data", screen) || !screen.sheet) return;
-    const { sheet: { sources }, panel, title, exactLink, map } = screen;
+    const { sheet: { sources, privateCount }, panel, title, exactLink, map } = screen;
     const counts = panel.counts.filter(({ inView }) => inView > 0).map(({ noun, inView }) =>
       `${formatCount(inView)} ${plural(noun, inView)}`
     );
@@ -101,6 +101,8 @@ export class DataSheet {
       ),
       counts.length > 0 && [
         element("h3", {}, `Export the ${inView}`),
+        privateCount > 0 &&
+        element("p.quiet", { id: "private-count" }, `Private zones leave out ${formatCount(privateCount)} of them.`),
         element(
           "div.line.exports",
           {},

@@ -6,12 +6,24 @@ import Foundation
 package struct HistoryDrawing: Sendable, Encodable {
     /// Lines of one colour.
     package struct Routes: Sendable, Encodable {
+        package let mode: TravelMode
         package let colour: Int
         package let isGap: Bool
         /// In points.
         package let width: Double
-        /// Longitudes and latitudes in turn as 64-bit numbers, with a pair of NaNs before each line.
-        package let points: Data
+        package let lines: [[Coordinate]]
+
+        private enum CodingKeys: CodingKey { case colour, isGap, width, points }
+
+        /// `points` has longitudes and latitudes in turn as 64-bit numbers, with a pair of NaNs before each line.
+        package func encode(to encoder: any Encoder) throws {
+            var container = encoder.container(keyedBy: CodingKeys.self)
+            let numbers = lines.flatMap { [Double.nan, .nan] + $0.flatMap { [$0.longitude, $0.latitude] } }
+            try container.encode(colour, forKey: .colour)
+            try container.encode(isGap, forKey: .isGap)
+            try container.encode(width, forKey: .width)
+            try container.encode(numbers.withUnsafeBytes { Data($0) }, forKey: .points)
+        }
     }
 
     /// A heat map as a picture, in the form of a layer's density.
@@ -46,7 +58,8 @@ package struct HistoryDrawing: Sendable, Encodable {
     package private(set) var handles: [Handle] = []
     package let zones: [Zone]
 
-    init(of resolved: ResolvedState) throws {
+    /// Nothing that touches one of the `hidden` zones is drawn.
+    init(of resolved: ResolvedState, leavingOut hidden: [PrivateZone] = []) throws {
         zones = try resolved.snapshot.privateZones().map { Zone(name: $0.name, center: $0.center, metres: $0.radius) }
         if var marked = try resolved.state.segment.map(resolved.query(of:)) {
             marked.limit = Self.mostHandles + 1
@@ -58,11 +71,12 @@ package struct HistoryDrawing: Sendable, Encodable {
         guard resolved.drawsHistory, let camera = resolved.state.camera else { return }
         let history = try resolved.history(resolved.chosenHistory())
         switch resolved.state.history.drawing {
-        case .lines, .modes: routes = Self.routes(try history.routes(in: camera))
+        case .lines, .modes: routes = Self.routes(try history.routes(in: camera).flatMap { $0.parts(outside: hidden) })
         case .time:
-            heat = Self.picture(
-                of: try history.heatMap(of: .time, in: camera, cellSize: 8), from: 60, widensPeaks: true)
-        case .passages: heat = Self.picture(of: try history.heatMap(of: .passages, in: camera), from: 1)
+            let map = try history.heatMap(of: .time, in: camera, cellSize: 8).leavingOut(hidden)
+            heat = Self.picture(of: map, from: 60, widensPeaks: true)
+        case .passages:
+            heat = Self.picture(of: try history.heatMap(of: .passages, in: camera).leavingOut(hidden), from: 1)
         }
     }
 
@@ -70,14 +84,10 @@ package struct HistoryDrawing: Sendable, Encodable {
     private static func routes(_ lines: [RouteLine]) -> [Routes] {
         zip(TravelMode.allCases, [1.6, 2.2, 2.8, 4.6, 2]).reversed().flatMap { mode, width in
             [true, false].compactMap { isGap in
-                let numbers = lines.filter { $0.mode == mode && $0.isGap == isGap }.flatMap { line in
-                    [Double.nan, .nan] + line.coordinates.flatMap { [$0.longitude, $0.latitude] }
-                }
-                return numbers.isEmpty
+                let own = lines.filter { $0.mode == mode && $0.isGap == isGap }.map(\.coordinates)
+                return own.isEmpty
                     ? nil
-                    : Routes(
-                        colour: mode.colour, isGap: isGap, width: isGap ? 1.5 : width,
-                        points: numbers.withUnsafeBytes { Data($0) })
+                    : Routes(mode: mode, colour: mode.colour, isGap: isGap, width: isGap ? 1.5 : width, lines: own)
             }
         }
     }
@@ -90,21 +100,21 @@ package struct HistoryDrawing: Sendable, Encodable {
             let around = (max(0, row - 1)...min(map.height - 1, row + 1)).flatMap { row in
                 (max(0, column - 1)...min(map.width - 1, column + 1)).map { row * map.width + $0 }
             }
-            guard around.reduce(0, { $0 + map.values[$1] }) < 1.6 * map.values[cell] else { continue }
+            // A stay may be divided between two cells, while a road takes three or more.
+            guard around.reduce(0, { $0 + map.values[$1] }) < 2.4 * map.values[cell] else { continue }
             for other in around { cells[other] = max(cells[other], shades[cell] - 1) }
         }
     }
 
     private static func picture(of map: HeatMap, from least: Double, widensPeaks: Bool = false) -> Heat {
-        // The top is a power of two of the least, so that it seldom changes as the map pans.
-        let octaves = max(3, log2(max(least, Double(map.values.max() ?? 0)) / least).rounded(.up))
-        let scale = Double(Colour.ramp.count - 1) / octaves
+        let greatest = max(2 * least, Double(map.values.max() ?? 0))
+        let scale = Double(Colour.ramp.count - 1) / log2(greatest / least)
         var cells = map.values.map { $0 > 0 ? UInt8(1 + (log2(max(1, Double($0) / least)) * scale).rounded()) : 0 }
         if widensPeaks { widenPeaks(of: map, in: &cells) }
         return Heat(
             bbox: [map.bounds.west, map.bounds.south, map.bounds.east, map.bounds.north], width: map.width,
             height: map.height,
-            cells: Data(cells), shades: Colour.ramp.map { [$0, 1] }, least: least, greatest: least * exp2(octaves))
+            cells: Data(cells), shades: Colour.ramp.map { [$0, 1] }, least: least, greatest: greatest)
     }
 }
 

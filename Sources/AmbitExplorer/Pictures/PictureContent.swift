@@ -10,6 +10,10 @@ package struct PictureContent: Sendable {
     /// Its densities play no part, since ``rasters`` has them at a finer grain.
     package let map: MapContent
     package let lines: [TrackLine]
+    /// The lines by mode or the heat map, if the view has them in place of the fixes' lines.
+    package let history: HistoryDrawing?
+    /// Whether the heat map's values are seconds.
+    package let heatIsOfTime: Bool
     /// The layers of places that have too many for dots, the lowest first.
     package private(set) var rasters: [(id: TileID, tile: RasterTile)] = []
     package private(set) var legends: [Legend]
@@ -20,18 +24,22 @@ package struct PictureContent: Sendable {
     /// How many places, shapes and fixes are in view.
     package let count: Int
 
-    init(of resolved: ResolvedState) throws {
+    init(of resolved: ResolvedState, leavingOut zones: [PrivateZone]) throws {
         let (palette, query) = try (Palette(of: resolved), resolved.query())
         let planned = try OverviewPlan(of: resolved, palette: palette)
         let frame = try planned.frame.get()
         let map = try MapContent(frame, planned, of: resolved, palette: palette)
         (camera, size, self.map, legends) = (query.drawnViewport, resolved.state.size, map, map.legends)
-        (lines, count) = (frame.lines, frame.count + frame.shapeCount + frame.fixCount)
+        history = resolved.drawsHistory ? try HistoryDrawing(of: resolved, leavingOut: zones) : nil
+        heatIsOfTime = resolved.state.history.drawing == .time
+        (lines, count) = (history == nil ? frame.lines : [], frame.count + frame.shapeCount + frame.fixCount)
         (outlines, settings, timeZone) = (try Overlays(of: resolved).outlines, resolved.settings, resolved.state.zone)
 
         let drawn = Set(map.dots.map(\.id.layer) + map.pins.map(\.id.layer))
         for part in planned.layers
-        where try part.density != nil && !drawn.contains(part.layer.number) && part.count.get() > 0 {
+        where try part.density != nil && !(history != nil && part.layer.holdsVisits)
+            && !drawn.contains(part.layer.number) && part.count.get() > 0
+        {
             let density = try DensityTiles(of: part, by: query, in: resolved)
             rasters += density.tiles
             legends = legends.filter { $0.layer != part.layer.name } + (density.legend.isEmpty ? [] : [density.legend])
@@ -41,7 +49,11 @@ package struct PictureContent: Sendable {
 
 extension Explorer {
     package func picture(_ request: PictureRequest) throws -> PictureContent {
-        try store.read { try PictureContent(of: request.resolved(in: $0, cache: cache)) }
+        try store.read { snapshot in
+            try PictureContent(
+                of: request.resolved(in: snapshot, cache: cache),
+                leavingOut: request.includesPrivateZones ? [] : snapshot.privateZones())
+        }
     }
 }
 

@@ -35,6 +35,14 @@ package struct PictureRequest: Sendable {
             resolved.narrowing = { try narrow($0, in: snapshot) }
             return resolved
         }
+        if selection.filter != nil || !selection.search.isEmpty || selection.from != nil || selection.to != nil,
+            try resolve().drawsHistory
+        {
+            throw AmbitError(
+                .invalidRequest, about: view,
+                "The view has a heat map or lines by mode, which no filter, search or period can narrow; expected its days to be chosen in the view itself."
+            )
+        }
         let framed = selection.viewport.map { Viewport(fitting: $0.bounds, width: size.width, height: size.height) }
         let camera = try framed ?? state.camera ?? .showing(Self.bounds(of: resolve()), size: size)
         state.camera = .centered(at: camera.center, zoom: camera.zoom, size: size)

@@ -60,6 +60,8 @@ package struct SheetContent: Sendable, Encodable {
     package private(set) var sources: [Source] = []
     /// Nil except in the sheet for importing and exporting.
     package let recovery: RecoveryContent?
+    /// In that sheet, how many of the view's records an export leaves out, since they touch a private zone.
+    package private(set) var privateCount = 0
 
     init(of resolved: ResolvedState) throws {
         recovery = resolved.state.sheet == .data ? try RecoveryContent(in: resolved.snapshot) : nil
@@ -84,6 +86,12 @@ package struct SheetContent: Sendable, Encodable {
             }
             return Role(
                 role: role, field: resolved.activeLayer?.roles[role], choices: choices.map(PanelContent.Field.init))
+        }
+        if resolved.state.sheet == .data, try !resolved.snapshot.privateZones().isEmpty {
+            let query = try resolved.query()
+            let all = try resolved.plan.rowCount(query)
+            let exported = try resolved.plan.rowCount(resolved.snapshot.leavingOutPrivateZones(query))
+            privateCount = try all.get() - exported.get()
         }
         for source in try resolved.snapshot.sources().uniqued(by: { $0.descriptor.origin ?? $0.descriptor.location }) {
             let place = source.descriptor.origin ?? source.descriptor.location

@@ -74,6 +74,7 @@ struct MapPainter {
     func paintRecords() throws {
         for origin in origins {
             try paintShapes(from: origin)
+            try paintHistory(from: origin)
             for kind in [TrackLine.Kind.gap, .track] {
                 for line in content.lines where line.kind == kind {
                     // Many short strokes are far quicker than one that crosses itself thousands of times.
@@ -109,6 +110,35 @@ struct MapPainter {
             let corner = origin + Point(Double(id.x), Double(id.y)) * side
             guard corner.x < self.size.x, corner.x + side > 0 else { continue }
             canvas.draw(pixels: pixels, size: size, at: corner, side: side, isSmooth: isSmooth)
+        }
+    }
+
+    private func paintHistory(from origin: Point) throws {
+        if let heat = content.history?.heat {
+            let side = max(heat.width, heat.height)
+            var pixels = [UInt8](repeating: 0, count: 4 * side * side)
+            for (cell, shade) in heat.cells.enumerated() where shade > 0 {
+                let colour = PictureTheme.colours[heat.shades[Int(shade) - 1][0]]
+                let start = 4 * (cell / heat.width * side + cell % heat.width)
+                pixels.replaceSubrange(start..<start + 4, with: [colour.red, colour.green, colour.blue, 255])
+            }
+            let box = Bounds(west: heat.bbox[0], south: heat.bbox[1], east: heat.bbox[2], north: heat.bbox[3])
+            let corner = point(Coordinate(latitude: box.north, longitude: box.west), from: origin)
+            let cellSide = box.width / 360 * scale / Double(heat.width)
+            // A map that crosses 180° starts in the copy of the world before this one too.
+            for shift in box.west > box.east && origin == origins.first ? [-scale, 0] : [0] {
+                canvas.draw(
+                    pixels: pixels, size: side, at: corner + Point(shift, 0), side: cellSide * Double(side),
+                    isSmooth: false)
+            }
+        }
+        for routes in content.history?.routes ?? [] {
+            for line in routes.lines {
+                canvas.add(path: line.map { point($0, from: origin) })
+                let colour = PictureTheme.colours[routes.colour]
+                canvas.paint(stroke: .init(colour: colour, width: routes.width, dashes: routes.isGap ? [4, 6] : []))
+                try Cancellation.current?.check()
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 import AmbitExplorer
 import AmbitStore
+import AmbitSupport
 import Foundation
 
 /// Draws what explains a picture's map: its legend, its scale and its credits.
@@ -11,7 +12,7 @@ struct MarginPainter {
         case colour(Int)
         case ring(size: Int)
         case line(TrackLine.Kind)
-        /// The ramp of a density, which follows the number 1 and is followed by the row's text.
+        /// The ramp of a density or a heat map, which follows the number 1 and is followed by the row's text.
         case ramp
 
         /// How far the text is from the start of the row.
@@ -87,6 +88,13 @@ struct MarginPainter {
                 heading(sizes.label)
                 rows += [(.ring(size: 1), Self.figure(sizes.least)), (.ring(size: 16), Self.figure(sizes.greatest))]
             }
+        }
+        if let heat = content.history?.heat {
+            rows.append((.heading, content.heatIsOfTime ? "Minutes spent" : "Times taken"))
+            rows.append((.ramp, Int((heat.greatest / heat.least).rounded()).grouped))
+        }
+        rows += (content.history?.routes ?? []).uniqued(by: \.colour).map {
+            (.colour($0.colour), $0.mode.rawValue.capitalized)
         }
         if content.lines.contains(where: { $0.kind == .gap }) {
             rows += [(.line(.track), "Recorded"), (.line(.gap), "No fixes")]

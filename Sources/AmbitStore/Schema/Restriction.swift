@@ -45,6 +45,14 @@ package struct Restriction: Hashable, Sendable {
         }
         let whole = shown.compactMap { catalogue.layer(id: $0.id) }
         for name in fields ?? [] where !shown.contains(where: { $0.position(ofListedField: name) != nil }) {
+            // The field with the most similar name could be another one, and not meant to be public.
+            if let labelled = whole.flatMap(\.columns).first(where: { $0.label?.isSameName(as: name) == true }),
+                !labelled.fieldName.isSameName(as: name)
+            {
+                throw AmbitError(
+                    .invalidRequest, about: name,
+                    "\(name.quoted) is a field's label; expected its name, \(labelled.fieldName.quoted).")
+            }
             guard let layer = whole.first(where: { $0.position(ofListedField: name) != nil }),
                 let role = layer.position(ofListedField: name).flatMap({ FieldRole(rawValue: layer.columns[$0].name) })
             else { throw AmbitError.unknownField(name, among: whole.flatMap(\.fieldNames)) }

@@ -22,6 +22,8 @@ extension Button where Label == Text {
 extension Button where Label == SwiftUI.Label<Text, Image> {
     nonisolated public init(
         _ titleKey: LocalizedStringKey, systemImage: String, action: @escaping @MainActor () -> Void)
+    @_disfavoredOverload nonisolated public init<S: StringProtocol>(
+        _ title: S, systemImage: String, action: @escaping @MainActor () -> Void)
 }
 
 public struct Link<Label: View>: View { public typealias Body = Never }
