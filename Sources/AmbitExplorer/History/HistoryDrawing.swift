@@ -101,7 +101,8 @@ package struct HistoryDrawing: Sendable, Encodable {
                 (max(0, column - 1)...min(map.width - 1, column + 1)).map { row * map.width + $0 }
             }
             // A stay may be divided between two cells, while a road takes three or more.
-            guard around.reduce(0, { $0 + map.values[$1] }) < 2.4 * map.values[cell] else { continue }
+            let third = around.map { map.values[$0] }.sorted(by: >).dropFirst(2).first ?? 0
+            guard third < map.values[cell] / 8 else { continue }
             for other in around { cells[other] = max(cells[other], shades[cell] - 1) }
         }
     }

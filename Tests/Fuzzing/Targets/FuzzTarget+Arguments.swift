@@ -18,7 +18,7 @@ extension FuzzTarget {
             guard let arguments = try? Arguments(words[...], for: command) else { continue }
             _ = try? ImportOptions(arguments)
             _ = try? ViewParameters(arguments.options).query()
-            _ = try? TimelineRequest(arguments.options)
+            _ = try? HistoryRequest(arguments.options)
         }
     }
 }

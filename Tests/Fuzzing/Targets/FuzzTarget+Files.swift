@@ -83,7 +83,7 @@ extension FuzzTarget {
         let fields = try store.readLayers().flatMap(\.fields)
         query.measure = fields.first { $0.type == .number }.map { FieldName($0.name) }
         _ = try store.readFrame(query)
-        _ = try store.read { try $0.timeline(from: nil, to: nil, layers: nil) }
+        _ = try store.read { try History(HistoryQuery(), in: $0).timeline() }
         for format in ExportFormat.allCases { _ = try store.exportNow(Query(), as: format) { _ in } }
     }
 }
