@@ -110,6 +110,7 @@ final class RowWriter {
 
     /// Deletes several rows, and returns how many of them existed.
     func delete(_ rows: some Sequence<Int64>, in schema: LayerSchema, toTrash: Bool = true) throws -> Int {
+        try checkColumnNames(of: schema)
         let (id, keyColumn) = (schema.id, schema.kind == .track ? schema.position(ofColumn: "ambit_key") : nil)
         let cells = schema.columns.enumerated().map { "(\(id), ?1, \($1.name.sqlText), ?\($0 + 2))" }
         let read = try connection.statement("SELECT * FROM \(schema.table) WHERE _rowid_ = ?")
@@ -221,13 +222,19 @@ final class RowWriter {
     }
 
     private func cells(ofRow row: Int64, in schema: LayerSchema) throws -> Cells? {
-        try connection.statement("SELECT * FROM \(schema.table) WHERE _rowid_ = ?").first([.integer(row)]) { found in
-            try Cells(schema.columns.enumerated().map { ($1.name, found.value($0)) }) { _, _ in
-                throw AmbitError(
-                    .storage, about: schema.name,
-                    "Two columns of \(schema.name.quoted) have the same name in different Unicode forms. Rename one.")
-            }
+        try checkColumnNames(of: schema)
+        return try connection.statement("SELECT * FROM \(schema.table) WHERE _rowid_ = ?").first([.integer(row)]) {
+            found in
+            Cells(uniqueKeysWithValues: schema.columns.enumerated().map { ($1.name, found.value($0)) })
         }
+    }
+
+    /// SQLite tells apart two names that Swift takes for one, so a row that is restored would lose one of the cells.
+    private func checkColumnNames(of schema: LayerSchema) throws {
+        guard Set(schema.columns.map(\.name)).count < schema.columns.count else { return }
+        throw AmbitError(
+            .storage, about: schema.name,
+            "Two columns of \(schema.name.quoted) have the same name in different Unicode forms. Rename one.")
     }
 }
 
