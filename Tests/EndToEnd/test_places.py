@@ -9,7 +9,7 @@ from urllib.request import Request, urlopen
 
 import pytest
 from playwright.sync_api import expect
-from screen import MARKUP, drag, expect_named_controls, expect_no_markup, middle, point, press
+from screen import MARKUP, drag, expect_named_controls, expect_no_markup, middle, point, press, settle
 from test_pictures import BLUE, LAND, TRACK, picture, pixel
 
 START = 1_709_532_000  # 07:00 on Monday 4 March 2024 in Paris
@@ -136,6 +136,10 @@ def test_the_page_answers_by_place_and_takes_corrections(ambit, week, page):
     page.fill("#add-stay [name=from]", "12:00")
     page.fill("#add-stay [name=until]", "13:00")
     page.select_option("#add-stay select", label=page.locator("#add-stay option", has_text="Home").inner_text())
+    # The choice outlasts a redraw.
+    page.get_by_role("button", name="Zoom out").click()
+    settle(page)
+    expect(page.locator("#add-stay option:checked")).to_contain_text("Home")
     press(page, "Add", "#add-stay")
     expect(page.locator(".stay-entry .name")).to_have_text(["Home", MARKUP, "Home", MARKUP, "Home"])
     page.locator(".stay-entry .row").nth(2).click()

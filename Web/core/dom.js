@@ -62,13 +62,17 @@ export function render(container, ...children) {
 function update(old, next) {
   // Most of a screen stays the same, and the browser finds that out far sooner. Controls have state beyond their markup.
   if (old.isEqualNode(next) && !old.matches("input, select") && !old.querySelector("input, select")) return;
-  const value = next instanceof HTMLSelectElement ? next.value : null;
+  // A form's menu for which the screen states no choice keeps the user's.
+  const menu = old.matches("form select[name]") && !next.querySelector("[selected]") ? old : next;
+  const value = menu instanceof HTMLSelectElement ? menu.value : null;
   for (const { name } of [...old.attributes]) if (!next.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) setAttribute(old, name, value);
   // An editor stays as it is for as long as it is wanted, so that nothing disturbs what is being typed.
   if (old.hasAttribute("data-editor")) return;
   render(old, [...next.childNodes]);
-  if (old instanceof HTMLSelectElement && value !== null) old.value = value;
+  if (old instanceof HTMLSelectElement && value !== null) {
+    old.selectedIndex = Math.max(0, [...old.options].findIndex((option) => option.value === value));
+  }
   if (old instanceof HTMLInputElement && next instanceof HTMLInputElement) {
     old.checked = next.checked;
     // What the user is changing is left alone.
