@@ -92,8 +92,8 @@ for_apps="pkg-config libsqlite3-dev libxml2-dev zlib1g-dev libuchardet-dev"
 case "$1" in
 build)
     system_packages \
-        "$for_apps libarchive-dev libproj-dev libmicrohttpd-dev libexif-dev libjs-leaflet libcairo2-dev libpng-dev libpangocairo-1.0-0 fonts-dejavu-core" \
-        "pkgconf libarchive proj libmicrohttpd libexif cairo pango libpng"
+        "$for_apps libarchive-dev libproj-dev libmicrohttpd-dev libexif-dev libjs-leaflet libcairo2-dev libpng-dev libpangocairo-1.0-0 libgdk-pixbuf-2.0-0 fonts-dejavu-core" \
+        "pkgconf libarchive proj libmicrohttpd libexif cairo pango gdk-pixbuf libpng"
     if [ ! -f /usr/share/javascript/leaflet/leaflet.js ]; then
         fetch_leaflet leaflet.css p4NxAoJBhIIN+hmNHrzRCf9tD/miZyoHS5obTRR9BMY=
         fetch_leaflet leaflet.js 20nQCchB9co0qIjJZRGuk2/Z9VM+kNiyxNV1lvTlZBo=
@@ -107,7 +107,7 @@ install)
     ;;
 test)
     python_tools test
-    system_packages "gdal-bin gnumeric gpsbabel" "gdal gnumeric gpsbabel"
+    system_packages "gdal-bin gnumeric gpsbabel webp-pixbuf-loader" "gdal gnumeric gpsbabel webp-pixbuf-loader"
     sqlite_and_browser
     ;;
 docs | apple)

@@ -40,6 +40,9 @@ extension Coordinate {
         ellipsoidDistance(to: other) ?? sphereDistance(to: other)
     }
 
+    /// How many metres the width of the Web Mercator world stands for at this latitude.
+    package var metresPerWorld: Double { 2 * .pi * Self.equatorialRadius * cos(latitude.radians) }
+
     /// The great-circle distance in metres, which is within 0.6% of the true one.
     package func sphereDistance(to other: Coordinate) -> Double {
         let north = sin((other.latitude - latitude).radians / 2)

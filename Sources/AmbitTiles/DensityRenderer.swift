@@ -26,12 +26,23 @@ package struct DensityRenderer {
 
     /// Takes the colour of each cell that has a count from `color`, which gets its position among them.
     package func tile(of counts: [UInt32], color: (_ cell: Int) -> TileColor) -> RasterTile {
-        let (side, width) = (TileID.points / cellSize, cellSize * scale)
-        let colors = counts.indices.map { counts[$0] == 0 ? 0 : color($0).word }
-        return RasterTile(size: TileID.points * scale, count: counts.reduce(0) { $0 + Int($1) }) { y, row in
-            let first = y / width * side
+        let total = counts.reduce(0) { $0 + Int($1) }
+        return RasterTile(side: TileID.points / cellSize, cellWidth: cellSize * scale, count: total) {
+            counts[$0] == 0 ? nil : color($0)
+        }
+    }
+}
+
+extension RasterTile {
+    /// Draws a square of `side` by `side` cells, each `cellWidth` pixels wide. `color` gets a cell's position, counted row
+    /// by row, and gives nil for an empty one.
+    @inline(__always)
+    package init(side: Int, cellWidth: Int, count: Int, color: (_ cell: Int) -> TileColor?) {
+        let colors = (0..<side * side).map { color($0)?.word ?? 0 }
+        self.init(size: side * cellWidth, count: count) { y, row in
+            let first = y / cellWidth * side
             for column in 0..<side where colors[first + column] != 0 {
-                for x in column * width..<(column + 1) * width { row[x] = colors[first + column] }
+                for x in column * cellWidth..<(column + 1) * cellWidth { row[x] = colors[first + column] }
             }
         }
     }

@@ -8,29 +8,22 @@ struct DotRenderer {
     private let scale: Int
     /// Cells are a point wide at scale 1, and otherwise half a point.
     private let cellsPerPoint: Int
-    /// How many pixels from its centre a dot can show.
-    private let reach: Int
-    /// The pixel for each squared distance. The last is transparent, and stands for all greater distances.
-    private let colors: [UInt32]
+    private let dot: DotShape
 
     init(color: TileColor, radius: Double, scale: Int) throws {
         guard (0.5...16).contains(radius) else {
             throw AmbitError(.invalidRequest, "The dots' radius \(radius.asText) is outside 0.5...16 points.")
         }
-        let edge = radius * Double(scale) + 0.5
-        (self.scale, cellsPerPoint, reach) = (scale, min(2, scale), Int(edge.rounded(.up)) - 1)
-        colors = (0...(reach + 1) * (reach + 1)).map { squared in
-            var faded = color
-            faded.alpha = UInt8((Double(color.alpha) * max(0, min(1, edge - Double(squared).squareRoot()))).rounded())
-            return faded.alpha == 0 ? 0 : faded.word
-        }
+        (self.scale, cellsPerPoint) = (scale, min(2, scale))
+        dot = DotShape(color: color, radius: radius * Double(scale))
     }
 
+    private var reach: Int { dot.reach }
     /// How many points beyond the tile a dot may lie and still show in it.
     private var margin: Int { (reach + scale - 1) / scale }
     private var size: Int { TileID.points * scale }
     /// The squared distance of a pixel that no dot reaches.
-    private var far: Int16 { Int16(colors.count - 1) }
+    private var far: Int16 { Int16(dot.colors.count - 1) }
 
     func cells(of id: TileID) -> CellSquare {
         id.cells(level: TileID.pointLevel + cellsPerPoint.trailingZeroBitCount, margin: margin * cellsPerPoint)
@@ -56,7 +49,7 @@ struct DotRenderer {
                 isNearDot = true
             }
             guard isNearDot else { return }
-            let far = far
+            let (far, colors) = (far, dot.colors)
             for x in 0..<size { (row[x], nearest[x]) = (colors[Int(nearest[x])], far) }
         }
     }

@@ -100,7 +100,7 @@ import Testing
             (["lat,lon,time"] + latitudes.map { "\($0),0,2024-01-01T0\(Int($0) % 9):00:00Z" }).joined(separator: "\n")
         }
         for data in [zoned, deleted] {
-            try await data.add(fixes([9, 10, 11]), as: "ride.csv") { $0.tableKind = .track }
+            try await data.add(fixes([10, 11, 12]), as: "ride.csv") { $0.tableKind = .track }
             try data.scratch.sql("UPDATE trees SET height = 99 WHERE ambit_id = 40")
         }
         let layers = ["trees", "beds", "ride"]
@@ -131,6 +131,32 @@ import Testing
         await expectError(.invalidRequest, "private zones") {
             _ = try Visitor(of: zoned.scratch, layers: ["walk_visits"])
         }
+    }
+
+    /// A walk north through the zone, with an hour's rest in its middle. The first fix after it may be a poor one.
+    @Test(arguments: [3, 4, 5, 2048], [false, true])
+    func aTrackEndsBeforeAZoneAndStartsAgainAfterIt(blockCapacity: Int, isFlagged: Bool) async throws {
+        let scratch = try Scratch()
+        let store = try scratch.open(blockCapacity: blockCapacity)
+        let walk = (-60...60).map { (step: Int) in
+            let seconds = 15 * step + (step > 0 ? 3600 : 0)
+            return Fix(
+                at(48 + Double(step) / 5000, 2), time: date("2024-05-01T12:00:00Z") + Double(seconds),
+                accuracy: isFlagged && step == 5 ? 900 : 5)
+        }
+        try await store.append(walk, to: "walk")
+        try await store.edit { try $0.addPrivateZone(PrivateZone("Home", center: at(48, 2), radius: 100)) }
+        let visitor = try Visitor(of: scratch, layers: ["walk"]).store
+        let view = Viewport(center: at(48, 2), zoom: 14, width: 800, height: 800)
+        func ends(_ lines: [[Coordinate]]) -> [[Int]] {
+            lines.map { [$0[0], $0[$0.count - 1]].map { Int((($0.latitude - 48) * 5000).rounded()) } }
+        }
+        let expected = [[-60, -5], [isFlagged ? 6 : 5, 60]]
+        #expect(ends(try await visitor.frame(Query(viewport: view)).lines.map(\.coordinates)) == expected)
+        #expect(ends(try await visitor.routes(in: view).map(\.coordinates)) == expected)
+        // The hour is not taken for a stay at the zone's edge.
+        #expect(try await visitor.timeline().days.flatMap(\.stays).isEmpty)
+        #expect(try await store.timeline().days.flatMap(\.stays).count == 1)
     }
 
     @Test func aVisitorSeesTheSavedStyleAndMayChangeTheirOwn() async throws {

@@ -115,6 +115,20 @@ private func density(of places: [Coordinate], in id: TileID, cellSize: Int, scal
         }
     }
 
+    @Test(arguments: [0.5, 1.5, 2.2, 7]) func aDotByItselfHasThePixelsOfOneInATile(radius: Double) {
+        let (dot, inTile) = (
+            DotShape(color: ink, radius: radius).tile,
+            dots(at: [at(-0.1, 0.1)], in: TileID(z: 0, x: 0, y: 0), radius: radius, scale: 1)
+        )
+        var placed = [UInt8](repeating: 0, count: inTile.count)
+        for row in 0..<dot.size {
+            let (first, length) = (((128 - dot.size / 2 + row) * 256 + 128 - dot.size / 2) * 4, dot.size * 4)
+            placed[first..<first + length] = dot.pixels[row * length..<(row + 1) * length]
+        }
+        let isSame = Data(placed) == Data(inTile)
+        #expect(isSame)
+    }
+
     @Test func searchPeriodAndLayersChooseTheRecordsAndFlaggedFixesAreLeftOut() async throws {
         let csv = "name,lat,lon,time\nOak,10,10,2020-01-01T00:00:00Z\nElm,20,20,2022-01-01T00:00:00Z\n"
         let store = try await Imported(csv) { $0.tableKind = .places }.store

@@ -60,10 +60,43 @@ def test_every_place_of_a_large_layer_is_drawn(ambit):
     assert dense[2] > 150 > dense[0] and lone[0] > 200 > lone[2]
 
 
-def test_a_picture_takes_its_base_map_from_a_file(ambit, shops):
-    write_mbtiles(ambit.folder / "base.mbtiles", [(1, 1, 1, png([0, 0, 255])), (1, 1, 0, png([255, 0, 0]))])
-    image = picture(ambit, shops, "--view", "at=0,0,1", "--size", "500x500", "--basemap", "base.mbtiles")
-    assert [pixel(image, 90, lat, 1) for lat in (30, -30)] == [(0, 0, 255), (255, 0, 0)]
+def encoded(colour, kind, size=(256, 256)):
+    file = io.BytesIO()
+    Image.new("RGB", size, colour).save(file, kind)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("kind", ["png", "jpeg", "webp"])
+def test_a_picture_takes_its_base_map_from_a_file(ambit, shops, kind):
+    tiles = [(1, 1, 1, encoded((0, 0, 255), kind)), (1, 1, 0, encoded((255, 0, 0), kind, (512, 512)))]
+    write_mbtiles(ambit.folder / "base.mbtiles", tiles)
+    exported = picture(ambit, shops, "--view", "at=0,0,1", "--size", "500x500", "--basemap", "base.mbtiles")
+    url = ambit.start("serve", shops, "--port", "0", "--basemap", "base.mbtiles").stdout.readline().strip()
+    with urlopen(url + "ui/picture?view=at%3D0,0,1&width=500&height=500") as reply:
+        saved = Image.open(reply).convert("RGB").resize((500, 500), Image.NEAREST)
+    for image in (exported, saved):
+        found = pixel(image, 90, 30, 1) + pixel(image, 90, -30, 1)
+        assert found == pytest.approx((0, 0, 255, 255, 0, 0), abs=0 if kind == "png" else 3)
+
+
+@pytest.mark.parametrize(
+    "tile", [png([0, 0, 0])[:20] + bytes(99), encoded(0, "jpeg", (256, 128)), encoded(0, "png", (2049, 2049))], ids=len
+)
+def test_a_base_map_tile_that_cannot_be_read_is_named(ambit, shops, tile):
+    write_mbtiles(ambit.folder / "base.mbtiles", [(1, 1, 1, tile)])
+    options = ["--view", "at=0,0,1", "--size", "500x500", "--basemap", "base.mbtiles"]
+    error = ambit.run("export", shops, "-o", "map.png", *options, status=2).stderr
+    assert "tile 1/1/0" in error and len(error.splitlines()) <= 2 and not (ambit.folder / "map.png").exists()
+
+
+def test_a_dot_has_the_pixels_of_a_raster_tiles_dot(ambit):
+    """Its opacity falls from 1 to 0 over the pixel around its radius. Beneath it is a white rim."""
+    ambit.run("import", "a.ambit", ambit.write("a.csv", "lat,lon\n0,0"))
+    image = picture(ambit, "a.ambit", "--view", "at=0,0,13", "--size", "601x401")
+    for x, y in [(0, 0), (6, 0), (7, 0), (-7, 0), (0, 7), (5, 5), (-6, 4), (7, 2)]:
+        cover = max(0, min(1, 7.5 - math.hypot(x, y)))
+        expected = [cover * part + (1 - cover) * 255 for part in PLAIN]
+        assert list(image.getpixel((300 + x, 200 + y))) == pytest.approx(expected, abs=1.5)
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,7 @@ extension Command {
         (Option("size", "WIDTHxHEIGHT", help: "png: its pixels (default: \(Picture.defaultSize))"), "png"),
         (Option("view", "NAME|LINK", help: "png: a saved view, or the address of the page"), "png"),
         (Option("colour-by", "FIELD", help: "png: colour by this field, in place of the saved style"), "png"),
-        (
-            Option("basemap", "FILE", help: "png: an MBTiles file of PNG tiles (default: the countries' outlines)"),
-            "png"
-        ),
+        (Option("basemap", "FILE", help: "png: a raster MBTiles file (default: the countries' outlines)"), "png"),
         (Option("zoom", "Z", help: "mvt: the deepest zoom (default: 14, or more while there are clusters)"), "mvt"),
         (Option("field", "FIELD", help: "mvt: only this field; repeat it for several"), "mvt"),
         (Option("url", "ADDRESS", help: "mvt: where the folder will be served"), "mvt"),
@@ -108,8 +105,8 @@ private struct Export {
 
     func writePicture() throws {
         let baseMap = try BaseMap(setting: arguments["basemap"] ?? "none")
-        guard baseMap == nil || baseMap?.file?.type == "image/png" else {
-            throw AmbitError.wrongCall("A picture's --basemap must be an MBTiles file of PNG tiles.")
+        guard baseMap == nil || baseMap?.file != nil else {
+            throw AmbitError.wrongCall("A picture's --basemap must be an MBTiles file, since nothing is fetched for it.")
         }
         var picture = try Picture(size: arguments["size"] ?? Picture.defaultSize, baseMap: baseMap)
         (picture.request.view, picture.request.colourField) = (arguments["view"] ?? "", arguments["colour-by"])

@@ -57,9 +57,7 @@ extension Reducer {
     mutating func ask(about point: Coordinate) throws -> Bool {
         guard try resolve(\.showsDays) else { return false }
         let center = try point.checked()
-        let metres =
-            Self.pressReach * 40_075_000 * cos(center.latitude * .pi / 180)
-            / Viewport.worldWidth(at: state.camera?.zoom ?? 0)
+        let metres = Self.pressReach * center.metresPerWorld / Viewport.worldWidth(at: state.camera?.zoom ?? 0)
         focus(on: .spot(center: center, metres: max(Self.leastReach, metres.rounded())))
         return true
     }

@@ -7,11 +7,12 @@ package struct HistoryDrawing: Sendable, Encodable {
     /// Lines of one colour.
     package struct Routes: Sendable, Encodable {
         package let mode: TravelMode
-        package let colour: Int
         package let isGap: Bool
         /// In points.
         package let width: Double
         package let lines: [[Coordinate]]
+
+        package var colour: Int { mode.colour }
 
         private enum CodingKeys: CodingKey { case colour, isGap, width, points }
 
@@ -28,14 +29,26 @@ package struct HistoryDrawing: Sendable, Encodable {
 
     /// A heat map as a picture, in the form of a layer's density.
     package struct Heat: Sendable, Encodable {
-        package let bbox: [Double]
-        package let (width, height): (Int, Int)
-        /// 0 for an empty cell, or else one more than the index of its shade.
-        package let cells: Data
-        /// Each is a colour and an opacity.
-        package let shades: [[Int]]
-        /// The values of the first shade and the last, between which the scale is logarithmic.
+        let bounds: Bounds
+        let (width, height): (Int, Int)
+        /// 0 for an empty cell, or else one more than its step on the ramp.
+        let cells: Data
+        /// The values of the first step and the last, between which the scale is logarithmic.
         package let (least, greatest): (Double, Double)
+
+        private enum CodingKeys: CodingKey { case bbox, width, height, cells, shades, least, greatest }
+
+        /// Each of the `shades` is a colour and an opacity.
+        package func encode(to encoder: any Encoder) throws {
+            var container = encoder.container(keyedBy: CodingKeys.self)
+            try container.encode([bounds.west, bounds.south, bounds.east, bounds.north], forKey: .bbox)
+            try container.encode(width, forKey: .width)
+            try container.encode(height, forKey: .height)
+            try container.encode(cells, forKey: .cells)
+            try container.encode(Colour.ramp.map { [$0, 1] }, forKey: .shades)
+            try container.encode(least, forKey: .least)
+            try container.encode(greatest, forKey: .greatest)
+        }
     }
 
     /// A fix that can be dragged.
@@ -87,7 +100,7 @@ package struct HistoryDrawing: Sendable, Encodable {
                 let own = lines.filter { $0.mode == mode && $0.isGap == isGap }.map(\.coordinates)
                 return own.isEmpty
                     ? nil
-                    : Routes(mode: mode, colour: mode.colour, isGap: isGap, width: isGap ? 1.5 : width, lines: own)
+                    : Routes(mode: mode, isGap: isGap, width: isGap ? 1.5 : width, lines: own)
             }
         }
     }
@@ -113,9 +126,8 @@ package struct HistoryDrawing: Sendable, Encodable {
         var cells = map.values.map { $0 > 0 ? UInt8(1 + (log2(max(1, Double($0) / least)) * scale).rounded()) : 0 }
         if widensPeaks { widenPeaks(of: map, in: &cells) }
         return Heat(
-            bbox: [map.bounds.west, map.bounds.south, map.bounds.east, map.bounds.north], width: map.width,
-            height: map.height,
-            cells: Data(cells), shades: Colour.ramp.map { [$0, 1] }, least: least, greatest: greatest)
+            bounds: map.bounds, width: map.width, height: map.height, cells: Data(cells), least: least,
+            greatest: greatest)
     }
 }
 

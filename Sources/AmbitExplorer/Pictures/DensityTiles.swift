@@ -11,7 +11,7 @@ struct DensityTiles {
     private static let cellSize = 2
     private static let leastOpacity = 0.55
 
-    private(set) var tiles: [(id: TileID, tile: RasterTile)] = []
+    private(set) var tiles: [MapRaster] = []
     let legend: Legend
 
     init(of part: LayerMarks, by query: Query<Record>, in resolved: ResolvedState) throws {
@@ -42,7 +42,7 @@ struct DensityTiles {
                 colour.alpha = UInt8(255 * (Self.leastOpacity + (1 - Self.leastOpacity) * min(1, share)))
                 return colour
             }
-            if tile.count > 0 { tiles.append((id, tile)) }
+            if tile.count > 0 { tiles.append(MapRaster(tile, at: id)) }
         }
         legend =
             try classes.map { try Legend(of: part.layer, in: resolved, classes: $0, sizes: nil, shown: shown) }

@@ -12,10 +12,11 @@ package struct PictureContent: Sendable {
     package let lines: [TrackLine]
     /// The lines by mode or the heat map, if the view has them in place of the fixes' lines.
     package let history: HistoryDrawing?
+    package let heatMap: MapRaster?
     /// Whether the heat map's values are seconds.
     package let heatIsOfTime: Bool
     /// The layers of places that have too many for dots, the lowest first.
-    package private(set) var rasters: [(id: TileID, tile: RasterTile)] = []
+    package private(set) var rasters: [MapRaster] = []
     package private(set) var legends: [Legend]
     /// The area that the view is filtered by.
     package let outlines: [Overlays.Outline]
@@ -31,15 +32,11 @@ package struct PictureContent: Sendable {
         let map = try MapContent(frame, planned, of: resolved, palette: palette)
         (camera, size, self.map, legends) = (query.drawnViewport, resolved.state.size, map, map.legends)
         history = resolved.drawsHistory ? try HistoryDrawing(of: resolved, leavingOut: zones) : nil
-        heatIsOfTime = resolved.state.history.drawing == .time
+        (heatMap, heatIsOfTime) = (history?.heat.map(MapRaster.init), resolved.state.history.drawing == .time)
         (lines, count) = (history == nil ? frame.lines : [], frame.count + frame.shapeCount + frame.fixCount)
         (outlines, settings, timeZone) = (try Overlays(of: resolved).outlines, resolved.settings, resolved.state.zone)
 
-        let drawn = Set(map.dots.map(\.id.layer) + map.pins.map(\.id.layer))
-        for part in planned.layers
-        where try part.density != nil && !(history != nil && part.layer.holdsVisits)
-            && !drawn.contains(part.layer.number) && part.count.get() > 0
-        {
+        for part in planned.layers where map.densities.contains(where: { $0.layer == part.layer.number }) {
             let density = try DensityTiles(of: part, by: query, in: resolved)
             rasters += density.tiles
             legends = legends.filter { $0.layer != part.layer.name } + (density.legend.isEmpty ? [] : [density.legend])

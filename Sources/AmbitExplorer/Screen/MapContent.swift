@@ -87,7 +87,7 @@ package struct MapContent: Sendable {
 
     private mutating func addDensity(of part: LayerMarks, in resolved: ResolvedState) throws {
         guard let density = try part.density?.get() else { return }
-        let image = DensityImage(density, colours: part.densityClasses?.colours ?? [])
+        let image = DensityImage(density, of: part.layer, colours: part.densityClasses?.colours ?? [])
         densities.append(image)
         try legends.append(
             part.densityClasses.map {

@@ -13,6 +13,8 @@ package struct DensityImage: Sendable {
     /// Where the colour tells the class, the opacity tells the count.
     private static let opacities = [0.55, 0.7, 0.85, 1]
 
+    /// The number of its layer.
+    let layer: Int
     package let bounds: Bounds
     package let width: Int
     package let height: Int
@@ -27,7 +29,7 @@ package struct DensityImage: Sendable {
     let shownColours: Set<Int>
 
     /// `colours` has one for each class. Without any, the counts are shown on the ramp.
-    init(_ density: ClassDensity, colours: [Int]) {
+    init(_ density: ClassDensity, of layer: Layer, colours: [Int]) {
         let fullest = density.cells.reduce(10) { max($0, $1.count) }
         let power = Int(pow(10, log10(Double(fullest)).rounded(.down)))
         let densest = [1, 2, 5].map { $0 * power }.first { $0 >= fullest } ?? 10 * power
@@ -45,7 +47,7 @@ package struct DensityImage: Sendable {
         (bounds, width, height, count) = (
             density.bounds, density.width, density.height, density.cells.reduce(0) { $0 + $1.count }
         )
-        (self.cells, self.shades, self.densest) = (cells, shades, densest)
+        (self.layer, self.cells, self.shades, self.densest) = (layer.number, cells, shades, densest)
         shownColours = Set(zip(shades, isUsed).filter(\.1).map(\.0.colour))
     }
 }

@@ -3,14 +3,12 @@ import Foundation
 
 // A picture is an export, so what it draws of a history leaves out the private zones.
 
-private let metresAroundEarth = 40_075_017.0
-
 extension HeatMap {
     /// The same map, with every cell that may touch a zone empty.
     package func leavingOut(_ zones: [PrivateZone]) -> HeatMap {
         guard !zones.isEmpty else { return self }
         // Half of a cell's diagonal at the equator, where cells are largest.
-        let reach = 0.71 * bounds.width / 360 / Double(width) * metresAroundEarth
+        let reach = 0.71 * bounds.width / 360 / Double(width) * Coordinate(latitude: 0, longitude: 0).metresPerWorld
         let kept = values.enumerated().map { cell, value in
             value > 0 && zones.contains { $0.center.isWithin($0.radius + reach, of: center(ofCell: cell)) } ? 0 : value
         }
@@ -26,7 +24,7 @@ extension RouteLine {
 
     private func parts(outside zone: PrivateZone) -> [RouteLine] {
         let (center, poleward) = (MapPoint(zone.center), min(89, abs(zone.center.latitude) + zone.radius / 111_000))
-        let radius = 1.01 * zone.radius / metresAroundEarth / cos(poleward * .pi / 180)
+        let radius = 1.01 * zone.radius / Coordinate(latitude: poleward, longitude: 0).metresPerWorld
         var parts = [Array(coordinates.prefix(1))]
         for (start, end) in zip(coordinates, coordinates.dropFirst()) {
             let (a, b) = (MapPoint(start), MapPoint(end))

@@ -42,7 +42,7 @@ struct StayDetector {
         detector.episodes.reserveCapacity(spans.count)
         for index in spans.indices {
             let span = spans[index].motion
-            if index > 0, spans[index].isLinked {
+            if index > 0, spans[index].isLinked, !span.followsHidden {
                 detector.bridge(spans[index - 1].motion, to: span)
             } else {
                 detector.endSequence()

@@ -39,8 +39,11 @@ package struct RowChanges {
     }
 
     /// Takes rows out although the table still has them. `samples` has one of them from each block that holds any.
-    package init(hiding ids: [Int64], samples: [(id: Int64, position: Coordinate?)]) {
-        (self.ids, copies, removals, keepsOrder) = (ids.sorted(), [], samples, true)
+    ///
+    /// The rows of `replacements` take the place of those with their ids, and must lie where those do.
+    package init(hiding ids: [Int64], samples: [(id: Int64, position: Coordinate?)], replacements: RowTable) {
+        (self.ids, copies, removals, keepsOrder) = ((ids + replacements.ids).sorted(), [replacements], samples, true)
+        current = Array(replacements.ids.indices)
     }
 
     /// The changed rows that still exist, as they now are: the chosen `rows` of `table`.
@@ -52,6 +55,13 @@ package struct RowChanges {
 }
 
 extension LayerIndex {
+    /// Reads whole rows from the table, and changes the numbers of one column.
+    package func rows(_ ids: [Int64], changing key: ColumnKey, by change: (Double) -> Double) throws -> RowTable {
+        var table = try setup.rows(setup.rowKeys, ids: ids)
+        if !ids.isEmpty { table[key] = table[key].map(change) }
+        return table
+    }
+
     /// Returns the index as it is after `changes`.
     ///
     /// Only the blocks that they touch are replaced. The result is nil if a line has gained its first untimed fix

@@ -38,7 +38,10 @@ package struct RowTable {
 
     var textByteCount: Int { texts.values.reduce(0) { $0 + $1.strings.byteCount } }
 
-    subscript(key: ColumnKey) -> [Double] { numbers[key] ?? [] }
+    subscript(key: ColumnKey) -> [Double] {
+        get { numbers[key] ?? [] }
+        set { numbers[key] = newValue }
+    }
 
     /// The chosen rows of every column but the ids and points.
     func columns(at rows: [Int]) -> [ColumnKey: Column] {

@@ -21,13 +21,37 @@ final class Canvas {
         var dashes: [Double] = []
     }
 
+    /// A tile's pixels in Cairo's form, which can be drawn any number of times.
+    final class Image {
+        /// Its width and its height, in pixels.
+        let size: Int
+        fileprivate let surface: OpaquePointer?
+        private let call: ambit_drawing_functions
+
+        fileprivate init(_ tile: RasterTile, call: ambit_drawing_functions) {
+            (size, self.call) = (tile.size, call)
+            surface = call.cairo_image_surface_create(CAIRO_FORMAT_ARGB32, Int32(size), Int32(size))
+            guard let data = call.cairo_image_surface_get_data(surface) else { return }
+            // Cairo has blue first, and its colours are multiplied by their alpha. Its rows have no padding in this format.
+            for start in stride(from: 0, to: 4 * size * size, by: 4) {
+                let alpha = Int(tile.pixels[start + 3])
+                for channel in 0..<3 {
+                    data[start + 2 - channel] = UInt8((Int(tile.pixels[start + channel]) * alpha + 127) / 255)
+                }
+                data[start + 3] = UInt8(alpha)
+            }
+            call.cairo_surface_mark_dirty(surface)
+        }
+
+        deinit { call.cairo_surface_destroy(surface) }
+    }
+
     private static let loaded: ambit_drawing_functions? = {
         var functions = ambit_drawing_functions()
-        let paths =
-            ["libpangocairo-1.0.so.0"] + ["/opt/homebrew", "/usr/local"].map { $0 + "/lib/libpangocairo-1.0.0.dylib" }
-        return paths.contains { ambit_load_drawing($0, &functions) != 0 } ? functions : nil
+        return ambit_load_drawing(&functions) != 0 ? functions : nil
     }()
 
+    let pixelsPerPoint: Double
     private let call: ambit_drawing_functions
     private let (surface, context): (OpaquePointer?, OpaquePointer?)
     private let layout: UnsafeMutableRawPointer?
@@ -41,7 +65,7 @@ final class Canvas {
                 "Drawing a picture needs Pango. Install that with \"apt install libpangocairo-1.0-0\" or \"brew install pango\"."
             )
         }
-        (self.call, self.width, self.height) = (call, width, height)
+        (self.call, self.width, self.height, self.pixelsPerPoint) = (call, width, height, pixelsPerPoint)
         surface = call.cairo_image_surface_create(CAIRO_FORMAT_ARGB32, Int32(width), Int32(height))
         context = call.cairo_create(surface)
         call.cairo_scale(context, pixelsPerPoint, pixelsPerPoint)
@@ -108,24 +132,15 @@ final class Canvas {
         call.cairo_set_fill_rule(context, CAIRO_FILL_RULE_EVEN_ODD)
     }
 
-    /// Draws a square of pixels, laid out as a `RasterTile`'s, `side` points wide.
-    func draw(pixels: [UInt8], size: Int, at corner: Point, side: Double, isSmooth: Bool) {
-        let image = call.cairo_image_surface_create(CAIRO_FORMAT_ARGB32, Int32(size), Int32(size))
-        defer { call.cairo_surface_destroy(image) }
-        guard let data = call.cairo_image_surface_get_data(image) else { return }
-        // Cairo has blue first, and its colours are multiplied by their alpha. Its rows have no padding in this format.
-        for start in stride(from: 0, to: 4 * size * size, by: 4) {
-            let alpha = Int(pixels[start + 3])
-            for channel in 0..<3 {
-                data[start + 2 - channel] = UInt8((Int(pixels[start + channel]) * alpha + 127) / 255)
-            }
-            data[start + 3] = UInt8(alpha)
-        }
-        call.cairo_surface_mark_dirty(image)
+    func image(of tile: RasterTile) -> Image { Image(tile, call: call) }
+
+    /// Draws an image `side` points wide.
+    func draw(_ image: Image, at corner: Point, side: Double, isSmooth: Bool = false) {
+        let size = image.size
         call.cairo_save(context)
         call.cairo_translate(context, corner.x, corner.y)
         call.cairo_scale(context, side / Double(size), side / Double(size))
-        call.cairo_set_source_surface(context, image, 0, 0)
+        call.cairo_set_source_surface(context, image.surface, 0, 0)
         // Hard edges, with the outer pixels repeated, leave no seam between two tiles.
         call.cairo_pattern_set_extend(call.cairo_get_source(context), CAIRO_EXTEND_PAD)
         call.cairo_pattern_set_filter(

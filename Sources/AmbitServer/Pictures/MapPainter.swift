@@ -5,6 +5,9 @@ import AmbitTiles
 import Foundation
 
 /// Draws a picture's map, from the base map up to the labels, as the page does.
+///
+/// Dots, densities and heat maps are the pixels of `AmbitTiles`, as on Apple's maps. Lines and polygons, which MapKit draws
+/// there, are Cairo's.
 struct MapPainter {
     private typealias Point = Canvas.Point
 
@@ -23,6 +26,7 @@ struct MapPainter {
     }()
 
     private let canvas: Canvas
+    private let dots: DotPainter
     private let content: PictureContent
     private let size: Point
     /// The width of the world in points.
@@ -38,6 +42,7 @@ struct MapPainter {
         let origin = size / 2 - Point(centre.x, centre.y) * scale
         let copies = Int((-origin.x / scale).rounded(.down))...Int(((size.x - origin.x) / scale).rounded(.down))
         (self.canvas, self.content, self.size, self.scale) = (canvas, content, size, scale)
+        dots = DotPainter(on: canvas)
         // A picture that is wider than the world has it once.
         origins = (scale < size.x ? 0...0 : copies).map { origin + Point(Double($0) * scale, 0) }
     }
@@ -45,7 +50,7 @@ struct MapPainter {
     var showsCountries: Bool { content.camera.zoom <= Self.closestOutlineZoom }
 
     /// Returns whether the file had a tile for the view.
-    func paintBase(from file: MBTiles?, pixelsPerPoint: Double) throws -> Bool {
+    func paintBase(from file: MBTiles?) throws -> Bool {
         canvas.addBox(at: .zero, size: size + 1)
         canvas.paint(fill: showsCountries ? PictureTheme.sea : PictureTheme.land)
         for origin in showsCountries ? origins : [] {
@@ -58,23 +63,22 @@ struct MapPainter {
             canvas.paint(fill: PictureTheme.land, stroke: .init(colour: PictureTheme.border, width: 0.7))
         }
         // Tiles of a zoom too many would have text too small to read, and those of several too many would be thousands.
-        let wanted = Int((content.camera.zoom + min(1, log2(pixelsPerPoint))).rounded())
+        let wanted = Int((content.camera.zoom + min(1, log2(canvas.pixelsPerPoint))).rounded())
         guard let file, wanted + 1 >= file.zooms.lowerBound else { return false }
         var hasTile = false
         for id in content.camera.tiles(at: max(file.zooms.lowerBound, min(file.zooms.upperBound, wanted))) {
-            guard let tile = try file.tile(z: id.z, x: id.x, y: id.y).flatMap({ PNG.decodeTile($0.bytes) }) else {
-                continue
-            }
-            draw(tile.pixels, size: tile.size, as: id, isSmooth: true)
+            guard let (type, bytes) = try file.tile(z: id.z, x: id.x, y: id.y) else { continue }
+            draw(MapRaster(try TileDecoder.decode(bytes, ofType: type, at: id), at: id), isSmooth: true)
             hasTile = true
         }
         return hasTile
     }
 
     func paintRecords() throws {
+        for origin in origins { try paintShapes(from: origin) }
+        if let heatMap = content.heatMap { draw(heatMap) }
         for origin in origins {
-            try paintShapes(from: origin)
-            try paintHistory(from: origin)
+            try paintRoutes(from: origin)
             for kind in [TrackLine.Kind.gap, .track] {
                 for line in content.lines where line.kind == kind {
                     // Many short strokes are far quicker than one that crosses itself thousands of times.
@@ -84,7 +88,7 @@ struct MapPainter {
                 }
             }
         }
-        for (id, tile) in content.rasters { draw(tile.pixels, size: tile.size, as: id, isSmooth: false) }
+        for raster in content.rasters { draw(raster) }
         for origin in origins {
             paintPlaces(from: origin)
             for outline in content.outlines {
@@ -103,35 +107,19 @@ struct MapPainter {
             lowerBound: .init(repeating: -500_000), upperBound: .init(repeating: 500_000))
     }
 
-    private func draw(_ pixels: [UInt8], size: Int, as id: TileID, isSmooth: Bool) {
-        let side = scale / Double(1 << id.z)
-        // A tile that is magnified further would be a blur, and beyond what Cairo counts in.
-        for origin in origins where side < 100_000 {
-            let corner = origin + Point(Double(id.x), Double(id.y)) * side
-            guard corner.x < self.size.x, corner.x + side > 0 else { continue }
-            canvas.draw(pixels: pixels, size: size, at: corner, side: side, isSmooth: isSmooth)
+    private func draw(_ raster: MapRaster, isSmooth: Bool = false) {
+        // One that is magnified further would be a blur, and beyond what Cairo counts in.
+        guard case let side = raster.side * scale, side < 100_000 else { return }
+        let image = canvas.image(of: raster.tile)
+        // One that crosses 180° starts in the copy of the world before the first too.
+        let earlier = raster.corner.x + raster.side > 1 ? origins.prefix(1).map { $0 - Point(scale, 0) } : []
+        for origin in earlier + origins {
+            let corner = origin + Point(raster.corner.x, raster.corner.y) * scale
+            if corner.x < size.x, corner.x + side > 0 { canvas.draw(image, at: corner, side: side, isSmooth: isSmooth) }
         }
     }
 
-    private func paintHistory(from origin: Point) throws {
-        if let heat = content.history?.heat {
-            let side = max(heat.width, heat.height)
-            var pixels = [UInt8](repeating: 0, count: 4 * side * side)
-            for (cell, shade) in heat.cells.enumerated() where shade > 0 {
-                let colour = PictureTheme.colours[heat.shades[Int(shade) - 1][0]]
-                let start = 4 * (cell / heat.width * side + cell % heat.width)
-                pixels.replaceSubrange(start..<start + 4, with: [colour.red, colour.green, colour.blue, 255])
-            }
-            let box = Bounds(west: heat.bbox[0], south: heat.bbox[1], east: heat.bbox[2], north: heat.bbox[3])
-            let corner = point(Coordinate(latitude: box.north, longitude: box.west), from: origin)
-            let cellSide = box.width / 360 * scale / Double(heat.width)
-            // A map that crosses 180° starts in the copy of the world before this one too.
-            for shift in box.west > box.east && origin == origins.first ? [-scale, 0] : [0] {
-                canvas.draw(
-                    pixels: pixels, size: side, at: corner + Point(shift, 0), side: cellSide * Double(side),
-                    isSmooth: false)
-            }
-        }
+    private func paintRoutes(from origin: Point) throws {
         for routes in content.history?.routes ?? [] {
             for line in routes.lines {
                 canvas.add(path: line.map { point($0, from: origin) })
@@ -154,8 +142,8 @@ struct MapPainter {
                     stroke: .init(colour: colour, width: 1.2))
             }
             for line in shape.geometry.lines { canvas.add(path: line.map { point($0, from: origin) }) }
-            if let dot = shape.dot { canvas.addCircle(at: point(dot, from: origin), radius: 1.2) }
             canvas.paint(stroke: .init(colour: colour, width: 2))
+            if let dot = shape.dot { dots.paint(at: point(dot, from: origin), radius: 2.2, in: colour) }
         }
     }
 
@@ -168,10 +156,9 @@ struct MapPainter {
 
     private func paintPlaces(from origin: Point) {
         func dot(at place: Coordinate, radius: Double, colour: Int) {
-            canvas.addCircle(at: point(place, from: origin), radius: radius)
-            canvas.paint(
-                halo: .init(colour: PictureTheme.paper, width: min(2.5, radius / 2.5)),
-                fill: PictureTheme.colours[colour])
+            // A rim tells apart dots that overlap.
+            dots.paint(at: point(place, from: origin), radius: radius + min(1.25, radius / 5), in: PictureTheme.paper)
+            dots.paint(at: point(place, from: origin), radius: radius, in: PictureTheme.colours[colour])
         }
         for place in content.map.dots + content.map.flagged {
             dot(at: place.coordinate, radius: radius(ofSize: place.size), colour: place.colour)

@@ -49,9 +49,7 @@ struct MarginPainter {
 
     /// A bar of a round length, which is true at the middle of the picture.
     private func paintScale(endingAt end: Point) {
-        let metresPerPoint =
-            40_075_016.7 * cos(content.camera.center.latitude * .pi / 180)
-            / Viewport.worldWidth(at: content.camera.zoom)
+        let metresPerPoint = content.camera.center.metresPerWorld / Viewport.worldWidth(at: content.camera.zoom)
         let most = metresPerPoint * min(120, size.x / 4)
         let units: [(name: String, metres: Double)] =
             content.settings.units == .imperial

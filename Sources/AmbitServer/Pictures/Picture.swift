@@ -35,7 +35,7 @@ package struct Picture {
         let content = try explorer.picture(request)
         let canvas = try Canvas(width: width, height: height, pixelsPerPoint: pixelsPerPoint)
         let painter = MapPainter(of: content, on: canvas)
-        let hasTiles = try painter.paintBase(from: baseMap, pixelsPerPoint: pixelsPerPoint)
+        let hasTiles = try painter.paintBase(from: baseMap)
         try painter.paintRecords()
         let credits = [
             hasTiles ? baseMap?.credit.map { "Base map: " + $0 } : nil,

@@ -6,8 +6,6 @@ package final class MBTiles: Sendable {
     /// Who made it, without the markup that the file may have.
     package let credit: String?
     package let zooms: ClosedRange<Int>
-    /// The media type of its first tile.
-    package let type: String
     private let connection: Locked<Connection>
 
     /// Throws unless the file has tiles, and they are pictures.
@@ -36,13 +34,13 @@ package final class MBTiles: Sendable {
         guard let found, 0 <= found.low, found.low <= found.high, found.high <= 30 else {
             throw refusal("has no tiles, or has some outside the zooms 0...30.")
         }
-        guard let type = Self.mediaType(of: found.sample) else {
+        guard Self.mediaType(of: found.sample) != nil else {
             throw refusal("has vector tiles, or others that are no pictures; expected PNG, JPEG, WebP or AVIF.")
         }
         let markup = try? connection.texts("SELECT value FROM metadata WHERE name = 'attribution'").first
         credit = markup.map(Self.plainText).flatMap { $0.isEmpty ? nil : $0 }
         zooms = Int(found.low)...Int(found.high)
-        (self.type, self.connection) = (type, Locked(connection))
+        self.connection = Locked(connection)
     }
 
     /// A tile by its usual name, in which `y` counts from the north. Nil if the file has no such picture.

@@ -20,7 +20,7 @@ struct ShownState {
 /// A layer's index as it would be if the records in private zones had been deleted.
 ///
 /// A filter would not do. Counts, bounds and the ranges of fields come from the index's summaries, which no filter
-/// applies to.
+/// applies to. Unlike a deletion, it breaks a track's line, which would otherwise cut across the zone.
 struct ZonedIndex: Sendable {
     private let zones: [Region]
     /// Nil if no record is in a zone.
@@ -43,16 +43,26 @@ struct ZonedIndex: Sendable {
         let inZone = Condition.any(zones.map { .inRegion(RegionFilter($0, kind: whole.setup.kind, negated: false)) })
         let selection = try Selection(layer: 0, index: whole, filters: [Matcher(inZone, on: whole)], box: nil)
         var (ids, samples) = ([Int64](), [(id: Int64, position: Coordinate?)]())
+        var nextFixes: [Int64] = []
         for position in selection.blocks {
             let rows = try selection.rows(ofBlock: position)
             guard let first = rows.first else { continue }
             let point = try whole.points(ofBlock: position)
             rows.forEachRow { ids.append(point($0).id) }
             samples.append((point(first).id, point(first).coordinate))
+            guard whole.setup.kind == .fixes else { continue }
+            rows.forEachRow { if $0 + 1 < rows.rowCount, !rows[$0 + 1] { nextFixes.append(point($0 + 1).id) } }
+            if rows[rows.rowCount - 1], whole.blocks.dropFirst(position + 1).first?.group == whole.blocks[position].group {
+                nextFixes.append(try whole.points(ofBlock: position + 1)(0).id)
+            }
         }
-        let changes = RowChanges(hiding: ids, samples: samples)
-        (self.zones, hiddenIDs) = (zones, IDSet(changes.ids))
+        let hidden = IDSet(ids.sorted())
+        (self.zones, hiddenIDs) = (zones, hidden)
         guard !ids.isEmpty else { return }
+        let resumed = try whole.rows(nextFixes.filter { !hidden.contains($0) }.sorted(), changing: .quality) {
+            FixQuality(packed: $0).followingHidden.packed
+        }
+        let changes = RowChanges(hiding: ids, samples: samples, replacements: resumed)
         guard let state = try whole.applying(changes, renewing: whole.renewingNeighbours) else { throw DamagedIndex() }
         self.state = state
     }

@@ -1,7 +1,7 @@
 import AmbitGeometry
 import Foundation
 
-/// A GPS fix's accuracy, UTC offset and mark, packed into one number so that they take one column.
+/// A GPS fix's accuracy, UTC offset and marks, packed into one number so that they take one column.
 package struct FixQuality {
     /// A user's or an app's ruling on the fix, which overrides the automatic checks of its position.
     package enum Mark: UInt64 {
@@ -13,7 +13,7 @@ package struct FixQuality {
 
     package let packed: Double
 
-    init(packed: Double) { self.packed = packed >= 0 && packed < 0x1p52 ? packed : 0 }
+    package init(packed: Double) { self.packed = packed >= 0 && packed < 0x1p52 ? packed : 0 }
 
     /// NaN stands for an accuracy or an offset that is not known.
     package init(accuracy: Double, utcOffset: Double, mark: Mark) {
@@ -23,8 +23,12 @@ package struct FixQuality {
     }
 
     /// In metres, or 0 if it is not known.
-    var accuracy: Double { Double(UInt64(packed) >> 20) / 10 }
+    var accuracy: Double { Double(UInt64(packed) >> 20 & 0xF_FFFF) / 10 }
     var mark: Mark { Mark(rawValue: UInt64(packed) & 3) ?? .none }
+
+    /// Whether the fixes just before it are hidden, so that no line may lead to it. This is never saved.
+    var followsHidden: Bool { UInt64(packed) >> 40 & 1 == 1 }
+    package var followingHidden: FixQuality { FixQuality(packed: Double(UInt64(packed) | 1 << 40)) }
 
     var utcOffset: Int32 {
         let offset = Int32(UInt64(packed) >> 2 & 0x3_FFFF)
@@ -66,7 +70,7 @@ package enum Link: UInt8 {
     case joined
     /// A long silence between distant fixes. It is drawn dashed, and counts as a straight line.
     case gap
-    /// A step at an impossible speed. It is not drawn, and adds no distance.
+    /// A step at an impossible speed, or past hidden fixes. It is not drawn, and adds no distance.
     case impossible
 
     /// In metres a second: an airliner with a strong tailwind, plus a margin.
@@ -96,11 +100,14 @@ struct Waypoint: Sendable, BitwiseCopyable {
     let time: Double
     let point: EarthPoint
     /// 1 if the step to the fix before or after it has a possible speed, and else 0.
-    let steadiness: Int32
+    let steadiness: Int16
+    /// 1 if the fixes just before it are hidden, and else 0.
+    let followsHidden: Int16
 
     /// If neither fix has any possible step, the times are wrong and not the positions, as in a planned route. The two
     /// are then joined.
     func link(to next: Waypoint) -> Link {
+        guard next.followsHidden == 0 else { return .impossible }
         let link = Link(metres: point.metres(to: next.point), from: time, to: next.time)
         return link == .impossible && steadiness | next.steadiness == 0 ? .joined : link
     }

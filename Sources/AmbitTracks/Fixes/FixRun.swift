@@ -30,13 +30,19 @@ struct FixRun {
             try append(rows, of: index.blocks[position], in: index)
         }
         flagSpikes()
+        // Lines pass over flagged fixes, so the break moves on to the next good one.
+        for fix in flags.indices.dropLast() where qualities[fix].followsHidden && flags[fix] != nil {
+            qualities[fix + 1] = qualities[fix + 1].followingHidden
+        }
     }
 
     func waypoint(_ fix: Int) -> Waypoint {
         let isSteady = [fix - 1, fix + 1].contains {
             points.indices.contains($0) && flags[$0] == nil && link(min(fix, $0), max(fix, $0)) != .impossible
         }
-        return Waypoint(time: times[fix], point: points[fix], steadiness: isSteady ? 1 : 0)
+        return Waypoint(
+            time: times[fix], point: points[fix], steadiness: isSteady ? 1 : 0,
+            followsHidden: qualities[fix].followsHidden ? 1 : 0)
     }
 
     /// Whether the minute around `fix` has too many fixes for the blocks on both sides of it to see it whole.

@@ -55,7 +55,9 @@ final class BlockStripTree: SavedPart {
             if end + 1 < good.count {
                 let (one, next) = (offset + good[end], offset + good[end + 1])
                 exit = run.link(one, next)
-                if exit == .impossible { exit = run.waypoint(one).link(to: run.waypoint(next)) }
+                if exit == .impossible || run.qualities[next].followsHidden {
+                    exit = run.waypoint(one).link(to: run.waypoint(next))
+                }
                 // A step across 180° also ends the polyline, so that no node's box has to wrap around.
                 if exit == .joined, abs(Int(xs[good[end]]) - Int(xs[good[end + 1]])) <= 1 << 31 { exit = nil }
             }

@@ -42,7 +42,7 @@ struct MinuteSummaries {
             // The context cannot hold a minute of thousands of fixes, so each block reports its own part of such a
             // minute.
             let isCut = (fix == run.own.lowerBound || fix == run.own.upperBound) && run.splitsMinute(at: fix)
-            if case let now = (time / 60).rounded(.down), now != currentMinute || isCut {
+            if case let now = (time / 60).rounded(.down), now != currentMinute || isCut || run.qualities[fix].followsHidden {
                 (currentMinute, ordinal, firstFix) = (now, ordinal + 1, fix)
             }
             guard run.flags[fix] == nil, !time.isNaN else { continue }
@@ -68,6 +68,7 @@ struct MinuteSummaries {
                 from: times[first], to: max(times[first], times[last]), at: minute.middle, isStill: minute.isStill)
             (motion.fixCount, motion.accuracy) = (Int32(minute.fixes.count), Int32(minute.accuracy))
             (motion.startOffset, motion.endOffset) = (qualities[first].utcOffset, qualities[last].utcOffset)
+            motion.followsHidden = qualities[first].followsHidden
             if !minute.isStill {
                 (motion.first, motion.last) = (smoothed[first], smoothed[last])
                 for fix in minute.fixes { motion.box.add(PointBox(smoothed[fix])) }
@@ -109,7 +110,7 @@ struct MinuteSummaries {
     }
 
     private func isJoined(_ fix: Int) -> Bool {
-        points.indices.contains(fix) && fix + 1 < points.count
+        points.indices.contains(fix) && fix + 1 < points.count && !qualities[fix + 1].followsHidden
             && Link(metres: smoothed[fix].metres(to: smoothed[fix + 1]), from: times[fix], to: times[fix + 1])
                 == .joined
     }

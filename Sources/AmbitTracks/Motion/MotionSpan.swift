@@ -25,16 +25,21 @@ package struct MotionSpan: PlainData {
     package var endOffset = FixQuality.unknownOffset
     /// The speed of its fastest minute, in centimetres a second, or 0 if that is not known.
     package var topSpeed: Int32 = 0
-    /// An integer and not a `Bool`, since spans are read from raw bytes, and most bit patterns are no valid `Bool`.
-    private var stillness: Int32
+    /// Integers and not `Bool`s, since spans are read from raw bytes, and most bit patterns are no valid `Bool`.
+    private var (stillness, hiddenBefore): (Int16, Int16)
 
     package init(from start: Double, to end: Double, at point: EarthPoint, isStill: Bool) {
         (self.start, self.end, first, last) = (start, end, point, point)
-        (box, stillness) = (PointBox(point), isStill ? 1 : 0)
+        (box, stillness, hiddenBefore) = (PointBox(point), isStill ? 1 : 0, 0)
         sum.add(point)
     }
 
     package var isStill: Bool { stillness != 0 }
+    /// Whether the fixes just before it are hidden, so that nothing may be inferred about that time.
+    package var followsHidden: Bool {
+        get { hiddenBefore != 0 }
+        set { hiddenBefore = newValue ? 1 : 0 }
+    }
     package var metres: Double { Double(millimetres) / 1000 }
 
     /// Merges the line's next span into this one, if both are at rest within the same clock hour, or both moving within
@@ -44,7 +49,7 @@ package struct MotionSpan: PlainData {
     /// far within one span.
     package mutating func absorb(_ next: MotionSpan) -> Bool {
         let (step, period) = (last.metres(to: next.first), isStill ? 3600.0 : 300)
-        guard isStill == next.isStill, next.start >= end,
+        guard isStill == next.isStill, next.start >= end, !next.followsHidden,
             (end / period).rounded(.down) == (next.start / period).rounded(.down),
             isStill ? step <= 60 : Link(metres: step, from: end, to: next.start) == .joined
         else { return false }
