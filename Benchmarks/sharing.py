@@ -103,6 +103,10 @@ def compare_with_postgis(table: Table, store: Path, passes: Passes, ours: dict[s
             table.frames("    zooms 0 to 6", wide[0], "PostGIS", wide[1])
             ratios = (percentile(theirs[z::18], 50) / percentile(ours[name][z::18], 50) for z in WIDE_ZOOMS)
             table.row("    the ratio of p50 at each of those", ", ".join(f"{ratio:.0f}" for ratio in ratios))
+        # No tile can be quicker than an empty one, whose time is that of asking.
+        empty: list[View] = [{"tile": [10, x, 0]} for x in range(180)]
+        answers = [counted(*reply) for reply in server.tiles(empty, [False] * len(empty))]
+        table.frames("  an empty tile", our_tiles(store, empty), "PostGIS", answers)
 
 
 def report_tiles(table: Table, count: int, seed: int) -> None:

@@ -106,7 +106,8 @@ private struct Export {
     func writePicture() throws {
         let baseMap = try BaseMap(setting: arguments["basemap"] ?? "none")
         guard baseMap == nil || baseMap?.file != nil else {
-            throw AmbitError.wrongCall("A picture's --basemap must be an MBTiles file, since nothing is fetched for it.")
+            throw AmbitError.wrongCall(
+                "A picture's --basemap must be an MBTiles file, since nothing is fetched for it.")
         }
         var picture = try Picture(size: arguments["size"] ?? Picture.defaultSize, baseMap: baseMap)
         (picture.request.view, picture.request.colourField) = (arguments["view"] ?? "", arguments["colour-by"])

@@ -104,3 +104,42 @@ package struct MapDrawing: Equatable, Sendable {
         }
     }
 }
+
+extension MapDrawing {
+    /// Returns the same array storage until the frame's map changes, so SwiftUI need not compare the elements.
+    struct Cache {
+        private var source: (markers: [PlaceMarker], lines: [TrackLine], shapes: [VisibleShape], zoom: Double)?
+        private var latest = MapDrawing()
+
+        mutating func drawing(of frame: Frame<some Any>) -> MapDrawing {
+            let parts = (frame.markers, frame.lines, frame.shapes, frame.zoom)
+            if let source, source == parts { return latest }
+            source = parts
+            latest = MapDrawing(markers: frame.markers, lines: frame.lines, shapes: frame.shapes, zoom: frame.zoom)
+            return latest
+        }
+    }
+}
+
+/// All that one annotation shows. SwiftUI keeps the annotation while the id stays, and redraws it if the rest differs.
+package struct MarkerItem: Hashable, Sendable, Identifiable {
+    package let marker: PlaceMarker
+    package var isSelected = false
+    /// An index into the explorer's palette.
+    package var colour: Int?
+
+    package var id: String { marker.id }
+    package var isCluster: Bool { marker.count > 1 }
+    package var title: String { marker.name ?? "" }
+
+    var accessibilityText: String { isCluster ? marker.count.counting("place") : marker.name ?? "Place" }
+
+    /// A cluster's count in at most four characters. It is rounded down, so that it never claims too many.
+    var countText: String {
+        let count = marker.count
+        guard count >= 1000 else { return String(count) }
+        let (unit, letter) = count >= 1_000_000 ? (1_000_000, "M") : (1000, "k")
+        let tenths = count / (unit / 10)
+        return (tenths < 100 && tenths % 10 != 0 ? "\(tenths / 10).\(tenths % 10)" : "\(tenths / 10)") + letter
+    }
+}

@@ -82,16 +82,18 @@ public struct Query<Row>: Hashable, Sendable {
 
     /// The fields that it names in text, and not by key paths.
     package var parsedFieldNames: [String] {
-        (filter?.expression.parsedFieldNames ?? []) + namedFields.filter { $0.property == nil }.map(\.name)
+        (filter?.expression.parsedFieldNames ?? []) + namedFields.compactMap { $0.property == nil ? $0.name : nil }
     }
 
     /// The properties that it names by key paths.
-    var properties: [StoredProperty] { (filter?.expression.properties ?? []) + namedFields.compactMap(\.property) }
+    var properties: [StoredProperty] { (filter?.expression.properties ?? []) + namedFields.compactMap { $0.property } }
 
     /// The fields that it names outside its filter.
+    ///
+    /// Closures stand in for key paths here and above, since a key path of a generic type is built anew at each use.
     private var namedFields: [FieldName<Row>] {
-        [measure, category, density?.field].compactMap { $0 } + sorts.map(\.field) + facets.map(\.field) + markerFields
-            + clusterFields + (searchFields ?? [])
+        [measure, category, density?.field].compactMap { $0 } + sorts.map { $0.field } + facets.map { $0.field }
+            + markerFields + clusterFields + (searchFields ?? [])
     }
 
     /// The columns of a layer that its search looks in.

@@ -20,9 +20,10 @@ struct TileSet {
     /// One record, or several that are drawn as one.
     private struct Feature {
         let shape: VectorTileEncoder.Shape
-        var record: Record?
-        /// The values of the ``ownKeys``.
-        var own: [FieldValue]
+        /// The value of the first of the ``ownKeys``, from which that of the second follows.
+        var own = FieldValue.null
+        /// The id and the ``fields`` of the record, if it is one.
+        var record: (id: Int64, values: [FieldValue])?
     }
 
     static let maximumZoom = 22
@@ -120,15 +121,17 @@ struct TileSet {
 
     private func encode(_ features: [Feature], valueSize: Int?) -> [UInt8] {
         var encoder = VectorTileEncoder(layer: layer.name, keys: keys.map(\.name))
+        var values: [FieldValue] = []
         for feature in features {
-            var values = feature.own
+            values.removeAll(keepingCapacity: true)
+            values.append(feature.own)
+            if case .integer(2...) = feature.own { values.append(.boolean(true)) } else { values.append(.null) }
             if let record = feature.record, let valueSize {
-                for field in fields {
-                    let value = record.value(of: field)
-                    values.append(value.type == .text && value.asText.utf8.count > valueSize ? .null : value)
+                for value in record.values {
+                    values.append(value.string?.utf8.count ?? 0 > valueSize ? .null : value)
                 }
             }
-            encoder.add(feature.shape, id: feature.record?.id.row, values: values)
+            encoder.add(feature.shape, id: feature.record?.id, values: values)
         }
         return encoder.bytes
     }
@@ -139,16 +142,17 @@ struct TileSet {
             try plan.points(of: $0, inTile: (id.z, id.x, id.y), gridLevel: Self.gridLevel, limit: Self.placeLimit)
         }
         var (features, singles) = ([Feature](), [RecordID]())
+        features.reserveCapacity(points.count)
         for point in points {
             switch point {
             case .place(let record): singles.append(record)
-            case .cluster(let count, let middle): features.append(Self.dot(at: middle, in: id, count: count))
+            case .cluster(let count, let middle): features.append(dot(at: middle, in: id, count: count))
             }
         }
         // In the order of their ids, neighbours share pages of the table.
         for record in try snapshot.records(singles.sorted()) {
             guard let coordinate = record.coordinate else { continue }
-            features.append(Self.dot(at: MapPoint(coordinate), in: id, count: 1, record: record))
+            features.append(dot(at: MapPoint(coordinate), in: id, count: 1, record: record))
         }
         return features
     }
@@ -169,30 +173,35 @@ struct TileSet {
             let lines = drawn.lines.filter { $0.kind == kind }.map {
                 steps(simplified($0.coordinates.map(MapPoint.init), tolerance: tolerance))
             }
-            return lines.isEmpty ? nil : Feature(shape: .lines(lines), own: [.text(kind.rawValue)])
+            return lines.isEmpty ? nil : Feature(shape: .lines(lines), own: .text(kind.rawValue))
         }
         let records = try snapshot.records(drawn.shapes.filter { $0.count == 1 }.map(\.id))
         let byID = Dictionary(records.map { ($0.id, $0) }) { first, _ in first }
         for shape in drawn.shapes {
-            if let dot = shape.dot.map(MapPoint.init), id.contains(dot) {
-                features.append(Self.dot(at: dot, in: id, count: shape.count, record: byID[shape.id]))
+            if let position = shape.dot.map(MapPoint.init), id.contains(position) {
+                features.append(dot(at: position, in: id, count: shape.count, record: byID[shape.id]))
                 continue
             }
             // A feature has one type of geometry, so a shape with both becomes two. An empty one is not written.
             let parts: [VectorTileEncoder.Shape] = [
                 .polygons(shape.geometry.polygons.map { $0.map(path) }), .lines(shape.geometry.lines.map(path)),
             ]
-            features += parts.map { Feature(shape: $0, record: byID[shape.id], own: [.null, .null]) }
+            features += parts.map { Feature(shape: $0, record: byID[shape.id].map(properties)) }
         }
         return features
     }
 
-    private static func dot(at position: MapPoint, in id: TileID, count: Int, record: Record? = nil) -> Feature {
+    private func properties(of record: Record) -> (id: Int64, values: [FieldValue]) {
+        (record.id.row, fields.map(record.value))
+    }
+
+    private func dot(at position: MapPoint, in id: TileID, count: Int, record: Record? = nil) -> Feature {
         // Clients drop a point that rounding has put on the far edge.
-        let point = VectorTileEncoder.Point(id.steps(to: position), rounding: .toNearestOrEven).clamped(
-            lowerBound: .zero, upperBound: .init(repeating: VectorTileEncoder.extent - 1))
+        let steps = id.steps(to: position).rounded(.toNearestOrEven).clamped(
+            lowerBound: .zero, upperBound: .init(repeating: Double(VectorTileEncoder.extent - 1)))
         return Feature(
-            shape: .point(point), record: record, own: [.integer(Int64(count)), count > 1 ? .boolean(true) : .null])
+            shape: .point(.init(Int(steps.x), Int(steps.y))), own: .integer(Int64(count)),
+            record: record.map(properties))
     }
 }
 

@@ -1,4 +1,6 @@
+import AmbitIndex
 import AmbitStore
+import AmbitSupport
 
 /// Writes a tile of one layer by version 2.1 of the Mapbox Vector Tile specification.
 ///
@@ -28,10 +30,10 @@ struct VectorTileEncoder {
     private let name: String
     private let keys: [String]
     private var features: [UInt8] = []
-    private var values: [UInt8] = []
-    private var valueNumbers: [FieldValue: Int] = [:]
+    /// The message of each distinct value, and their numbers by a hash of their bytes.
+    private var (values, valueNumbers) = (StringBuffer(), IntegerTable(capacity: 256))
     // These are kept between features so that each needs no allocation.
-    private var (feature, tags, geometry) = ([UInt8](), [UInt8](), [UInt8]())
+    private var (feature, tags, geometry, message) = ([UInt8](), [UInt8](), [UInt8](), [UInt8]())
 
     init(layer name: String, keys: [String]) { (self.name, self.keys) = (name, keys) }
 
@@ -43,7 +45,7 @@ struct VectorTileEncoder {
         layer.append(field: 1, bytes: name.utf8)
         layer += features
         for key in keys { layer.append(field: 3, bytes: key.utf8) }
-        layer += values
+        for number in values.indices { values.withBytes(of: number) { layer.append(field: 4, bytes: $0) } }
         layer.append(field: 5, number: UInt64(Self.extent))
         tile.append(field: 3, bytes: layer)
         return tile
@@ -53,9 +55,10 @@ struct VectorTileEncoder {
     mutating func add(_ shape: Shape, id: Int64?, values: [FieldValue]) {
         guard let type = encode(shape) else { return }
         tags.removeAll(keepingCapacity: true)
-        for (key, value) in values.enumerated() where value != .null {
+        for key in values.indices {
+            guard let number = number(of: values[key]) else { continue }
             tags.append(varint: UInt64(key))
-            tags.append(varint: UInt64(number(of: value)))
+            tags.append(varint: UInt64(number))
         }
         feature.removeAll(keepingCapacity: true)
         if let id, id >= 0 { feature.append(field: 1, number: UInt64(id)) }
@@ -65,21 +68,20 @@ struct VectorTileEncoder {
         features.append(field: 2, bytes: feature)
     }
 
-    /// A value's place in the layer's table, to which it is added if it is new.
-    private mutating func number(of value: FieldValue) -> Int {
-        if let known = valueNumbers[value] { return known }
-        var message: [UInt8] = []
+    /// A value's place in the layer's table, to which it is added if it is new. A tile has no null.
+    private mutating func number(of value: FieldValue) -> Int? {
+        message.removeAll(keepingCapacity: true)
         switch value {
+        case .null: return nil
         case .boolean(let truth): message.append(field: 7, number: truth ? 1 : 0)
         case .integer(let integer): message.append(field: 6, number: Self.zigzag(Int(integer)))
         case .number(let number):
-            message = [3 << 3 | 1] + (0..<8).map { UInt8(truncatingIfNeeded: number.bitPattern >> (8 * $0)) }
-        case .text, .time, .data, .null: message.append(field: 1, bytes: value.asText.utf8)
+            message.append(3 << 3 | 1)
+            for byte in 0..<8 { message.append(UInt8(truncatingIfNeeded: number.bitPattern >> (8 * byte))) }
+        case .text, .time, .data: message.append(field: 1, bytes: value.asText.utf8)
         }
-        values.append(field: 4, bytes: message)
-        let number = valueNumbers.count
-        valueNumbers[value] = number
-        return number
+        // The table takes borrowed bytes, so that a value it has seen costs no copy.
+        return message.withUnsafeBytes { values.index(adding: $0, known: &valueNumbers) }
     }
 
     /// Fills `geometry`, and returns the number of its type. Nil if it has collapsed to nothing.

@@ -52,7 +52,9 @@ struct ZonedIndex: Sendable {
             samples.append((point(first).id, point(first).coordinate))
             guard whole.setup.kind == .fixes else { continue }
             rows.forEachRow { if $0 + 1 < rows.rowCount, !rows[$0 + 1] { nextFixes.append(point($0 + 1).id) } }
-            if rows[rows.rowCount - 1], whole.blocks.dropFirst(position + 1).first?.group == whole.blocks[position].group {
+            if rows[rows.rowCount - 1],
+                whole.blocks.dropFirst(position + 1).first?.group == whole.blocks[position].group
+            {
                 nextFixes.append(try whole.points(ofBlock: position + 1)(0).id)
             }
         }

@@ -42,7 +42,9 @@ struct MinuteSummaries {
             // The context cannot hold a minute of thousands of fixes, so each block reports its own part of such a
             // minute.
             let isCut = (fix == run.own.lowerBound || fix == run.own.upperBound) && run.splitsMinute(at: fix)
-            if case let now = (time / 60).rounded(.down), now != currentMinute || isCut || run.qualities[fix].followsHidden {
+            if case let now = (time / 60).rounded(.down),
+                now != currentMinute || isCut || run.qualities[fix].followsHidden
+            {
                 (currentMinute, ordinal, firstFix) = (now, ordinal + 1, fix)
             }
             guard run.flags[fix] == nil, !time.isNaN else { continue }
