@@ -2,11 +2,13 @@
 
 import csv
 import json
+import os
 import random
 import shutil
 import sqlite3
 import statistics
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -73,6 +75,15 @@ def our_tiles(store: Path, views: list[View]) -> list[Answer]:
     return [counted(body, milliseconds) for _, body, milliseconds in replies]
 
 
+def evict(store: Path) -> bool:
+    """Drops the file from the system's cache, and tells whether this system can."""
+    if sys.platform == "linux":
+        with store.open("rb") as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return sys.platform == "linux"
+
+
 def check_counts(table: Table, store: Path, passes: Passes, ours: dict[str, list[Answer]]) -> None:
     database = duckdb.connect()
     database.execute("SET enable_progress_bar = false")
@@ -112,11 +123,17 @@ def compare_with_postgis(table: Table, store: Path, passes: Passes, ours: dict[s
 def report_tiles(table: Table, count: int, seed: int) -> None:
     store, frames = places.prepared(count, seed)
     passes = {name: tiles.with_tiles(views) for name, views in frames.items()}
-    ours = {name: our_tiles(store, views) for name, views in passes.items()}
-    for name, answers in ours.items():
+    ours = {}
+    for name, views in passes.items():
+        # The first pass reads from the disk, and leaves its pages in the system's cache for the second.
+        is_cold = evict(store)
+        cold, answers = our_tiles(store, views), our_tiles(store, views)
+        ours[name] = answers
         table.frames(f"Vector tile over HTTP, {name}", answers)
         largest, first = max(it["bytes"] for it in answers) / 1000, answers[0]["milliseconds"]
         table.row("  the largest, and the first", f"{figure(largest, 'KB')}, {figure(first, 'ms')}")
+        if is_cold:
+            table.frames("  with none of the file in the system's cache", cold)
     check_counts(table, store, passes, ours)
     if count <= 1_000_000:
         compare_with_postgis(table, store, passes, ours)
