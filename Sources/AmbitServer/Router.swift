@@ -76,6 +76,14 @@ package struct Router: Sendable {
         }
         if let error = request.bodyError, level != .trackers { return Response(error) }
         if let file { return file }
+        // A tracker's fix is worth more than the spelling of its device's name.
+        if let name = request.malformedParameter, level != .trackers {
+            return Response(
+                AmbitError(
+                    .invalidRequest, about: name,
+                    "The escapes in the parameter \(name.quoted) do not spell UTF-8; expected a percent sign to be written as %25."
+                ))
+        }
         guard !candidates.isEmpty else {
             let family = ["ogc", "tiles"].first { $0[...] == segments.first } ?? "api"
             let advice = suggestion(

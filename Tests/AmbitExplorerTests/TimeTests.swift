@@ -38,6 +38,7 @@ import Testing
         var window = try Window(on: data.store, timeZone: browser)
         try window.send(.recordSelected(id: await data.rows().first?.id))
         #expect(window.clocks == ["2022-03-02T09:00", "2022-03-02T11:00"])
+        #expect(window.screen.panel.counts.map(\.noun) == ["visit"])
     }
 
     @Test(arguments: ["data", "homes"]) func aTracksDayIsTheLocalOneWhicheverLayerLeads(lead: String) async throws {

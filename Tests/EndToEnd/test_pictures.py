@@ -89,6 +89,13 @@ def test_a_base_map_tile_that_cannot_be_read_is_named(ambit, shops, tile):
     assert "tile 1/1/0" in error and len(error.splitlines()) <= 2 and not (ambit.folder / "map.png").exists()
 
 
+def test_a_picture_that_lacks_its_records_or_its_base_map_says_so(ambit, shops):
+    write_mbtiles(ambit.folder / "base.mbtiles", [(1, 1, 1, encoded(0, "png"))])
+    for view, expected in [("at=40,60,2", []), ("at=-40,-90,5", ["No selected record", "The base map has no tile"])]:
+        said = ambit.run("export", shops, "-o", "map.png", "--view", view, "--basemap", "base.mbtiles").stderr
+        assert said.count("warning") == len(expected) and all(text in said for text in expected)
+
+
 def test_a_dot_has_the_pixels_of_a_raster_tiles_dot(ambit):
     """Its opacity falls from 1 to 0 over the pixel around its radius. Beneath it is a white rim."""
     ambit.run("import", "a.ambit", ambit.write("a.csv", "lat,lon\n0,0"))
@@ -106,6 +113,7 @@ def test_a_dot_has_the_pixels_of_a_raster_tiles_dot(ambit):
         (["--view", "Best"], "no view"),
         (["--colour-by", "prize"], "price"),
         (["--zoom", "3"], "needs --format mvt"),
+        (["--field", "name"], "needs --format gpkg or mvt"),
         (["--basemap", "https://example.org/{z}/{x}/{y}.png"], "MBTiles"),
     ],
 )
@@ -132,6 +140,11 @@ def test_private_zones_hold_in_pictures_tiles_and_geopackages(ambit):
         assert any(b"Home" in file.read_bytes() for file in (ambit.folder / folder).rglob("*.mvt")) == bool(more)
         listed = [features(ambit, "a.gpkg", layer["name"]) for layer in ambit.json("info", "a.ambit")["layers"]]
         assert sorted(map(len, listed)) == ([2, 101] if more else [1, 74])
+    assert (
+        "hides 28 records"
+        in ambit.run("zones", "a.ambit", "--add", "Same", "--center", "1,1", "--radius", "300").stderr
+    )
+    assert "No record is in" in ambit.run("zones", "a.ambit", "--add", "Far", "--center", "40,-77").stderr
     with urlopen(ambit.serve("serve", "a.ambit") + "ui/picture?view=at%3D1,1,15&width=600&height=400") as reply:
         assert seen(Image.open(reply).convert("RGB").resize((600, 400), Image.NEAREST)) == [LAND, LAND, PLAIN, TRACK]
 

@@ -10,6 +10,7 @@ import zlib
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import pytest
@@ -118,7 +119,9 @@ def test_the_counts_of_each_zoom_add_up(ambit):
 def test_tiles_have_shapes_and_tracks_simplified(ambit, shapes):
     fixes = "".join(f'<trkpt lat="47.5" lon="{2 + step / 500}"/>' for step in range(501))
     ambit.run("import", shapes, ambit.write("walk.gpx", f"<gpx><trk><trkseg>{fixes}</trkseg></trk></gpx>"))
-    ambit.run("export", shapes, "--format", "mvt", "-o", "tiles", "--zoom", "5")
+    said = ambit.run("export", shapes, "--format", "mvt", "-o", "public", "--zoom", "0").stderr
+    assert sorted(it.stem for it in (ambit.folder / "public").glob("*.json")) == ["land", "shops"] and '"walk"' in said
+    ambit.run("export", shapes, "--format", "mvt", "-o", "tiles", "--zoom", "5", "--layer", "land", "--layer", "walk")
     query = "SELECT {0}, sum(ST_Area(geometry)) area, sum(ST_Length(geometry)) length, sum(ST_NPoints(geometry)) n"
     query += ", min(ST_IsValid(geometry)) valid FROM {1} GROUP BY 1"
 
@@ -155,6 +158,38 @@ def test_a_geopackage_has_every_layer_with_its_types(ambit, shapes, mixed):
     assert rows("again.ambit") == rows(shapes)
     assert "ogr2ogr" in ambit.run("export", shapes, "-o", "none.gpkg", status=1, env={"PATH": "/none"}).stderr
     assert "is a store" in ambit.run("export", shapes, "--format", "gpkg", "-o", shapes, status=2).stderr
+
+
+def test_an_export_has_only_the_chosen_fields_and_the_layers_with_records(ambit, shapes):
+    ambit.run("export", shapes, "-o", "dear.gpkg", "--where", "price > 30", "--field", "NAME")
+    assert [it["properties"] for it in features(ambit, "dear.gpkg", "shops")] == [{"name": "C"}, {"name": "D"}]
+    assert ambit.sql("dear.gpkg", "SELECT table_name FROM gpkg_contents") == "shops"
+    ambit.run("export", shapes, "-o", "none.gpkg", "--where", "price > 99", "--field", "")
+    assert ambit.sql("none.gpkg", "SELECT count(*) FROM shops") == "0"
+    assert "price" in ambit.run("export", shapes, "-o", "odd.gpkg", "--field", "prize", status=2).stderr
+
+    ambit.run("export", shapes, "--format", "mvt", "-o", "tiles", "--zoom", "0", "--field", "shops:name")
+    for layer, expected in [("shops", ["name"]), ("land", [])]:
+        described = json.loads((ambit.folder / "tiles" / f"{layer}.json").read_text())
+        assert list(described["vector_layers"][0]["fields"]) == ["point_count", "cluster", *expected]
+
+
+def test_a_percent_sign_that_is_not_escaped_is_an_error_and_not_an_empty_map(ambit, shops):
+    url = ambit.serve("serve", shops, "--read-only")
+    for path in ["tiles/shops.json?where", "api/view?where", "ogc/collections/shops/items?filter"]:
+        with pytest.raises(HTTPError) as caught:
+            urlopen(f"{url}{path}=name+LIKE+'%Beech%'")
+        assert caught.value.code == 400 and b"%25" in caught.value.read()
+        with urlopen(f"{url}{path}=name+LIKE+'%25%EF%BF%BD'") as reply:
+            assert reply.status == 200
+
+
+def test_gdal_filters_by_a_bare_date(ambit, shops):
+    """It sends the condition as `datetime`, which the standard lets E pass, since that has no time."""
+    address = f"OAPIF:{ambit.serve('serve', shops)}ogc"
+    for condition, expected in [("time >= '2024-03-01'", ["C", "D", "E"]), ("time < '2024-02-15'", ["A", "B", "E"])]:
+        found = features(ambit, address, "shops", "-where", condition)
+        assert [it["properties"]["name"] for it in found] == expected
 
 
 @pytest.mark.parametrize("name", ["../up", ".json"])

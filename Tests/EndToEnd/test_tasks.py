@@ -3,10 +3,13 @@
 import base64
 import csv
 import io
+import itertools
+import json
 import random
 import re
 import struct
 from pathlib import Path
+from urllib.request import Request, urlopen
 
 import pytest
 from PIL import ExifTags, Image
@@ -30,12 +33,13 @@ from screen import (
 )
 
 
-def photo(position=None):
+def photo(position=None, kind="JPEG", endian=">"):
     exif, file = Image.Exif(), io.BytesIO()
+    exif.endian = endian
     if position:
         exif[ExifTags.IFD.GPSInfo] = dict(enumerate(position, start=1))
         exif[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: "2024:07:09 14:05:00"}
-    Image.new("RGB", (48, 32), "green").save(file, "JPEG", exif=exif)
+    Image.new("RGB", (48, 32), "green").save(file, kind, exif=exif)
     return file.getvalue()
 
 
@@ -322,6 +326,20 @@ def test_dropped_photos_become_places(ambit, shops, page):
     )
     page.click("#rows button")
     expect(page.locator("#card img")).to_have_js_property("naturalWidth", 48)
+
+
+def test_a_photo_of_any_format_and_byte_order_says_where_it_was_taken(ambit, shops):
+    url = ambit.serve("serve", shops)
+    for kind, endian in itertools.product(["JPEG", "PNG", "WEBP", "AVIF"], "<>"):
+        data = photo(["S", (33, 51, 36), "W", (70, 30, 0)], kind, endian)
+        with urlopen(Request(f"{url}ui/photos?name={kind}", data, {"Content-Type": "image/" + kind.lower()})) as reply:
+            assert "error" not in json.load(reply), kind
+    assert (
+        ambit.sql(
+            shops, "SELECT count(*), latitude, longitude, datetime(time, 'unixepoch') FROM Photos GROUP BY 2, 3, 4"
+        )
+        == "8|-33.86|-70.5|2024-07-09 18:05:00"
+    )
 
 
 @pytest.mark.parametrize("page", [PHONE], indirect=True)

@@ -8,15 +8,18 @@ import Foundation
 extension Command {
     private static let exportFormats = ExportFormat.allCases.map(\.rawValue) + ["gpkg", "png", "mvt"]
 
-    /// The options that only one format takes.
-    private static let formatOptions: [(option: Option, format: String)] = [
-        (Option("size", "WIDTHxHEIGHT", help: "png: its pixels (default: \(Picture.defaultSize))"), "png"),
-        (Option("view", "NAME|LINK", help: "png: a saved view, or the address of the page"), "png"),
-        (Option("colour-by", "FIELD", help: "png: colour by this field, in place of the saved style"), "png"),
-        (Option("basemap", "FILE", help: "png: a raster MBTiles file (default: the countries' outlines)"), "png"),
-        (Option("zoom", "Z", help: "mvt: the deepest zoom (default: 14, or more while there are clusters)"), "mvt"),
-        (Option("field", "FIELD", help: "mvt: only this field; repeat it for several"), "mvt"),
-        (Option("url", "ADDRESS", help: "mvt: where the folder will be served"), "mvt"),
+    /// The options that only some formats take.
+    private static let formatOptions: [(option: Option, formats: [String])] = [
+        (Option("size", "WIDTHxHEIGHT", help: "png: its pixels (default: \(Picture.defaultSize))"), ["png"]),
+        (Option("view", "NAME|LINK", help: "png: a saved view, or the address of the page"), ["png"]),
+        (Option("colour-by", "FIELD", help: "png: colour by this field, in place of the saved style"), ["png"]),
+        (Option("basemap", "FILE", help: "png: a raster MBTiles file (default: the countries' outlines)"), ["png"]),
+        (Option("zoom", "Z", help: "mvt: the deepest zoom (default: 14, or more while there are clusters)"), ["mvt"]),
+        (
+            Option("field", "FIELD", help: "gpkg, mvt: only this field, or LAYER:FIELD; repeat it for several"),
+            ["gpkg", "mvt"]
+        ),
+        (Option("url", "ADDRESS", help: "mvt: where the folder will be served"), ["mvt"]),
     ]
 
     static let export = Command(
@@ -57,13 +60,18 @@ extension Command {
 
     private static func exportFormat(_ arguments: Arguments, file: URL?) throws -> String {
         guard let format = arguments["format"] ?? exportFormats.first(where: { $0 == file?.pathExtension.lowercased() })
-        else { throw AmbitError.wrongCall("Say which format with --format: \(exportFormats.joined(separator: ", ")).") }
+        else {
+            let ending = file?.pathExtension ?? ""
+            throw AmbitError.wrongCall(
+                (ending.isEmpty ? "" : "Ambit writes no format by the name \(ending.quoted). ")
+                    + "Say which format with --format: \(exportFormats.joined(separator: ", ")).")
+        }
         guard exportFormats.contains(format) else {
             throw AmbitError.wrongCall(
                 "--format cannot be \(format.quoted). \(suggestion(for: format, among: exportFormats))")
         }
-        for (option, own) in formatOptions where arguments.has(option.name) && own != format {
-            throw AmbitError.wrongCall("--\(option.name) needs --format \(own).")
+        for (option, own) in formatOptions where arguments.has(option.name) && !own.contains(format) {
+            throw AmbitError.wrongCall("--\(option.name) needs --format \(own.joined(separator: " or ")).")
         }
         return format
     }
@@ -78,6 +86,7 @@ private struct Export {
     let arguments: Arguments
 
     private var includesPrivate: Bool { arguments.has("include-private") }
+    private var fields: FieldChoice { FieldChoice(arguments.all("field")) }
 
     func writeRecords(as format: ExportFormat) throws {
         if file == nil { try store.prepareStandardOutputForExport() }
@@ -93,7 +102,8 @@ private struct Export {
     }
 
     func writeGeoPackage() throws {
-        let (writer, interruption) = (try GeoPackageWriter(includingPrivateZones: includesPrivate), Interruption.shared)
+        let writer = try GeoPackageWriter(fields: fields, includingPrivateZones: includesPrivate)
+        let interruption = Interruption.shared
         let layers = try deliver { send in
             try writer.write(query, of: store, isCancelled: { interruption.hasHappened }, send: send)
         }
@@ -112,20 +122,27 @@ private struct Export {
         var picture = try Picture(size: arguments["size"] ?? Picture.defaultSize, baseMap: baseMap)
         (picture.request.view, picture.request.colourField) = (arguments["view"] ?? "", arguments["colour-by"])
         (picture.request.selection, picture.request.includesPrivateZones) = (query, includesPrivate)
-        let count = try deliver { send in
-            let (png, count) = try interruptibly { try picture.draw(from: Explorer(store: store)) }
-            try send(png)
-            return count
+        let drawn = try deliver { send in
+            let drawn = try interruptibly { try picture.draw(from: Explorer(store: store)) }
+            try send(drawn.png)
+            return drawn
+        }
+        if drawn.count == 0 {
+            Output.remark(
+                "warning: No selected record is in the picture."
+                    + (arguments.has("bbox") ? " --bbox starts with a longitude." : ""))
+        }
+        if baseMap != nil, !drawn.hasBaseMap {
+            Output.remark("warning: The base map has no tile of this view at its zoom, so the picture is without it.")
         }
         try remarkOnZones()
-        remark(on: "a picture of \(count.counting("record"))")
+        remark(on: "a picture of \(drawn.count.counting("record"))")
     }
 
     func writeTiles() throws {
         guard let folder = file else { throw AmbitError.wrongCall("Vector tiles need a folder: add -o FOLDER.") }
-        let tiles = try TileFolder(
-            zoom: arguments["zoom"], address: arguments["url"], fieldNames: arguments.all("field"))
-        let parts = try interruptibly {
+        let tiles = try TileFolder(zoom: arguments["zoom"], address: arguments["url"], fields: fields)
+        let (parts, leftOut) = try interruptibly {
             try tiles.write(query, of: store, includingPrivateZones: includesPrivate, to: folder)
         }
         for part in parts {
@@ -134,7 +151,12 @@ private struct Export {
                     + (part.hasClusters ? " The deepest still have clusters; a greater --zoom would open more." : ""))
         }
         try remarkOnZones()
-        if parts.isEmpty { Output.remark("warning: No layer has positions, so the folder is empty.") }
+        for name in leftOut {
+            Output.remark("Left out \(name.quoted). Location history is written only if --layer names it.")
+        }
+        if parts.isEmpty {
+            Output.remark("warning: No \(leftOut.isEmpty ? "" : "other ")layer has positions, so the folder is empty.")
+        }
         if !parts.isEmpty, !arguments.has("url") {
             Output.remark(
                 "warning: The TileJSON has relative addresses, which most clients refuse. Give the folder's with --url."

@@ -163,7 +163,17 @@ extension Command {
         guard arguments.has("add") || details.isEmpty else {
             throw AmbitError.wrongCall("--\(details[0].name) goes with --add NAME.")
         }
-        if let name = arguments["add"] { _ = try ZoneRequest(details, prefix: "--").addZone(named: name, to: store) }
+        if let name = arguments["add"] {
+            let zone = try ZoneRequest(details, prefix: "--").addZone(named: name, to: store)
+            let count = try store.read { snapshot in
+                let plan = Plan(in: snapshot)
+                return try plan.count(in: plan.select(Query<Record>(where: Filter(within: zone.region)))).get()
+            }
+            Output.remark(
+                count > 0
+                    ? "The zone hides \(count.counting("record"))."
+                    : "warning: No record is in the zone. --center starts with the longitude.")
+        }
         if let name = arguments["remove"] { try store.editNow { try $0.removePrivateZone(named: name) } }
         let zones = try store.read { try $0.privateZones() }
         return arguments.show(Listing("zones", zones), as: HistoryText.zones(zones))

@@ -127,6 +127,9 @@ extension Command {
                 "Showing \(layer.count.counting("record")) of \(layer.name.quoted), with \(names.isEmpty ? "no fields" : names)."
             )
         }
+        if layers.contains(where: \.isHistory) {
+            Output.remark("Visitors can see that location history's days, stays and places, and its latest position.")
+        }
         if layers.isEmpty { Output.remark("No layer is shown. Location history is shown only if --show names it.") }
         return store
     }

@@ -7,10 +7,16 @@ import Foundation
 struct Exif {
     private let data: UnsafeMutablePointer<ExifData>
 
+    /// What libexif expects before a block of tags.
+    private static let label = Data("Exif\0\0".utf8)
+
     static func tags(in photo: [UInt8]) -> PhotoTags? {
-        // libexif finds the tags only in JPEG. HEIC has the same block, which starts with these bytes in both.
-        let starts = ["Exif\0\0MM", "Exif\0\0II"].compactMap { Data(photo).range(of: Data($0.utf8))?.lowerBound }
-        guard let start = starts.min(), case let block = Array(photo[start...].prefix(1 << 16)),
+        // libexif finds the block only in JPEG. Other formats have the same one, which starts with a TIFF header: after the
+        // label in HEIC, and bare in PNG, WebP and AVIF, where it is known by the usual offset of its first directory.
+        let bytes = Data(photo)
+        let labelled = ["MM", "II"].compactMap { bytes.range(of: label + $0.utf8).map { $0.lowerBound + label.count } }
+        let bare = ["MM\0*\0\0\0\u{8}", "II*\0\u{8}\0\0\0"].compactMap { bytes.range(of: Data($0.utf8))?.lowerBound }
+        guard let start = (labelled + bare).min(), case let block = Array(label) + photo[start...].prefix(1 << 16),
             let data = exif_data_new_from_data(block, UInt32(block.count))
         else { return nil }
         defer { exif_data_unref(data) }

@@ -2,20 +2,21 @@ import AmbitFormats
 import AmbitStore
 import Foundation
 
-/// Exports a GeoPackage with GDAL's ogr2ogr, a table to a layer.
+/// Exports a GeoPackage with GDAL's ogr2ogr, a table to each layer that has records.
 struct GeoPackageWriter {
     private static let environment = [
         "PROJ_NETWORK": "OFF", "OGR_GEOJSON_DATE_AS_STRING": "YES", "OGR_GEOJSON_MAX_OBJ_SIZE": "0",
     ]
 
     private let program: ExternalProgram
+    private let fields: FieldChoice
     private let includesPrivateZones: Bool
 
-    init(includingPrivateZones: Bool) throws {
+    init(fields: FieldChoice, includingPrivateZones: Bool) throws {
         guard let program = ExternalProgram(named: "ogr2ogr") else {
             throw AmbitError(.storage, "Writing a GeoPackage \(GDAL.requirement).")
         }
-        (self.program, includesPrivateZones) = (program, includingPrivateZones)
+        (self.program, self.fields, includesPrivateZones) = (program, fields, includingPrivateZones)
     }
 
     /// Hands the file's bytes to `send` a chunk at a time, and returns what it has.
@@ -27,11 +28,14 @@ struct GeoPackageWriter {
         let workspace = Workspace()
         defer { withExtendedLifetime(workspace) {} }
         let layers = try store.layersForGDAL(
-            query, includingPrivateZones: includesPrivateZones, in: workspace, isCancelled: isCancelled)
+            query, keeping: fields, includingPrivateZones: includesPrivateZones, in: workspace, isCancelled: isCancelled
+        )
         guard !layers.isEmpty else { throw AmbitError.wrongCall("The store has no layers; a GeoPackage needs one.") }
         let folder = try workspace.newFolder()
         let file = folder.appending(path: "export.gpkg")
-        for (number, layer) in layers.enumerated() {
+        // An empty table would only tell its reader the layer's name, but a GeoPackage needs one table.
+        let filled = layers.filter { $0.count > 0 }
+        for (number, layer) in (filled.isEmpty ? [layers[0]] : filled).enumerated() {
             let arguments =
                 (number == 0 ? [] : ["-update"]) + [
                     "-f", "GPKG", "-a_srs", "EPSG:4326", "-nlt", layer.geometryType, "-lco", "FID=\(layer.idColumn)",

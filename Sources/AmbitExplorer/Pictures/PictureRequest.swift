@@ -64,6 +64,12 @@ package struct PictureRequest: Sendable {
         let found = layers.compactMap { layer in layer.fields.first { $0.name.isSameName(as: name) }.map { (layer, $0) }
         }
         guard !found.isEmpty else { throw AmbitError.unknownField(name, among: layers.flatMap(\.fields).map(\.name)) }
+        guard found.contains(where: { $0.0.kind != .track }) else {
+            throw AmbitError(
+                .invalidRequest, about: name,
+                "\(name.quoted) is a field of a track, whose lines no field can colour; expected one of places or shapes."
+            )
+        }
         for (layer, field) in found { state.styles[layer.name, default: LayerStyle()].set(.colourBy, to: field.name) }
     }
 

@@ -141,7 +141,7 @@ extension ResolvedState {
 }
 
 extension Layer {
-    var isHistory: Bool { (kind == .track || holdsVisits) && period != nil }
+    package var isHistory: Bool { (kind == .track || holdsVisits) && period != nil }
 }
 
 extension ResolvedState {

@@ -96,8 +96,12 @@ package struct PanelContent: Sendable, Encodable {
             LayerEntry(
                 name: $0.name, count: $0.count, isVisible: !state.hiddenLayers.contains($0.name), isTable: $0.isTable)
         }
+        // A history's places are where its visits were, and there are fewer of them.
+        let areVisits =
+            visible.contains(where: \.holdsVisits) && visible.allSatisfy { $0.kind != .places || $0.holdsVisits }
         let sorts: [(Layer.Kind, String, Int)] = [
-            (.places, resolved.isTable ? "item" : "place", frame.count), (.shapes, "shape", frame.shapeCount),
+            (.places, resolved.isTable ? "item" : areVisits ? "visit" : "place", frame.count),
+            (.shapes, "shape", frame.shapeCount),
             (.track, "fix", frame.fixCount),
         ]
         let present = sorts.filter { sort in visible.contains { $0.kind == sort.0 } }

@@ -18,6 +18,8 @@ package struct GDALLayer {
     package let (idColumn, geometryColumn): (String, String)
 
     private var columns: [Column]
+    /// The positions, among the scan's fields, of those that are written.
+    private let kept: [Int]
 
     private struct Column {
         let name: String
@@ -46,7 +48,7 @@ package struct GDALLayer {
     }
 
     /// Writes the layer into an empty folder. A track becomes its fixes, each with the number of its line.
-    init(_ scan: LayerScan, in folder: URL, isCancelled: @escaping () -> Bool) throws {
+    init(_ scan: LayerScan, keeping fields: FieldChoice, in folder: URL, isCancelled: @escaping () -> Bool) throws {
         var taken = Set<String>()
         func distinct(_ name: String) -> String {
             (1...).lazy.map { $0 == 1 ? name : "\(name)_\($0)" }.first { taken.insert($0.lowercased()).inserted }
@@ -61,7 +63,12 @@ package struct GDALLayer {
         }
         (url, name, privateCount) = (folder.appending(path: "layer.vrt"), scan.name, scan.privateCount)
         let own: [(String, FieldType)] = scan.kind == .track ? [("line", .number), (ReservedField.flag, .number)] : []
-        columns = (scan.fields.map { ($0.name.printable, $0.type) } + own).map { Column(name: distinct($0), type: $1) }
+        let chosen = scan.fields.map(\.name).filter { fields.keeps($0, of: scan.name) }
+        let names = Set(chosen + chosen.map(StoredValue.exactColumn))
+        kept = scan.fields.indices.filter { names.contains(scan.fields[$0].name) }
+        columns = (kept.map { (scan.fields[$0].name.printable, scan.fields[$0].type) } + own).map {
+            Column(name: distinct($0), type: $1)
+        }
         (idColumn, geometryColumn) = (distinct("fid"), distinct("geom"))
         try writeRecords(of: scan, to: output("records.geojson"))
         try describe(to: output("layer.vrt"))
@@ -72,7 +79,7 @@ package struct GDALLayer {
         output.add(#"{"type":"FeatureCollection","name":"records","features":["#)
         try scan.forEachRow { row in
             if !row.continuesLine { line += 1 }
-            let values = row.values + (scan.kind == .track ? [.integer(line), row.flag] : [])
+            let values = kept.map { row.values[$0] } + (scan.kind == .track ? [.integer(line), row.flag] : [])
             for (index, value) in values.enumerated() { columns[index].note(value) }
             hasLines = hasLines || row.geometry?.lines.isEmpty == false
             hasPolygons = hasPolygons || row.geometry?.polygons.isEmpty == false
@@ -118,14 +125,17 @@ package struct GDALLayer {
 extension Store {
     /// Writes each layer that a query selects into a folder of the workspace, from one committed state.
     package func layersForGDAL(
-        _ query: Query<some Any>, includingPrivateZones: Bool, in workspace: Workspace,
+        _ query: Query<some Any>, keeping fields: FieldChoice, includingPrivateZones: Bool, in workspace: Workspace,
         isCancelled: @escaping () -> Bool
     )
         throws
         -> [GDALLayer]
     {
         try scanning(query, includingPrivateZones: includingPrivateZones) { scans in
-            try scans.map { try GDALLayer($0, in: workspace.newFolder(), isCancelled: isCancelled) }
+            try fields.check(among: scans.map { ($0.name, $0.fields.map(\.name)) })
+            return try scans.map {
+                try GDALLayer($0, keeping: fields, in: workspace.newFolder(), isCancelled: isCancelled)
+            }
         }
     }
 }

@@ -44,11 +44,12 @@ package final class HTTPServer {
             }
             guard let incoming = slot.pointee.map({ Unmanaged<IncomingRequest>.fromOpaque($0).takeUnretainedValue() })
             else {
-                let headers = HTTPServer.values(ambit_headers, of: connection).map { ($0.lowercased(), $1) }
-                let request = Request(
-                    String(cString: method), String(cString: path),
-                    parameters: HTTPServer.values(ambit_parameters, of: connection),
+                let headers = HTTPServer.values(ambit_headers, of: connection).map { ($0.name.lowercased(), $0.value) }
+                let parameters = HTTPServer.values(ambit_parameters, of: connection)
+                var request = Request(
+                    String(cString: method), String(cString: path), parameters: parameters.map { ($0.name, $0.value) },
                     headers: Dictionary(headers) { "\($0), \($1)" })
+                request.malformedParameter = parameters.first { !$0.isUTF8 }?.name
                 let incoming = IncomingRequest(request, handling: server.bodyHandling(request))
                 slot.pointee = Unmanaged.passRetained(incoming).toOpaque()
                 // Replying at the first call turns keep-alive off.
@@ -101,12 +102,14 @@ package final class HTTPServer {
         return response
     }
 
-    private static func values(_ kind: MHD_ValueKind, of connection: OpaquePointer?) -> [(name: String, value: String)]
-    {
-        var pairs: [(name: String, value: String)] = []
+    private typealias Pair = (name: String, value: String, isUTF8: Bool)
+
+    private static func values(_ kind: MHD_ValueKind, of connection: OpaquePointer?) -> [Pair] {
+        var pairs: [Pair] = []
         let collect: MHD_KeyValueIterator = { context, _, name, value in
-            context?.assumingMemoryBound(to: [(name: String, value: String)].self).pointee
-                .append((name.map { String(cString: $0) } ?? "", value.map { String(cString: $0) } ?? ""))
+            let isUTF8 = value.map { String(validatingCString: $0) != nil } ?? true
+            context?.assumingMemoryBound(to: [Pair].self).pointee
+                .append((name.map { String(cString: $0) } ?? "", value.map { String(cString: $0) } ?? "", isUTF8))
             return ambit_proceed
         }
         withUnsafeMutablePointer(to: &pairs) { _ = MHD_get_connection_values(connection, kind, collect, $0) }

@@ -19,6 +19,8 @@ package struct Request: Sendable {
     var isTooLarge = false
     /// Why the body could not be written to disk.
     var bodyError: (any Error)?
+    /// The name of a parameter whose escapes do not spell UTF-8.
+    var malformedParameter: String?
     /// Cancelled once the client has gone.
     package var cancellation: Cancellation?
 

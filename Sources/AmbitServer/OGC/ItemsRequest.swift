@@ -33,7 +33,7 @@ struct ItemsRequest {
             parse: Self.box)
         period = try values.read(
             "datetime",
-            expecting: "a time such as 2024-03-09T14:05:00Z, or START/END in order, either of which may be ..",
+            expecting: "a time such as 2024-03-09T14:05:00Z, or START/END in order (with \"..\" for an open end)",
             parse: Self.period)
         _ = try values.read("filter-lang", expecting: "cql2-text") { $0 == "cql2-text" ? $0 : nil }
         _ = try values.read("filter-crs", expecting: Self.crs) { $0 == Self.crs ? $0 : nil }
@@ -60,7 +60,10 @@ struct ItemsRequest {
 
     /// Both ends are included. A bare date is a whole day of UTC.
     private static func period(_ text: String) -> ClosedRange<Double>? {
-        let ends = text.split(separator: "/", omittingEmptySubsequences: false).map(String.init)
+        // GDAL 3.6 writes a date's midnight as the date and a T.
+        let ends = text.split(separator: "/", omittingEmptySubsequences: false).map {
+            $0.hasSuffix("T") && $0.utf8.count == 11 ? $0 + "00:00:00Z" : String($0)
+        }
         func span(_ end: String) -> (first: Double, last: Double)? {
             if ends.count == 2, end == "" || end == ".." {
                 return (-.greatestFiniteMagnitude, .greatestFiniteMagnitude)

@@ -30,8 +30,8 @@ package struct Picture {
         request = PictureRequest(size: .init(width: Double(width) / ratio, height: Double(height) / ratio))
     }
 
-    /// Returns the file, and how many records are in view.
-    package func draw(from explorer: Explorer) throws -> (png: [UInt8], count: Int) {
+    /// Returns the file, how many records are in view, and whether the base map had any tile of it.
+    package func draw(from explorer: Explorer) throws -> (png: [UInt8], count: Int, hasBaseMap: Bool) {
         let content = try explorer.picture(request)
         let canvas = try Canvas(width: width, height: height, pixelsPerPoint: pixelsPerPoint)
         let painter = MapPainter(of: content, on: canvas)
@@ -43,7 +43,7 @@ package struct Picture {
         ]
         MarginPainter(content: content, canvas: canvas).paint(credits: content.map.credits + credits.compactMap { $0 })
         try Cancellation.current?.check()
-        return (try canvas.png(), content.count)
+        return (try canvas.png(), content.count, hasTiles)
     }
 }
 

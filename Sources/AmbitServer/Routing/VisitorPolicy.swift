@@ -40,7 +40,8 @@ package struct VisitorPolicy: Sendable {
             guard let match = site.lowercased().wholeMatch(of: /(https?:\/\/[a-z0-9.-]+)(:[0-9]{1,5})?\/?/) else {
                 throw AmbitError(
                     .invalidRequest, about: "embed",
-                    "--embed is \(site.quoted); expected a site with no path, such as https://example.org, or *.")
+                    "--embed is \(site.quoted); expected a site with its http:// or https:// and no path, such as https://example.org, or *."
+                )
             }
             // A browser leaves the usual port out of an origin.
             return match.1 + (match.2 == (match.1.hasPrefix("https:") ? ":443" : ":80") ? "" : String(match.2 ?? ""))

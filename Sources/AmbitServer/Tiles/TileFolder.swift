@@ -24,10 +24,10 @@ package struct TileFolder {
 
     private let zoom: Int?
     private let address: String
-    private let fieldNames: [String]
+    private let fields: FieldChoice
 
     /// Takes the values of `--zoom`, `--url` and `--field`.
-    package init(zoom: String?, address: String?, fieldNames: [String]) throws {
+    package init(zoom: String?, address: String?, fields: FieldChoice) throws {
         self.zoom = try zoom.map { text in
             if let zoom = Int(text), (0...TileSet.maximumZoom).contains(zoom) { return zoom }
             throw AmbitError(
@@ -39,35 +39,36 @@ package struct TileFolder {
                 .invalidRequest, about: "url",
                 "--url is \(address.quoted); expected one such as https://example.org/tiles.")
         }
-        (self.address, self.fieldNames) = (address.map { $0.hasSuffix("/") ? $0 : $0 + "/" } ?? "", fieldNames)
+        (self.address, self.fields) = (address.map { $0.hasSuffix("/") ? $0 : $0 + "/" } ?? "", fields)
     }
 
     /// Writes each of the query's layers that has positions, from one committed state.
+    ///
+    /// The folder is made to be published, so location history is left out unless the query names its layers.
     package func write(_ query: Query<Record>, of store: Store, includingPrivateZones: Bool, to folder: URL) throws
-        -> [Part]
+        -> (parts: [Part], leftOut: [String])
     {
         try store.writeExport(toFolder: folder) { draft in
             try store.read { snapshot in
                 let query = try includingPrivateZones ? query : snapshot.leavingOutPrivateZones(query)
                 let selected = try Plan(in: snapshot).select(query).map(\.schema.name)
-                let layers = try snapshot.layers().filter { selected.contains($0.name) && $0.bounds != nil }
-                let known = layers.flatMap(\.sharedFields).map(\.name)
-                if let unknown = fieldNames.first(where: { !$0.isEmpty && !known.contains(where: $0.isSameName) }) {
-                    throw AmbitError.unknownField(unknown, among: known)
-                }
+                let all = try snapshot.layers().filter { selected.contains($0.name) && $0.bounds != nil }
+                let leftOut = try all.filter { try query.layers == nil && snapshot.isLocationHistory($0) }.map(\.name)
+                let layers = all.filter { !leftOut.contains($0.name) }
+                try fields.check(among: layers.map { ($0.name, $0.tileFields.map(\.name)) })
                 var taken = Set<String>()
-                return try layers.map { layer in
+                let parts = try layers.map { layer in
                     // A layer's name must not lead out of the folder, or onto another's files.
                     let stem = layer.name.printable.replacing(/^\.|[\/\\:]|\.(?=json$)/.ignoresCase(), with: "_")
                         .prefix(60)
                     let names = (1...).lazy.map { $0 == 1 ? String(stem) : "\(stem)_\($0)" }
                     let name = names.first { taken.insert($0.lowercased()).inserted } ?? ""
-                    let own = fieldNames.map { name in
-                        layer.kind != .track && layer.sharedFields.contains { $0.name.isSameName(as: name) } ? name : ""
-                    }
+                    // The empty name keeps a list that has no other from meaning all.
+                    let own = layer.tileFields.map(\.name).filter { fields.keeps($0, of: layer.name) } + [""]
                     return try write(
                         TileSet(of: layer, matching: query, fieldNames: own, in: snapshot), named: name, in: draft)
                 }
+                return (parts, leftOut)
             }
         }
     }

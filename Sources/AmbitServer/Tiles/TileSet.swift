@@ -45,7 +45,7 @@ struct TileSet {
 
     /// The query's layers play no part, and its viewport only selects. With no `fieldNames`, records have all their fields.
     init(of layer: Layer, matching query: Query<Record>, fieldNames: [String], in snapshot: StoreSnapshot) throws {
-        let all = layer.kind == .track ? [] : layer.sharedFields
+        let all = layer.tileFields
         let chosen = try fieldNames.filter { !$0.isEmpty }.map { name in
             guard
                 let field = all.first(where: { $0.name == name }) ?? all.first(where: { $0.name.isSameName(as: name) })
@@ -203,6 +203,11 @@ struct TileSet {
             shape: .point(.init(Int(steps.x), Int(steps.y))), own: .integer(Int64(count)),
             record: record.map(properties))
     }
+}
+
+extension Layer {
+    /// The fields that its tiles can have. A track's lines stand for many fixes, so they have none.
+    var tileFields: [Field] { kind == .track ? [] : sharedFields }
 }
 
 extension TileID {

@@ -18,12 +18,10 @@ package struct Restriction: Hashable, Sendable {
 
     /// The layers that it shows, with the fields that it shows.
     func applied(to catalogue: Catalogue, _ connection: Connection) throws -> Catalogue {
-        let imported = try connection.integers(
-            "SELECT layer FROM main.ambit_sources WHERE part IN ('visit', 'activity')")
+        let visitsAndJourneys = try catalogue.layersOfVisitsAndJourneys(connection)
         let hasZones = try !Self.zones(on: connection).isEmpty
         let shown = catalogue.layers.filter { layer in
-            let hasVisitsOrJourneys =
-                layer.holdsJourneys || layer.name.contains("_visits") || imported.contains(Int64(layer.id))
+            let hasVisitsOrJourneys = visitsAndJourneys.contains(layer.id)
             // A journey has its ends in its fields, and a timeline reads both kinds straight from their tables. So taking
             // a zone's records out of the index would not hide them.
             if hasVisitsOrJourneys, hasZones { return false }
@@ -55,7 +53,14 @@ package struct Restriction: Hashable, Sendable {
             }
             guard let layer = whole.first(where: { $0.position(ofListedField: name) != nil }),
                 let role = layer.position(ofListedField: name).flatMap({ FieldRole(rawValue: layer.columns[$0].name) })
-            else { throw AmbitError.unknownField(name, among: whole.flatMap(\.fieldNames)) }
+            else {
+                guard let other = catalogue.layers.first(where: { $0.position(ofListedField: name) != nil }),
+                    !whole.contains(where: { $0.id == other.id })
+                else { throw AmbitError.unknownField(name, among: whole.flatMap(\.fieldNames)) }
+                throw AmbitError(
+                    .invalidRequest, about: name,
+                    "\(name.quoted) is a field of the layer \(other.name.quoted), which is not shown.")
+            }
             let others = layer.columns(playing: role).filter { $0.name != role.rawValue }.map(\.fieldName)
             throw AmbitError(
                 .invalidRequest, about: name,
@@ -96,6 +101,23 @@ package struct Restriction: Hashable, Sendable {
             result.timeKey = standIn.map(ColumnKey.field) ?? LayerSchema.noColumn
         }
         return result
+    }
+}
+
+extension Catalogue {
+    /// The ids of the layers that have a phone's visits or journeys.
+    fileprivate func layersOfVisitsAndJourneys(_ connection: Connection) throws -> [Int] {
+        let imported = try connection.integers(
+            "SELECT layer FROM main.ambit_sources WHERE part IN ('visit', 'activity')")
+        return layers.filter { $0.holdsJourneys || $0.name.contains("_visits") || imported.contains(Int64($0.id)) }
+            .map(\.id)
+    }
+}
+
+extension StoreSnapshot {
+    /// Whether a layer tells where someone has been, so that it is published only when it is named.
+    package func isLocationHistory(_ layer: Layer) throws -> Bool {
+        try layer.kind == .track || catalogue.layersOfVisitsAndJourneys(connection).contains(layer.number)
     }
 }
 
