@@ -207,6 +207,13 @@ def test_an_option_that_would_hide_nothing_is_refused(ambit, shops):
 
 
 @pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="It reads Linux's list of open files.")
+def test_a_tracks_field_is_refused_where_it_would_do_nothing(ambit, shops):
+    ambit.import_fixes(shops, [(1_700_000_000 + 60 * step, 48, 2 + step / 1000) for step in range(9)])
+    said = ambit.run("serve", shops, "--read-only", "--basemap", "none", "--field", "device", status=2).stderr
+    assert '"tracks", which is not shown' in said
+    assert "of a track" in ambit.run("export", shops, "-o", "a.png", "--colour-by", "device", status=2).stderr
+
+
 def test_the_file_is_open_only_for_reading(ambit, shops):
     urlopen(ambit.serve("serve", shops, "--read-only") + "api/view").close()
     links = [link for link in Path(f"/proc/{ambit.processes[-1].pid}/fd").iterdir() if link.resolve().name == shops]
