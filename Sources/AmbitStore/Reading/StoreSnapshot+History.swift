@@ -50,4 +50,9 @@ extension StoreSnapshot {
     }
 
     package func holdsJourneys(_ layer: Layer) -> Bool { catalogue.layer(id: layer.number)?.holdsJourneys == true }
+
+    /// Whether a layer tells where someone has been, so that it is published only when it is named.
+    package func isLocationHistory(_ layer: Layer) throws -> Bool {
+        try layer.kind == .track || catalogue.layersOfVisitsAndJourneys(connection).contains(layer.number)
+    }
 }

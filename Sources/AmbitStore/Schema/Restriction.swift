@@ -106,18 +106,11 @@ package struct Restriction: Hashable, Sendable {
 
 extension Catalogue {
     /// The ids of the layers that have a phone's visits or journeys.
-    fileprivate func layersOfVisitsAndJourneys(_ connection: Connection) throws -> [Int] {
+    func layersOfVisitsAndJourneys(_ connection: Connection) throws -> [Int] {
         let imported = try connection.integers(
             "SELECT layer FROM main.ambit_sources WHERE part IN ('visit', 'activity')")
         return layers.filter { $0.holdsJourneys || $0.name.contains("_visits") || imported.contains(Int64($0.id)) }
             .map(\.id)
-    }
-}
-
-extension StoreSnapshot {
-    /// Whether a layer tells where someone has been, so that it is published only when it is named.
-    package func isLocationHistory(_ layer: Layer) throws -> Bool {
-        try layer.kind == .track || catalogue.layersOfVisitsAndJourneys(connection).contains(layer.number)
     }
 }
 
