@@ -180,14 +180,18 @@ final class RecordConverter {
 
     private func timeValue(_ time: Timestamp?, field: Int, of record: SourceRecord) -> FieldValue {
         guard let time else {
-            let written = FieldParser.text.value(record.text(ofField: field))
-            if let text = written.string, !isMissingMarker(record.text(ofField: field).trimmed) {
+            let written = record.text(ofField: field)
+            guard let text = FieldParser.text.value(written).string else { return .null }
+            // A bare number in a column of times is read as seconds since 1970.
+            let isNumber = written.contains(where: \.isDigit) && Double(String(utf8: written.trimmed)) != nil
+            if !isMissingMarker(written.trimmed) {
+                let form = isNumber ? "after an apostrophe" : "as written"
                 timeWarnings.add(
                     file.note(
                         at: record.place,
-                        "\(text.quoted) is not a time; it is kept as written, and the record counts as untimed."))
+                        "\(text.quoted) is not a time; it is kept \(form), and the record counts as untimed."))
             }
-            return written
+            return .text(isNumber ? "'" + text : text)
         }
         if plan.fields[timeSlot ?? 0].builtIn != nil { return FieldValue(numeric: Timestamp(time.date).seconds) }
         return !schema.time.isAssembled

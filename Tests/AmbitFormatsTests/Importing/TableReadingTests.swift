@@ -94,6 +94,18 @@ import Testing
         #expect(try await Imported(text).report.warnings.contains { $0.contains(phrase) })
     }
 
+    @Test(arguments: ["time", "planted"], ["12", "2019", "-9999", "0.5", "1e999"])
+    func aNumberAmongDatesLeavesItsRecordUntimed(field: String, number: String) async throws {
+        let rows = ["lat,lon,\(field)", "1,1,\(number)"] + (1...20).map { "2,\($0),2024-02-01" }
+        let imported = try await Imported(rows.joined(separator: "\n")) {
+            ($0.tableKind, $0.timeFields) = (.places, [field])
+        }
+        let period = try #require(try await imported.store.layers().first?.period)
+        #expect(period.lowerBound == Date(timeIntervalSince1970: 1_706_745_600))
+        #expect(try imported.scratch.sql("SELECT \(field) FROM data WHERE latitude = 1") == ["'" + number])
+        #expect(try imported.store.check().isEmpty)
+    }
+
     @Test func theHeightsOfTimedPointsAreTheirAltitudes() async throws {
         let points = (0..<3).map {
             #"{"type":"Feature","properties":{"time":"2022-07-01T20:0\#($0)Z"},"geometry":{"type":"Point","coordinates":[8,47.00\#($0),400]}}"#
