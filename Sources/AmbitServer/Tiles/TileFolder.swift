@@ -63,10 +63,9 @@ package struct TileFolder {
                         .prefix(60)
                     let names = (1...).lazy.map { $0 == 1 ? String(stem) : "\(stem)_\($0)" }
                     let name = names.first { taken.insert($0.lowercased()).inserted } ?? ""
-                    // The empty name keeps a list that has no other from meaning all.
-                    let own = layer.tileFields.map(\.name).filter { fields.keeps($0, of: layer.name) } + [""]
+                    let kept = layer.tileFields.filter { fields.keeps($0.name, of: layer.name) }
                     return try write(
-                        TileSet(of: layer, matching: query, fieldNames: own, in: snapshot), named: name, in: draft)
+                        TileSet(of: layer, matching: query, fields: kept, in: snapshot), named: name, in: draft)
                 }
                 return (parts, leftOut)
             }

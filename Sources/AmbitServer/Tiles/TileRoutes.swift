@@ -1,5 +1,6 @@
 import AmbitFormats
 import AmbitStore
+import AmbitSupport
 
 extension Route {
     /// The routes of a layer's vector tiles, and of their description.
@@ -9,8 +10,10 @@ extension Route {
             let names = ["where", "search", "from", "to", "field"]
             let query = try ViewParameters(request.parameters, prefix: "", taking: names).query(in: store)
             let fields = request.parameters.filter { $0.name == "field" }.map(\.value)
-            return try store.read {
-                try body(TileSet(of: $0.layer(inPath: name), matching: query, fieldNames: fields, in: $0))
+            return try store.read { snapshot in
+                let layer = try snapshot.layer(inPath: name)
+                return try body(
+                    TileSet(of: layer, matching: query, fields: layer.tileFields(named: fields), in: snapshot))
             }
         }
         return [
@@ -34,5 +37,19 @@ extension Route {
                 return Response(type: "application/json", body: description, revalidating: request)
             },
         ]
+    }
+}
+
+extension Layer {
+    /// The fields that a request names, in its order. With no names they are all, and an empty name chooses none.
+    fileprivate func tileFields(named names: [String]) throws -> [Field] {
+        let all = tileFields
+        guard !names.isEmpty else { return all }
+        return try names.filter { !$0.isEmpty }.map { name in
+            guard
+                let field = all.first(where: { $0.name == name }) ?? all.first(where: { $0.name.isSameName(as: name) })
+            else { throw AmbitError.unknownField(name, among: all.map(\.name)) }
+            return field
+        }.uniqued()
     }
 }

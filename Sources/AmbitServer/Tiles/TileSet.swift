@@ -43,22 +43,14 @@ struct TileSet {
     private let query: Query<Record>
     private let snapshot: StoreSnapshot
 
-    /// The query's layers play no part, and its viewport only selects. With no `fieldNames`, records have all their fields.
-    init(of layer: Layer, matching query: Query<Record>, fieldNames: [String], in snapshot: StoreSnapshot) throws {
-        let all = layer.tileFields
-        let chosen = try fieldNames.filter { !$0.isEmpty }.map { name in
-            guard
-                let field = all.first(where: { $0.name == name }) ?? all.first(where: { $0.name.isSameName(as: name) })
-            else { throw AmbitError.unknownField(name, among: all.map(\.name)) }
-            return field
-        }
+    /// The query's layers play no part, and its viewport only selects.
+    init(of layer: Layer, matching query: Query<Record>, fields: [Layer.Field], in snapshot: StoreSnapshot) {
         var query = query
         if let box = query.viewport?.bounds {
             query.filter = Filter(allOf: [query.filter, Filter(within: Region(box))])
         }
         (query.layers, query.viewport) = ([layer.name], nil)
-        (self.layer, self.query, self.snapshot) = (layer, query, snapshot)
-        fields = fieldNames.isEmpty ? all : chosen.uniqued()
+        (self.layer, self.fields, self.query, self.snapshot) = (layer, fields, query, snapshot)
     }
 
     /// The properties that are not a record's, with their types as TileJSON has them.
